@@ -13,6 +13,7 @@ import type {
   Variable,
   WorkItemQuery,
 } from './expressions.js';
+import { roundToHalf } from './half.js';
 import type { IntrinsicName } from './intrinsics.js';
 import type { Span } from './span.js';
 import type { Assign, Block, Declare, If, Store } from './statements.js';
@@ -31,15 +32,6 @@ import {
   type ValueType,
   type VectorType,
 } from './types.js';
-
-/** Rounds to the nearest `half`, ties to even. */
-function roundToHalf(value: number): number {
-  const magnitude = Math.abs(value);
-  if (magnitude >= 65520) return value * Infinity;
-  // Adding a number whose last place is a half's last place makes the hardware do the rounding.
-  const shifter = 2 ** (Math.max(Math.floor(Math.log2(magnitude)), -14) + 42);
-  return Math.sign(value) * (magnitude + shifter - shifter);
-}
 
 /** A constant, wrapped or rounded into `type`. Integer types take whole numbers only. */
 export function constant(type: ScalarType, value: number | bigint): Constant {

@@ -116,13 +116,3 @@ export function lowerHalves(block: Block, keep?: (node: Expression) => boolean, 
     rewrite(body, { expression: (node, before) => (keep?.(node) ? node : lower(node, before, decode)) }),
   );
 }
-
-/** The encoding of a number that a `half` holds exactly. */
-export function halfBits(value: number): number {
-  if (Number.isNaN(value)) return 0x7e00;
-  const sign = value < 0 || Object.is(value, -0) ? 0x8000 : 0;
-  const magnitude = Math.abs(value);
-  if (magnitude === Infinity) return sign | 0x7c00;
-  const exponent = Math.max(Math.floor(Math.log2(magnitude)), -14);
-  return sign | (((exponent + 14) << 10) + magnitude * 2 ** (10 - exponent));
-}

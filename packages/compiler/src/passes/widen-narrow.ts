@@ -9,7 +9,7 @@ import * as build from '../ir/build.js';
 import type { Binary, BinaryOperator, Expression } from '../ir/expressions.js';
 import type { Block } from '../ir/statements.js';
 import { BOOL, F16, F32, I32, U32, vectorOf, type ScalarType, type Type } from '../ir/types.js';
-import { halfBits } from './lower-halves.js';
+import { halfBits } from '../ir/half.js';
 import { retype } from './retype.js';
 
 function isNarrow(type: Type): type is ScalarType {

@@ -1,5 +1,5 @@
 /** Checks JavaScript values and stores them with C's layout. */
-import { setFloat16 } from '@petamoriken/float16';
+import { halfBits } from '@warpline/compiler/unstable/half';
 import type { ValueLayout } from '@warpline/compiler';
 import { DTYPES, type Dtype, type Scalar } from '../dtype.js';
 import { describe, invalidArgument, type WarplineError } from '../errors.js';
@@ -17,7 +17,7 @@ function floatPacker(scalar: ScalarName, view: DataView, offset: number, label: 
     if (typeof value !== 'number') throw mismatch(label, value, 'a number');
     if (scalar === 'f32') view.setFloat32(offset, value, true);
     else if (scalar === 'f64') view.setFloat64(offset, value, true);
-    else setFloat16(view, offset, value, true);
+    else view.setUint16(offset, halfBits(value), true);
   };
 }
 

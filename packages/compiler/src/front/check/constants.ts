@@ -1,20 +1,13 @@
 /** Folds C's constant expressions, and writes their values as bytes. */
 import { bitcast, constant, lane } from '../../ir/build.js';
 import type { Constant, Expression } from '../../ir/expressions.js';
+import { halfBits } from '../../ir/half.js';
 import { mapOperands, operandsOf } from '../../ir/traverse.js';
 import { elementOf, F16, integerOf, lanesOf, type ScalarType } from '../../ir/types.js';
 import { evaluate } from '../../ir/evaluate.js';
 
 /** The bits of the NaN that a constant stands for, by the size of its type. */
 const QUIET_NAN: Readonly<Record<number, bigint>> = { 2: 0x7e00n, 4: 0x7fc00000n, 8: 0x7ff8n << 48n };
-
-function halfBits(value: number): number {
-  const sign = value < 0 || Object.is(value, -0) ? 0x8000 : 0;
-  const magnitude = Math.abs(value);
-  if (magnitude === Infinity) return sign | 0x7c00;
-  const exponent = Math.max(Math.floor(Math.log2(magnitude)), -14);
-  return sign | (((exponent + 14) << 10) + magnitude * 2 ** (10 - exponent));
-}
 
 function bitsOfConstant(scalar: Constant): bigint {
   const { type, value } = scalar;

@@ -13,7 +13,7 @@ import {
 } from '../../ir/types.js';
 import { littleEndian, type FunctionWriter } from './binary.js';
 import { SCRATCH, type Frame } from './frame.js';
-import { halfBits } from '../../passes/lower-halves.js';
+import { halfBits } from '../../ir/half.js';
 import { instructionFor, isShift, laneTypeOf, scalarOf, shapeOf, shuffleOf } from './instructions.js';
 import { LAUNCH_RECORD, type MemoryLayout } from './memory-layout.js';
 import { ANY_ALIGNMENT, writeBitcast, writeLoad, writeShuffle, writeWrap } from './write-access.js';
