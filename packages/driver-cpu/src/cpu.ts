@@ -1,8 +1,5 @@
 import type { Driver } from '@warpline/core/driver';
-import { attempt } from './attempt.js';
-import { basicAdapter } from './basic/device.js';
 import { checkOptions, type CpuOptions } from './options.js';
-import { simdAdapter } from './simd/device.js';
 
 /**
  * The driver that runs kernels on the CPU, with no native code, in Node or a browser.
@@ -16,6 +13,11 @@ export function cpu(options: CpuOptions = {}): Driver {
   return {
     name: 'cpu',
     apiVersion: 1,
-    discover: () => attempt(() => [mode === 'simd' ? simdAdapter(threads) : basicAdapter(mode)]),
+    // Each mode brings a printer, which a program that finds a GPU first has no need to load.
+    discover: async () => [
+      mode === 'simd'
+        ? (await import('./simd/device.js')).simdAdapter(threads)
+        : (await import('./basic/device.js')).basicAdapter(mode),
+    ],
   };
 }

@@ -1,7 +1,6 @@
 import { loadImplementation } from '#implementation';
 import { WarplineError, type Adapter, type Driver } from '@warpline/core/driver';
 import { describeDevice } from './describe-device.js';
-import { WebGpuDevice } from './device.js';
 import type { Implementation } from './implementation.js';
 import { MATRIX_FEATURE } from './matrix-shapes.js';
 
@@ -37,6 +36,11 @@ const COMPUTE_LIMITS = [
 
 const COMPUTE_FEATURES = ['shader-f16', 'subgroups', 'timestamp-query'] as const;
 
+/** It brings the WGSL printer, which a program that ends up on another driver has no need to load. */
+function loadDevice(): Promise<typeof import('./device.js')> {
+  return import('./device.js');
+}
+
 async function requestAdapter({ gpu, advice }: Implementation): Promise<GPUAdapter> {
   const adapter = await gpu.requestAdapter({ powerPreference: 'high-performance' });
   if (!adapter) throw new WarplineError('unavailable', `WebGPU found no adapter. ${advice}`);
@@ -53,7 +57,7 @@ async function findAdapter(subgroupMatrices: boolean): Promise<Adapter> {
     info: described,
     async open(onLost) {
       // A `GPUAdapter` gives one device only.
-      const adapter = await requestAdapter(implementation);
+      const [adapter, { WebGpuDevice }] = await Promise.all([requestAdapter(implementation), loadDevice()]);
       const device = await adapter.requestDevice({
         requiredLimits: Object.fromEntries(COMPUTE_LIMITS.map((name) => [name, adapter.limits[name]])),
         requiredFeatures,
@@ -81,8 +85,10 @@ function adopt(device: GPUDevice): Adapter {
   const info = describeDevice(device.adapterInfo, device.limits, device.features);
   return {
     info,
-    open: (onLost) =>
-      Promise.resolve(new WebGpuDevice(device, { owned: false, matrixShapes: info.matrixShapes }, onLost)),
+    async open(onLost) {
+      const { WebGpuDevice } = await loadDevice();
+      return new WebGpuDevice(device, { owned: false, matrixShapes: info.matrixShapes }, onLost);
+    },
   };
 }
 

@@ -3,26 +3,34 @@ import { gzipSync } from 'node:zlib';
 import { build } from 'vite';
 import { beforeAll, expect, it } from 'vitest';
 
-let chunks;
+let all, withPage;
 
 beforeAll(async () => {
   const input = join(import.meta.dirname, 'app/smallest.ts');
-  const { output } = await build({
+  ({ output: all } = await build({
     configFile: false,
     logLevel: 'error',
     build: { write: false, rollupOptions: { input } },
-  });
-  chunks = output;
+  }));
+  withPage = new Set(all.filter(({ isEntry }) => isEntry));
+  for (const { imports } of withPage)
+    for (const name of imports) withPage.add(all.find(({ fileName }) => fileName === name));
 });
 
-it('core and this driver are at most 125 kB, minified and gzipped', () => {
-  const bytes = chunks.reduce((sum, { code }) => sum + gzipSync(code, { level: 9 }).length, 0);
-  expect(bytes).toBeLessThanOrEqual(125_000);
+const gzipped = (chunks) =>
+  [...chunks].reduce((sum, { code }) => sum + gzipSync(code, { level: 9 }).length, 0);
+
+function printersAndFrontEnds(chunks) {
+  const files = [...chunks].flatMap(({ modules }) => Object.keys(modules)).join('\n');
+  return [...new Set(files.match(/(?<=compiler\/dist\/)(targets\/\w+|typescript)|acorn/g))];
+}
+
+it('what loads with the page is at most 80 kB, minified and gzipped, and has no printer', () => {
+  expect(gzipped(withPage)).toBeLessThanOrEqual(80_000);
+  expect(printersAndFrontEnds(withPage)).toEqual([]);
 });
 
-it('they bring no other printer, and no TypeScript front end', () => {
-  const files = chunks.flatMap(({ modules }) => Object.keys(modules)).join('\n');
-  expect([...new Set(files.match(/(?<=compiler\/dist\/)(targets\/\w+|typescript)|acorn/g))]).toEqual([
-    'targets/wgsl',
-  ]);
+it('with what an open device adds it is at most 125 kB, with no other printer and no TypeScript front end', () => {
+  expect(gzipped(all)).toBeLessThanOrEqual(125_000);
+  expect(printersAndFrontEnds(all)).toEqual(['targets/wgsl']);
 });
