@@ -13,7 +13,7 @@ type Operands = Readonly<Record<'a' | 'b' | 'c', Matrix>>;
 
 /** Long enough that the first launch's delay hardly counts. */
 const SAMPLE_MILLISECONDS = 4;
-const SAMPLES = 3;
+const SAMPLES = 5;
 /** Timed operands repeat this many random numbers. */
 const PATTERN_LENGTH = 2 ** 16;
 
@@ -81,7 +81,10 @@ export class Bench {
     return preparer.finish();
   }
 
-  /** The least time of one call. A set that takes far longer than `toBeat` is not measured further. */
+  /**
+   * The median time of one call, since the least would favour a set that is fast only now and then. A set that takes
+   * far longer than `toBeat` is not measured further.
+   */
   async milliseconds(parameters: Parameters, operands: Operands, toBeat = Infinity): Promise<number> {
     const executor = new StreamExecutor(this.#stream);
     const sample = async (repetitions: number): Promise<number> => {
@@ -90,11 +93,11 @@ export class Bench {
       return (await this.#stream.record().millisecondsSince(start)) / repetitions;
     };
     await sample(1);
-    let least = await sample(1);
-    for (let count = 0; count < SAMPLES && (count < 2 || least < 1.25 * toBeat); count++) {
-      least = Math.min(least, await sample(Math.ceil(SAMPLE_MILLISECONDS / Math.max(least, 0.01))));
-    }
-    return least;
+    const repetitions = Math.ceil(SAMPLE_MILLISECONDS / Math.max(await sample(1), 0.01));
+    const times: number[] = [];
+    while (times.length < 2 || (times.length < SAMPLES && Math.min(...times) < 1.25 * toBeat))
+      times.push(await sample(repetitions));
+    return times.sort((a, b) => a - b)[times.length >> 1]!;
   }
 
   /** Clears the failure that a refused set may have left on the stream. */
