@@ -15,7 +15,7 @@ import {
   tune,
 } from '@warpline/blas';
 import { openDevice } from '@warpline/core';
-import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { cpuAsGpu, cpuPosingAs } from './drivers.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'warpline-tuning-'));
@@ -208,6 +208,17 @@ describe('tune', () => {
     const [result] = await tune(device, { ...quick, save: false, onProgress: () => (broken = true) });
     expect(result).toMatchObject({ parameters: before, rejected: result.tried });
     expect(result.tried).toBeGreaterThan(5);
+  });
+
+  it('does not report a slow start as a gain', async () => {
+    const device = await open(cpuPosingAs({ name: 'cold' }));
+    let milliseconds = 1000;
+    const clock = vi.spyOn(Object.getPrototypeOf(device.stream.record()), 'millisecondsSince');
+    clock.mockImplementation(async () => milliseconds);
+    onTestFinished(() => clock.mockRestore());
+    const before = getParameters(device, { ...MAP, bucket: 'small' });
+    const [result] = await tune(device, { ...quick, save: false, onProgress: () => (milliseconds = 10) });
+    expect(result).toMatchObject({ parameters: before, milliseconds: 10, formerMilliseconds: 10 });
   });
 
   it('stops when aborted, and when time is up', async () => {

@@ -140,11 +140,12 @@ async function* search(
         (await bench.milliseconds(candidate, operands, best.milliseconds)) <
         MARGIN * best.milliseconds
       ) {
-        // Both are timed again, since the machine's speed drifts.
-        const [holder, challenger] = [
-          await bench.milliseconds(best.parameters, operands),
-          await bench.milliseconds(candidate, operands),
-        ];
+        // All are timed again, since the machine's speed drifts, and is lowest at the start.
+        const former = await bench.milliseconds(parameters, operands);
+        const holder =
+          best.parameters === parameters ? former : await bench.milliseconds(best.parameters, operands);
+        const challenger = await bench.milliseconds(candidate, operands);
+        Object.assign(best, { formerMilliseconds: former, milliseconds: holder });
         if (challenger < MARGIN * holder)
           Object.assign(best, { parameters: candidate, milliseconds: challenger });
       }
