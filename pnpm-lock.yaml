@@ -198,7 +198,7 @@ importers:
         specifier: workspace:^
         version: link:../compiler
       '@warpline/ffi':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../ffi
       koffi:
         specifier: 'catalog:'
@@ -214,7 +214,7 @@ importers:
         specifier: workspace:^
         version: link:../compiler
       '@warpline/ffi':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../ffi
       koffi:
         specifier: 'catalog:'

@@ -1,5 +1,5 @@
 /** The entry points of the CUDA driver API that are used, by symbol: `cuda.h` hides the suffixes behind macros. */
-import { bind, bindIfPresent, loadLibrary, type NativeFunction } from '@warpline/ffi';
+import { bind, bindIfPresent, loadLibrary, type NativeFunction } from '@warpline/ffi/unstable';
 
 const FUNCTIONS = {
   cuInit: 'uint32_t flags',

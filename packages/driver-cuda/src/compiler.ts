@@ -1,5 +1,5 @@
 import type { Compilation, KernelVariant } from '@warpline/core/driver';
-import { buildCached, mayIncludeFiles } from '@warpline/ffi';
+import { buildCached, mayIncludeFiles } from '@warpline/ffi/unstable';
 import { chooseArchitecture, parseArchitecture, spell, targetsHopper, type Target } from './architecture.js';
 import type { Nvrtc } from './nvrtc.js';
 

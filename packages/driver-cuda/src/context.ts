@@ -1,5 +1,5 @@
 import type { WarplineError } from '@warpline/core/driver';
-import { callOnThread, deferred, type Call, type NativeFunction } from '@warpline/ffi';
+import { callOnThread, deferred, type Call, type NativeFunction } from '@warpline/ffi/unstable';
 import type { Api } from './api.js';
 import {
   check,

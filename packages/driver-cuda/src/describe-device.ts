@@ -1,5 +1,5 @@
 import type { DeviceInfo } from '@warpline/core/driver';
-import { parameterLimits } from '@warpline/ffi';
+import { parameterLimits } from '@warpline/ffi/unstable';
 import type { Api } from './api.js';
 import { check } from './status.js';
 

@@ -6,7 +6,7 @@ import type {
   KernelVariant,
   Markers,
 } from '@warpline/core/driver';
-import { StagingPool } from '@warpline/ffi';
+import { StagingPool } from '@warpline/ffi/unstable';
 import type { Api } from './api.js';
 import type { Code } from './code.js';
 import { compileKernel } from './compile-kernel.js';

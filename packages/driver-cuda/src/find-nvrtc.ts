@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { loadLibrary, type Library } from '@warpline/ffi';
+import { loadLibrary, type Library } from '@warpline/ffi/unstable';
 
 const OLDEST_MAJOR = 11;
 

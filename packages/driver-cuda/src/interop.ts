@@ -1,5 +1,5 @@
 import { WarplineError, type ForeignAllocation, type Interop } from '@warpline/core/driver';
-import { pointerOf, type StagingPool } from '@warpline/ffi';
+import { pointerOf, type StagingPool } from '@warpline/ffi/unstable';
 import type { Code } from './code.js';
 import type { Context } from './context.js';
 import { borrow, type Memory } from './memory.js';

@@ -1,6 +1,6 @@
 /** The kinds of memory that a GPU can reach. All lie in one address space, shared with the host. */
 import type { HostMemory, HostMemoryKind } from '@warpline/core/driver';
-import { allocateHostArray, type PinnedMemory } from '@warpline/ffi';
+import { allocateHostArray, type PinnedMemory } from '@warpline/ffi/unstable';
 import koffi from 'koffi';
 import { Context, type ContextUser } from './context.js';
 

@@ -1,5 +1,5 @@
 import { WarplineError, type Compilation } from '@warpline/core/driver';
-import { callOnThread, deferred, type NativeFunction } from '@warpline/ffi';
+import { callOnThread, deferred, type NativeFunction } from '@warpline/ffi/unstable';
 import koffi from 'koffi';
 import type { Context } from './context.js';
 import { isCubin } from './cubin.js';

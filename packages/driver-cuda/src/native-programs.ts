@@ -7,7 +7,7 @@ import {
   type NativeSource,
   type TensorLayout,
 } from '@warpline/core/driver';
-import { checkParameterCount, signatureError, sourceBytes, sourceText } from '@warpline/ffi';
+import { checkParameterCount, signatureError, sourceBytes, sourceText } from '@warpline/ffi/unstable';
 import { Code } from './code.js';
 import type { Compiler } from './compiler.js';
 import type { Context } from './context.js';

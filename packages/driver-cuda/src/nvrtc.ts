@@ -1,7 +1,14 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { WarplineError } from '@warpline/core/driver';
-import { bind, callOnThread, deferred, loadLibrary, type Library, type NativeFunction } from '@warpline/ffi';
+import {
+  bind,
+  callOnThread,
+  deferred,
+  loadLibrary,
+  type Library,
+  type NativeFunction,
+} from '@warpline/ffi/unstable';
 import { spell, type Architecture, type Version } from './architecture.js';
 
 const FUNCTIONS = {

@@ -1,5 +1,5 @@
 import type { Launch, Queue, Size3, Strided } from '@warpline/core/driver';
-import { deferred, Timeline, type StagingPool } from '@warpline/ffi';
+import { deferred, Timeline, type StagingPool } from '@warpline/ffi/unstable';
 import type { Code } from './code.js';
 import type { Context } from './context.js';
 import { allocateOnDevice, type Memory } from './memory.js';

@@ -1,5 +1,5 @@
 /** The OpenCL entry points that the driver uses. A loader has later ones than 1.2 even where a platform does not. */
-import { bind, bindIfPresent, loadLibrary, type NativeFunction } from '@warpline/ffi';
+import { bind, bindIfPresent, loadLibrary, type NativeFunction } from '@warpline/ffi/unstable';
 
 const WAIT_LIST = 'uint32_t waitCount, const void *waitList, void *event';
 const QUERY = 'uint32_t name, size_t size, void *value, void *sizeNeeded';

@@ -1,5 +1,5 @@
 import type { ErrorCode } from '@warpline/core';
-import type { NativeFunction } from '@warpline/ffi';
+import type { NativeFunction } from '@warpline/ffi/unstable';
 import type { Api, CreateFunction, StatusFunction } from './api.js';
 import { releasingInBackground } from './remote.js';
 import { statusError } from './status.js';

@@ -1,6 +1,6 @@
 import { nvidiaMatrixShapes } from '@warpline/compiler/opencl';
 import type { DeviceInfo } from '@warpline/core/driver';
-import { parameterLimits } from '@warpline/ffi';
+import { parameterLimits } from '@warpline/ffi/unstable';
 import type { Api } from './api.js';
 import { integerOf, queryBytes, queryInfo, textOf } from './query.js';
 

@@ -7,7 +7,7 @@ import type {
   KernelVariant,
   Markers,
 } from '@warpline/core/driver';
-import { allocateHostArray, StagingPool } from '@warpline/ffi';
+import { allocateHostArray, StagingPool } from '@warpline/ffi/unstable';
 import { PortableCode, type Code } from './code.js';
 import type { Context } from './context.js';
 import { OpenClInterop } from './interop.js';

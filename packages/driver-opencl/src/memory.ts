@@ -1,4 +1,4 @@
-import type { PinnedMemory } from '@warpline/ffi';
+import type { PinnedMemory } from '@warpline/ffi/unstable';
 import type { Context } from './context.js';
 
 const CL_MEM_READ_WRITE = 1 << 0;

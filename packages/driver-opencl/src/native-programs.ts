@@ -5,7 +5,7 @@ import {
   type NativePrograms,
   type NativeSource,
 } from '@warpline/core/driver';
-import { sourceBytes, sourceText } from '@warpline/ffi';
+import { sourceBytes, sourceText } from '@warpline/ffi/unstable';
 import { NativeCode, type Code } from './code.js';
 import type { Context } from './context.js';
 import { subBufferAlignment } from './describe-device.js';

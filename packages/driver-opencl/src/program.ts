@@ -1,6 +1,6 @@
 /** Builds a `cl_program` for one device, off the event loop. Even a binary may take a compiler: NVIDIA's is PTX. */
 import { WarplineError, type Compilation } from '@warpline/core/driver';
-import { buildCached, callOnThread, deferred, mayIncludeFiles } from '@warpline/ffi';
+import { buildCached, callOnThread, deferred, mayIncludeFiles } from '@warpline/ffi/unstable';
 import koffi from 'koffi';
 import type { Context } from './context.js';
 import { queryBytes, queryInfo, textOf } from './query.js';

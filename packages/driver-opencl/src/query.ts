@@ -1,5 +1,5 @@
 /** OpenCL's two-step queries: ask for the size, then for the value. */
-import type { NativeFunction } from '@warpline/ffi';
+import type { NativeFunction } from '@warpline/ffi/unstable';
 import { statusError } from './status.js';
 
 type Query = (size: number, value: Uint8Array | null, sizeNeeded: BigUint64Array | null) => number;

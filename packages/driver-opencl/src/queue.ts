@@ -1,5 +1,11 @@
 import type { Launch, Queue, Size3, Strided } from '@warpline/core/driver';
-import { deferred, Timeline, type NativeFunction, type StagingPool, type Transfer } from '@warpline/ffi';
+import {
+  deferred,
+  Timeline,
+  type NativeFunction,
+  type StagingPool,
+  type Transfer,
+} from '@warpline/ffi/unstable';
 import koffi from 'koffi';
 import type { Api, StatusFunction } from './api.js';
 import type { Code } from './code.js';

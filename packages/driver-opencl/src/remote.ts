@@ -1,6 +1,6 @@
 /** A device on another machine, which PoCL's remote driver makes look local. */
 import type { DeviceInfo } from '@warpline/core/driver';
-import { createBackgroundCaller, deferred } from '@warpline/ffi';
+import { createBackgroundCaller, deferred } from '@warpline/ffi/unstable';
 import type { Api } from './api.js';
 
 /** PoCL 6.0 has no query for it. Its remote devices exist only on request, and never share the host's memory. */

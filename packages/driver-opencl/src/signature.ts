@@ -1,6 +1,6 @@
 /** Checks a declared signature against a `cl_kernel`, as far as the runtime describes its parameters. */
 import type { NativeKernel, NativeParameter, ValueLayout } from '@warpline/core/driver';
-import { checkParameterCount, signatureError } from '@warpline/ffi';
+import { checkParameterCount, signatureError } from '@warpline/ffi/unstable';
 import type { Api } from './api.js';
 import { integerOf, queryBytes, queryInfo, textOf } from './query.js';
 

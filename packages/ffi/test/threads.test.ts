@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { bind, callOnThread, deferred, loadLibrary, StagingPool, Timeline } from '@warpline/ffi';
+import { bind, callOnThread, deferred, loadLibrary, StagingPool, Timeline } from '@warpline/ffi/unstable';
 import koffi from 'koffi';
 import { describe, expect, it } from 'vitest';
 

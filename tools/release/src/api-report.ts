@@ -2,19 +2,17 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Extractor, ExtractorConfig } from '@microsoft/api-extractor';
-import { entryPointsOf, type Package } from './packages.js';
+import { stableEntryPointsOf, type Package } from './packages.js';
 
 export function apiReport(subject: Package): string {
   const { name, folder, exports } = subject;
   const scratch = join(folder, '.cache');
   // It takes one entry point, so each of ours becomes a namespace of that one.
-  const namespaces = entryPointsOf(subject)
-    .filter((entry) => !entry.includes('/unstable'))
-    .map((entry) => {
-      const path = entry.slice(name.length);
-      const { default: file } = exports[`.${path}`] as { default: string };
-      return `export * as ${path.slice(1) || 'main'} from '.${file}';`;
-    });
+  const namespaces = stableEntryPointsOf(subject).map((entry) => {
+    const path = entry.slice(name.length);
+    const { default: file } = exports[`.${path}`] as { default: string };
+    return `export * as ${path.slice(1) || 'main'} from '.${file}';`;
+  });
   mkdirSync(scratch, { recursive: true });
   writeFileSync(join(scratch, 'entries.d.ts'), namespaces.join('\n'));
 

@@ -37,3 +37,8 @@ export function entryPointsOf({ name, exports }: Manifest): string[] {
     .filter((path) => path !== './package.json')
     .map((path) => name + path.slice(1));
 }
+
+/** Those that later releases keep working. */
+export function stableEntryPointsOf(manifest: Manifest): string[] {
+  return entryPointsOf(manifest).filter((entry) => !entry.includes('/unstable'));
+}

@@ -3,9 +3,9 @@ import ts from 'typescript';
 import { expect, it } from 'vitest';
 import { BUNDLED } from '../src/all-in-one.js';
 import { apiReport } from '../src/api-report.js';
-import { entryPointsOf, PACKAGES, readPackage, ROOT } from '../src/packages.js';
+import { PACKAGES, readPackage, ROOT, stableEntryPointsOf } from '../src/packages.js';
 
-const LIBRARIES = PACKAGES.filter((each) => entryPointsOf(each).length > 0);
+const LIBRARIES = PACKAGES.filter((each) => stableEntryPointsOf(each).length > 0);
 
 it.for(LIBRARIES)('$name has the surface that its report shows', async (library) => {
   await expect(apiReport(library)).toMatchFileSnapshot(
