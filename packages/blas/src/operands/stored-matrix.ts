@@ -129,15 +129,20 @@ export function hasContiguousRows(a: StoredMatrix): boolean {
   return a.colStride === 1 && a.colCurve === 0;
 }
 
-/** Whether it is dense, and each row divides into aligned runs of four. */
-export function hasQuadRows(a: StoredMatrix): boolean {
+/** Whether each row divides into aligned runs of four, stored or not. */
+export function hasAlignedRows(a: StoredMatrix): boolean {
   return (
-    isDense(a) &&
-    a.colStride === 1 &&
+    hasContiguousRows(a) &&
+    !a.rowCurve &&
     a.cols % 4 === 0 &&
     a.rowStride % 4 === 0 &&
     startsQuad(a.storage, a.origin)
   );
+}
+
+/** Whether it is dense too. */
+export function hasQuadRows(a: StoredMatrix): boolean {
+  return isDense(a) && hasAlignedRows(a);
 }
 
 /** The arguments for `matrixParameters`. Negative numbers wrap, as the kernel's arithmetic does. */

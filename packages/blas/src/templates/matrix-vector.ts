@@ -7,8 +7,9 @@ import type { Call } from '../call.js';
 import type { Storage } from '../executor.js';
 import { scalarArgument, scalarCode, type ScalarSource, type StoredScalar } from '../operands/scalar.js';
 import {
+  hasAlignedRows,
   hasContiguousRows,
-  hasQuadRows,
+  isDense,
   MATRIX_CODE,
   matrixArguments,
   matrixParameters,
@@ -22,6 +23,7 @@ import {
   vectorParameters,
   type StoredVector,
 } from '../operands/stored-vector.js';
+import type { Precision } from '../precision.js';
 import { parametersFor } from '../tuning/lookup.js';
 import { groupFlaw, powersOfTwo, type Tunable } from '../tuning/tunable.js';
 import { FOLD_CODE, repeat, unrolledLoop } from './snippets.js';
@@ -70,6 +72,7 @@ interface Configuration {
   readonly alongRows: boolean;
   /** Whether four entries are loaded at once, in the contiguous direction. */
   readonly quads: boolean;
+  readonly dense: boolean;
   /** Present when the kernel updates y itself. Otherwise it leaves its sums for `finishKernel`. */
   readonly scalars?: Scalars;
 }
@@ -86,28 +89,56 @@ function updateCode({ alpha, beta }: Scalars): { parameters: string; statements:
   };
 }
 
-const productKernel = template<Configuration>(
-  'matrix_vector',
-  (precision, { parameters, alongRows, quads, scalars }) => {
-    const tall = quads && !alongRows;
-    const entries = 'conjugate_quad_if(a_shape.conjugate, load_quad(a + dense_position(a_shape, row, col)))';
-    const step = quads
-      ? `sums = multiply_add_quad(${entries}, ${alongRows ? 'get_quad(x, x_steps, col)' : 'spread(get(x, x_steps, col))'}, sums);`
-      : `value with_entry = multiply_add(entry(a, a_shape, row, col), get(x, x_steps, col), sums);
-       sums = is_stored(a_shape, row, col) ? with_entry : sums;`;
-    const own = quads && alongRows ? repeat(4, (lane) => precision.lane('sums', lane), ' + ') : 'sums';
-    const output = scalars
-      ? updateCode(scalars)
-      : { parameters: 'global value *parts', statements: 'parts[get_group_id(1) * a_shape.rows + i] = sum;' };
+/**
+ * Adds the work-item's share of the columns from `begin` to `end` to its `sums`. Structure is tested only where the
+ * group's rows cross the first or last stored diagonal, so that the loads between are in flight together.
+ */
+function sumCode(precision: Precision, { alongRows, quads, dense }: Configuration): string {
+  const entries = 'conjugate_quad_if(a_shape.conjugate, load_quad(a + dense_position(a_shape, row, col)))';
+  const single = `conjugate_if(a_shape.conjugate, load(a + ${dense ? 'dense_' : ''}position(a_shape, row, col)))`;
+  const step = quads
+    ? `sums = multiply_add_quad(${entries}, ${alongRows ? 'get_quad(x, x_steps, col)' : 'spread(get(x, x_steps, col))'}, sums);`
+    : `sums = multiply_add(${single}, get(x, x_steps, col), sums);`;
+  if (dense) return unrolledLoop('col', { begin: 'begin + across * WIDTH', end: 'end', step: 'STEP' }, step);
 
-    return `${VECTOR_CODE}${MATRIX_CODE}
+  const testedStep = repeat(quads ? 4 : 1, (lane) => {
+    const [i, j] = alongRows ? ['row', `col + ${lane}`] : [`row + ${lane}`, 'col'];
+    const sum = quads ? precision.lane('sums', lane) : 'sums';
+    return `if (is_stored(a_shape, ${i}, ${j})) ${sum} = multiply_add(entry(a, a_shape, ${i}, ${j}), get(x, x_steps, ${j}), ${sum});`;
+  });
+  const edge = (begin: string, end: string): string => `
+    #pragma unroll 1
+    for (uint col = ${begin}; col < ${end}; col += STEP) {
+      ${testedStep}
+    }`;
+  return `
+    uint start = begin + across * WIDTH;
+    uint inner_begin = first_turn(start, max(last_row + a_shape.lowest + 1, 0));
+    uint inner_end = min(end, (uint)max(first_row + min(a_shape.highest, cols - first_row) - (WIDTH - 1), 0));
+    ${edge('start', 'min(inner_begin, end)')}
+    ${unrolledLoop('col', { begin: 'inner_begin', end: 'inner_end', step: 'STEP' }, step)}
+    ${edge('first_turn(inner_begin, inner_end)', 'end')}`;
+}
+
+const productKernel = template<Configuration>('matrix_vector', (precision, configuration) => {
+  const { parameters, alongRows, quads, scalars } = configuration;
+  const tall = quads && !alongRows;
+  const own = quads && alongRows ? repeat(4, (lane) => precision.lane('sums', lane), ' + ') : 'sums';
+  const output = scalars
+    ? updateCode(scalars)
+    : { parameters: 'global value *parts', statements: 'parts[get_group_id(1) * a_shape.rows + i] = sum;' };
+
+  return `${VECTOR_CODE}${MATRIX_CODE}
     enum {
       DOWN = ${parameters.itemsDown}, ACROSS = ${parameters.itemsAcross}, UNROLL = ${parameters.unroll},
-      HEIGHT = ${tall ? 4 : 1}, WIDTH = ${quads && alongRows ? 4 : 1}
+      HEIGHT = ${tall ? 4 : 1}, WIDTH = ${quads && alongRows ? 4 : 1}, STEP = ACROSS * WIDTH
     };
     typedef ${tall ? 'quad' : 'value'} State;
     State merge(State a, State b) { return a + b; }
     ${FOLD_CODE}
+
+    // The first column, in steps from start, that is not before least.
+    uint first_turn(uint start, uint least) { return start + (max(least, start) - start + STEP - 1) / STEP * STEP; }
 
     kernel void matrix_vector(uint stretch, ${matrixParameters('a')}, ${vectorParameters('x')}, ${output.parameters}) {
       local State states[DOWN * ACROSS];
@@ -117,13 +148,13 @@ const productKernel = template<Configuration>(
       uint row = first_row + down * HEIGHT;
 
       // This group's share of the columns in which its rows hold anything.
-      uint begin = max(first_row + a_shape.lowest, 0) + get_group_id(1) * stretch;
+      uint begin = (uint)max(first_row + a_shape.lowest, 0) / WIDTH * WIDTH + get_group_id(1) * stretch;
       int last_row = first_row + DOWN * HEIGHT - 1;
       uint end = min(begin + stretch, (uint)max(last_row + 1 + min(a_shape.highest, cols - last_row - 1), 0));
       if (row >= a_shape.rows) end = 0;
 
       ${quads ? 'quad' : 'value'} sums = 0;
-      ${unrolledLoop('col', { begin: 'begin + across * WIDTH', end: 'end', step: 'ACROSS * WIDTH' }, step)}
+      ${sumCode(precision, configuration)}
       State total = fold(states, ${own}, across, ACROSS, ${alongRows ? 1 : 'DOWN'});
       if (across == 0 && row < a_shape.rows) {
         ${repeat(
@@ -136,8 +167,7 @@ const productKernel = template<Configuration>(
         )}
       }
     }`;
-  },
-);
+});
 
 const finishKernel = template<Scalars>('matrix_vector_finish', (_, scalars) => {
   const update = updateCode(scalars);
@@ -164,18 +194,25 @@ function plan(call: Call, a: StoredMatrix, x: StoredVector): Pass {
     alongRows ? GEMV_ROWS : GEMV_COLUMNS,
     Math.min(band, alongRows ? a.cols : a.rows),
   );
-  const quads = alongRows ? hasQuadRows(a) && dividesIntoQuads(x) : hasQuadRows(transposed(a));
+  const quads = alongRows ? hasAlignedRows(a) && dividesIntoQuads(x) : hasAlignedRows(transposed(a));
 
   const groupRows = parameters.itemsDown * (quads && !alongRows ? 4 : 1);
   const rowGroups = Math.ceil(a.rows / groupRows);
-  const cols = Math.min(a.cols, band + groupRows - 1);
-  const unit = parameters.itemsAcross * (quads && alongRows ? 4 : 1) * MIN_TURNS;
+  const width = quads && alongRows ? 4 : 1;
+  const cols = Math.min(a.cols, band + (groupRows - 1) + (width - 1));
+  const unit = parameters.itemsAcross * width * MIN_TURNS;
   const stretch = Math.ceil(cols / Math.ceil(parameters.groups / rowGroups) / unit) * unit;
   const splits = Math.ceil(cols / stretch);
   return {
     splits,
     launch(scalars, output) {
-      const kernel = productKernel(call.precision, { parameters, alongRows, quads, scalars });
+      const kernel = productKernel(call.precision, {
+        parameters,
+        alongRows,
+        quads,
+        dense: isDense(a),
+        scalars,
+      });
       const dims = { groups: [rowGroups, splits], local: [parameters.itemsDown * parameters.itemsAcross, 1] };
       call.executor.launch(kernel, dims, [stretch, ...matrixArguments(a), ...vectorArguments(x), ...output]);
     },
