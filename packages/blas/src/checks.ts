@@ -22,6 +22,20 @@ export function checkDevice(subject: string, device: Device): void {
   if (!(device instanceof Device)) throw invalid(`${subject} takes a device, but got ${show(device)}.`);
 }
 
+export function checkOptions(subject: string, options: object & { readonly onProgress?: unknown }): void {
+  if (typeof options !== 'object' || options === null)
+    throw invalid(`${subject}: the options must be an object, but are ${show(options)}.`);
+  if (options.onProgress !== undefined && typeof options.onProgress !== 'function')
+    throw invalid(`${subject}: onProgress must be a function, but is ${show(options.onProgress)}.`);
+}
+
+/** Views show an `offset`, so it is a natural guess at an option, and ignoring it would give wrong results. */
+export function refuseOffset(subject: string, options: object | undefined): void {
+  const { offset } = (options ?? {}) as { offset?: unknown };
+  if (offset)
+    throw invalid(`${subject} has no offset option. Pass buffer.subarray(${show(offset)}) instead.`);
+}
+
 export function checkInteger(subject: string, value: number): void {
   if (!Number.isSafeInteger(value))
     throw invalid(`${subject} must be a whole number, but is ${show(value)}.`);

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import {
@@ -16,6 +16,7 @@ import {
 } from '@warpline/blas';
 import { openDevice } from '@warpline/core';
 import { afterAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { Bench } from '../dist/tuning/bench.js';
 import { cpuAsGpu, cpuPosingAs } from './drivers.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'warpline-tuning-'));
@@ -134,6 +135,33 @@ describe('stored results', () => {
     expect(inNewProcess(path)).toEqual({ parameters: { groupSize: 512, width: 1 }, stderr: '' });
   });
 
+  it('are saved through a symbolic link, into a file that was empty', () => {
+    const [link, target] = ['link.json', 'target.json'].map((name) => join(folder, name));
+    writeFileSync(target, '');
+    symlinkSync(target, link);
+    process.env.WARPLINE_TUNING_FILE = link;
+    onTestFinished(() => void (process.env.WARPLINE_TUNING_FILE = file));
+    const entries = [{ kernel: 'map', device: 'linked', parameters: { width: 1 } }];
+    importTuning(tableOf(entries), { save: true });
+    expect(lstatSync(link).isSymbolicLink()).toBe(true);
+    expect(JSON.parse(readFileSync(target, 'utf8')).entries).toEqual(entries);
+  });
+
+  it('give way to newer ones that are as specific, unless those are impossible', async () => {
+    const device = await open(cpuPosingAs({ name: 'layered' }));
+    const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
+    onTestFinished(() => warn.mockRestore());
+    const sizeAfter = (dtypes, groupSize) => {
+      importTuning(tableOf([{ kernel: 'map', device: 'layered', dtypes, parameters: { groupSize } }]));
+      return getParameters(device, MAP).groupSize;
+    };
+    const both = ['f32', 'f64'];
+    expect([sizeAfter(both, 32), sizeAfter(['f32'], 64), sizeAfter(both, 128), sizeAfter(both, 100)]).toEqual(
+      [32, 64, 128, 64],
+    );
+    expect(warn.mock.calls).toEqual([[expect.stringMatching(/map f32 large on layered: groupSize must be/)]]);
+  });
+
   it('cost only a warning when the file is damaged, and the tuner leaves it alone', async () => {
     const path = join(folder, 'damaged.json');
     writeFileSync(path, fixture.slice(0, 200));
@@ -150,6 +178,11 @@ describe('stored results', () => {
   it.each([
     ['[]', /format is not/, 'invalid-argument'],
     [tableOf([{ kernel: 'map' }]), /Entry 0/, 'invalid-argument'],
+    [
+      tableOf([{ kernel: 'map', dtype: 'f64', parameters: {} }]),
+      /Entry 0 .* has 'dtype'/,
+      'invalid-argument',
+    ],
     [fixture.replace('"version": 1', '"version": 2'), /version 2/, 'unsupported'],
   ])('are refused when they are text %#', (text, message, code) => {
     expect(() => importTuning(text)).toThrow(refusal(message, code));
@@ -210,15 +243,60 @@ describe('tune', () => {
     expect(result.tried).toBeGreaterThan(5);
   });
 
-  it('does not report a slow start as a gain', async () => {
-    const device = await open(cpuPosingAs({ name: 'cold' }));
-    let milliseconds = 1000;
-    const clock = vi.spyOn(Object.getPrototypeOf(device.stream.record()), 'millisecondsSince');
-    clock.mockImplementation(async () => milliseconds);
+  const SMALL = { ...MAP, bucket: 'small' };
+
+  /** Gives each set the time that `timeOf` says, and returns the device with its stored set. */
+  async function openTimed(name, timeOf) {
+    const device = await open(cpuPosingAs({ name }));
+    const stored = getParameters(device, SMALL);
+    const clock = vi.spyOn(Bench.prototype, 'milliseconds');
+    clock.mockImplementation(async (set) => timeOf(JSON.stringify(set) === JSON.stringify(stored)));
     onTestFinished(() => clock.mockRestore());
-    const before = getParameters(device, { ...MAP, bucket: 'small' });
+    return [device, stored];
+  }
+
+  it('does not report a slow start as a gain', async () => {
+    let milliseconds = 1000;
+    const [device, stored] = await openTimed('cold', () => milliseconds);
     const [result] = await tune(device, { ...quick, save: false, onProgress: () => (milliseconds = 10) });
-    expect(result).toMatchObject({ parameters: before, milliseconds: 10, formerMilliseconds: 10 });
+    expect(result).toMatchObject({ parameters: stored, milliseconds: 10, formerMilliseconds: 10 });
+  });
+
+  it('goes back to the stored set when that turns out to be faster', async () => {
+    let times = { stored: 100, other: 50 };
+    const [device, stored] = await openTimed('fickle', (isStored) => times[isStored ? 'stored' : 'other']);
+    const onProgress = ({ milliseconds }) => milliseconds === 50 && (times = { stored: 10, other: 20 });
+    expect(await tune(device, { ...quick, save: false, onProgress })).toMatchObject([
+      { parameters: stored, milliseconds: 10 },
+    ]);
+  });
+
+  it('does not store an override', async () => {
+    const [device, stored] = await openTimed('overridden', () => 1);
+    overrideParameters(device, SMALL, { groupSize: 32, width: 1 });
+    await tune(device, { ...quick, save: false });
+    overrideParameters(device, SMALL, null);
+    expect(getParameters(device, SMALL)).toEqual(stored);
+  });
+
+  it('keeps the winner so far when it is aborted', async () => {
+    const [device, stored] = await openTimed('interrupted', (isStored) => (isStored ? 2 : 1));
+    const controller = new AbortController();
+    const onProgress = ({ milliseconds, parameters }) => milliseconds === 1 && controller.abort(parameters);
+    await expect(tune(device, { ...quick, signal: controller.signal, onProgress })).rejects.toEqual(
+      refusal(/aborted/, 'aborted'),
+    );
+    expect(controller.signal.reason).not.toEqual(stored);
+    expect(JSON.parse(readFileSync(file, 'utf8')).entries.at(-1)).toMatchObject({
+      device: 'interrupted',
+      parameters: controller.signal.reason,
+    });
+  });
+
+  it.each([tune, fillCache])('and fillCache name a wrong option, case %#', async (call) => {
+    const device = await open(cpuPosingAs({}));
+    await expect(call(device, null)).rejects.toEqual(refusal(/options must be an object/));
+    await expect(call(device, { onProgress: 1 })).rejects.toEqual(refusal(/onProgress must be a function/));
   });
 
   it('stops when aborted, and when time is up', async () => {
@@ -251,6 +329,21 @@ it('fillCache compiles what a call needs, and clearCache releases it', async () 
   expect(await compilesOfGemm()).toBe(0);
   clearCache();
   expect(await compilesOfGemm()).toBeGreaterThan(0);
+});
+
+it.for([8, 64, 768, 1536])('fillCache leaves nothing to compile for a side of %i', async (side) => {
+  let compiled = 0;
+  const device = await openWatched('filled', (compile) => (compiled++, compile()));
+  const [a, b, c] = [0, 1, 2].map(() => matrix(device.alloc('f32', side * side), { rows: side, cols: side }));
+  await fillCache(device, { routines: ['gemm', 'trsm', 'gemv'] });
+  await device.sync();
+  compiled = 0;
+  const blas = createBlas(device);
+  blas.gemm({ a, b, c });
+  blas.trsm({ a, b, uplo: 'lower', diag: 'unit' });
+  blas.gemv({ a: a.T, x: b.row(0), y: c.row(0) });
+  await device.sync();
+  expect(compiled).toBe(0);
 });
 
 it('fillCache has a call for every routine', async () => {

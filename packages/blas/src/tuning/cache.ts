@@ -1,7 +1,7 @@
 import type { BufferView, Device, DeviceBuffer, Dtype } from '@warpline/core';
 import { routineNamed, type RoutineName } from '../blas.js';
 import { callByName, hasDtype, requireDtype } from '../call.js';
-import { checkChoices, checkDevice } from '../checks.js';
+import { checkChoices, checkDevice, checkOptions } from '../checks.js';
 import { Preparer } from '../executor.js';
 import { DTYPES, PRECISIONS, type BlasDtype, type Precision } from '../precision.js';
 import * as allRoutines from '../routines/index.js';
@@ -25,17 +25,19 @@ export interface FillCacheOptions {
 
 const NAMES = Object.keys(allRoutines) as RoutineName[];
 
-/** Past the largest diagonal block, so that a solve also reaches its updates. */
-const SIDE = 256;
+/** A routine's path also depends on whether its sums are split, and on whether an operand is packed first. */
+const SIDES = [8, 256, 1024];
 
 /** Arguments for a routine, with each operand in each layout. A routine ignores those that it does not take. */
 function sampleCalls(
   name: RoutineName,
+  side: number,
   { dtype, realElementDtype }: Precision,
   alloc: (dtype: Dtype, length: number) => BufferView,
 ): object[] {
-  const [a, b, c] = [alloc(dtype, SIDE ** 2), alloc(dtype, SIDE ** 2), alloc(dtype, SIDE ** 2)];
-  const [x, y, z] = [alloc(dtype, SIDE), alloc(dtype, SIDE), alloc(dtype, SIDE)];
+  const length = Math.max(side, 128) ** 2;
+  const [a, b, c] = [alloc(dtype, length), alloc(dtype, length), alloc(dtype, length)];
+  const [x, y, z] = [alloc(dtype, side), alloc(dtype, side), alloc(dtype, side)];
   if (name.startsWith('rot')) {
     const rotation = name === 'rotg' ? { c: alloc(realElementDtype, 1), s: c } : { c: 1, s: 0 };
     return [{ a, b, x, y, d1: a, d2: b, x1: c, y1: 1, param: z, ...rotation }];
@@ -61,12 +63,12 @@ function sampleCalls(
     offsets: { a: [0], b: [0], c: [0], x: [0], y: [0] },
     ...window,
   };
-  const square = { rows: SIDE, cols: SIDE };
+  const square = { rows: side, cols: side };
   const layouts = ['row-major', 'column-major'] as const;
   const viewsOfA = layouts.map((layout) => {
     if (/^.b[ms]v$/.test(name)) return bandMatrix(a, { ...square, kl: 1, ku: 0, layout });
     return /^.p(mv|sv|r2?)$/.test(name)
-      ? packedMatrix(a, { n: SIDE, uplo: 'lower', layout })
+      ? packedMatrix(a, { n: side, uplo: 'lower', layout })
       : matrix(a, { ...square, layout });
   });
   return viewsOfA.flatMap((a) =>
@@ -79,8 +81,9 @@ function sampleCalls(
  * size bucket. Other forms are still compiled when first called. Nothing is run.
  */
 export async function fillCache(device: Device, options: FillCacheOptions = {}): Promise<void> {
-  const { routines = NAMES, dtypes = ['f32'] } = options;
   checkDevice('fillCache', device);
+  checkOptions('fillCache', options);
+  const { routines = NAMES, dtypes = ['f32'] } = options;
   checkChoices('fillCache: routines', routines, NAMES);
   checkChoices('fillCache: dtypes', dtypes, DTYPES);
   for (const dtype of dtypes) requireDtype('fillCache', device.info, dtype);
@@ -99,11 +102,9 @@ export async function fillCache(device: Device, options: FillCacheOptions = {}):
         continue;
       const buffers: DeviceBuffer[] = [];
       try {
-        const calls = sampleCalls(
-          name,
-          precision,
-          (dtype, length) => buffers[buffers.push(device.alloc(dtype, length)) - 1]!,
-        );
+        const alloc = (dtype: Dtype, length: number): BufferView =>
+          buffers[buffers.push(device.stream.alloc(dtype, length)) - 1]!;
+        const calls = SIDES.flatMap((side) => sampleCalls(name, side, precision, alloc));
         for (const bucket of buckets) {
           const trial: Trial = (tunable) =>
             bucket in tunable.buckets ? parametersOf(device.info, { tunable, precision, bucket }) : undefined;

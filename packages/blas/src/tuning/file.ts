@@ -1,5 +1,5 @@
 /** The user's tuning results in Node. */
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { threadId } from 'node:worker_threads';
@@ -22,13 +22,18 @@ function withPath<Result>(verb: string, use: (path: string) => Result): Result {
 }
 
 export function loadEntries(): Entry[] {
-  return withPath('read', (path) => (existsSync(path) ? parseTable(path, readFileSync(path, 'utf8')) : []));
+  return withPath('read', (path) => {
+    const text = existsSync(path) ? readFileSync(path, 'utf8') : '';
+    return text.trim() ? parseTable(path, text) : [];
+  });
 }
 
 /** Adds to what the file holds now, which another process may have changed. A file that cannot be read is left alone. */
 export function saveEntries(entries: readonly Entry[]): void {
   const text = printTable(mergeEntries(loadEntries(), entries));
-  withPath('save', (path) => {
+  withPath('save', (given) => {
+    // A symbolic link stays one.
+    const path = existsSync(given) ? realpathSync(given) : given;
     const draft = `${path}.${process.pid}-${threadId}`;
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(draft, text);

@@ -1,6 +1,6 @@
 /** The JSON format of the shipped table and of users' tuning results. */
 import { WarplineError } from '@warpline/core';
-import { invalid } from '../checks.js';
+import { invalid, show } from '../checks.js';
 import type { Parameters } from './tunable.js';
 
 const FORMAT = 'warpline-tuning';
@@ -21,6 +21,8 @@ export interface Entry {
 
 /** From the most telling field to the least. */
 export const CONDITIONS = ['device', 'architecture', 'vendor', 'kind', 'driver', 'dtypes', 'bucket'] as const;
+
+const FIELDS: readonly string[] = ['kernel', ...CONDITIONS, 'parameters'];
 
 function isEntry(entry: Partial<Entry> | null): boolean {
   const numbers =
@@ -51,6 +53,14 @@ export function parseTable(origin: string, text: string): Entry[] {
   const wrong = entries.findIndex((entry) => !isEntry(entry));
   if (wrong >= 0)
     throw invalid(`Entry ${wrong} of ${origin} needs a kernel's name and numbers as parameters.`);
+  // With a misspelt condition, an entry would apply everywhere.
+  for (const [index, entry] of entries.entries()) {
+    const stranger = Object.keys(entry).find((field) => !FIELDS.includes(field));
+    if (stranger !== undefined)
+      throw invalid(
+        `Entry ${index} of ${origin} has ${show(stranger)}, but its fields can only be ${FIELDS.join(', ')}.`,
+      );
+  }
   return entries;
 }
 
@@ -58,9 +68,11 @@ export function printTable(entries: readonly Entry[]): string {
   return `${JSON.stringify({ format: FORMAT, version: VERSION, entries }, null, 2)}\n`;
 }
 
-/** A newer entry replaces an older one with the same conditions. */
+/** A newer entry replaces an older one with the same conditions. The newest come last. */
 export function mergeEntries(older: readonly Entry[], newer: readonly Entry[]): Entry[] {
   const keyOf = (entry: Entry): string =>
     JSON.stringify([entry.kernel, ...CONDITIONS.map((field) => entry[field])]);
-  return [...new Map([...older, ...newer].map((entry) => [keyOf(entry), entry])).values()];
+  const all = [...older, ...newer];
+  const newest = new Map(all.map((entry, index) => [keyOf(entry), index]));
+  return all.filter((entry, index) => newest.get(keyOf(entry)) === index);
 }

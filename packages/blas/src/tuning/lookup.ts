@@ -59,13 +59,12 @@ function specificity(entry: Entry): number {
   return CONDITIONS.reduce((rank, field) => 2 * rank + Number(entry[field] !== undefined), 0);
 }
 
-/** The most specific entry that the device can run. `defaults` completes one that predates a parameter. */
-function search(
+/** The sets that apply, the most specific first. */
+function setsFor(
   entries: readonly Entry[],
   info: DeviceInfo,
   { tunable, precision, bucket }: Slot,
-  defaults?: Parameters,
-): Parameters | undefined {
+): Parameters[] {
   const facts = { ...info, device: info.name, bucket };
   const applies = (entry: Entry): boolean =>
     CONDITIONS.every((field) =>
@@ -76,21 +75,34 @@ function search(
   return entries
     .filter((entry) => entry.kernel === tunable.name && applies(entry))
     .sort((a, b) => specificity(b) - specificity(a))
-    .map(({ parameters }) => Object.freeze({ ...defaults, ...parameters }))
-    .find((parameters) => objectionTo(tunable, parameters, info, precision) === undefined);
+    .map(({ parameters }) => parameters);
+}
+
+/** The set that is used when there is no override. Of the user's entries that are equally specific, the newest wins. */
+export function storedParametersOf(info: DeviceInfo, slot: Slot): Parameters {
+  const { tunable, precision } = slot;
+  const objection = (set: Parameters): string | undefined => objectionTo(tunable, set, info, precision);
+  const defaults = setsFor(SHIPPED, info, slot).find((set) => !objection(set));
+  for (const stored of setsFor(tunedEntries().toReversed(), info, slot)) {
+    // The shipped set completes one that predates a parameter.
+    const set = { ...defaults, ...stored };
+    if (!objection(set)) return Object.freeze(set);
+    console.warn(
+      `Warpline is passing over a tuning result for ${keyOf(slot)} on ${info.name}: ${objection(set)}.`,
+    );
+  }
+  if (defaults) return Object.freeze({ ...defaults });
+  throw new WarplineError(
+    'limit',
+    `${info.name} is too small for every known shape of the ${tunable.name} kernel.`,
+  );
 }
 
 export function parametersOf(info: DeviceInfo, slot: Slot): Parameters {
   const [known, key] = [slotsOf(chosen, info), keyOf(slot)];
   let parameters = known.get(key);
   if (parameters) return parameters;
-  const defaults = search(SHIPPED, info, slot);
-  parameters = overrides.get(info)?.get(key) ?? search(tunedEntries(), info, slot, defaults) ?? defaults;
-  if (!parameters)
-    throw new WarplineError(
-      'limit',
-      `${info.name} is too small for every known shape of the ${slot.tunable.name} kernel.`,
-    );
+  parameters = overrides.get(info)?.get(key) ?? storedParametersOf(info, slot);
   known.set(key, parameters);
   return parameters;
 }

@@ -1,5 +1,5 @@
 import { saveEntries } from '#tuning-file';
-import { invalid, show } from '../checks.js';
+import { checkOptions, invalid, show } from '../checks.js';
 import { parseTable, printTable } from './format.js';
 import { addTunedEntries, tunedEntries } from './lookup.js';
 
@@ -12,6 +12,7 @@ export function exportTuning(): string {
 export function importTuning(text: string, options: { readonly save?: boolean } = {}): void {
   if (typeof text !== 'string')
     throw invalid(`importTuning takes the text that exportTuning gave, but got ${show(text)}.`);
+  checkOptions('importTuning', options);
   const entries = parseTable('The text given to importTuning', text);
   if (options.save) saveEntries(entries);
   addTunedEntries(entries);

@@ -1,11 +1,11 @@
-/** The tuner: a local search from the parameters now in use. */
+/** The tuner: a local search from the stored parameters. */
 import { saveEntries } from '#tuning-file';
 import { WarplineError, type Device } from '@warpline/core';
 import { requireDtype } from '../call.js';
-import { checkChoices, checkDevice, invalid, show } from '../checks.js';
+import { checkChoices, checkDevice, checkOptions, invalid, show } from '../checks.js';
 import { DTYPES, PRECISIONS, type BlasDtype } from '../precision.js';
 import { Bench, shapesAround } from './bench.js';
-import { addTunedEntries, parametersOf, type Slot } from './lookup.js';
+import { addTunedEntries, storedParametersOf, type Slot } from './lookup.js';
 import { neighbours } from './neighbours.js';
 import type { Parameters } from './tunable.js';
 import { workloadsFor, type Workload } from './workloads.js';
@@ -34,7 +34,7 @@ export interface TuneResult {
   readonly dtype: BlasDtype;
   readonly bucket: string;
   readonly parameters: Parameters;
-  /** Of one call with these parameters, and with those in use before. */
+  /** Of one call with these parameters, and with those that were stored before. */
   readonly milliseconds: number;
   readonly formerMilliseconds: number;
   /** Candidates, and how many of them gave a wrong result or did not run. */
@@ -95,7 +95,7 @@ async function* search(
 ): AsyncGenerator<TuneResult> {
   const { workload, tunable, precision, bucket } = job;
   const operands = bench.operands(workload.timed[bucket]!);
-  const parameters = parametersOf(device.info, job);
+  const parameters = storedParametersOf(device.info, job);
   const milliseconds = await bench.milliseconds(parameters, operands);
   const best = {
     kernel: tunable.name,
@@ -145,13 +145,20 @@ async function* search(
         const holder =
           best.parameters === parameters ? former : await bench.milliseconds(best.parameters, operands);
         const challenger = await bench.milliseconds(candidate, operands);
-        Object.assign(best, { formerMilliseconds: former, milliseconds: holder });
-        if (challenger < MARGIN * holder)
+        Object.assign(best, { formerMilliseconds: former, milliseconds: Math.min(holder, former) });
+        if (former < holder) best.parameters = parameters;
+        if (challenger < MARGIN * best.milliseconds)
           Object.assign(best, { parameters: candidate, milliseconds: challenger });
       }
       yield { ...best };
     }
   }
+}
+
+function keep({ info }: Device, { kernel, dtype, bucket, parameters }: TuneResult, save: boolean): void {
+  const entry = { kernel, device: info.name, driver: info.driver, dtypes: [dtype], bucket, parameters };
+  addTunedEntries([entry]);
+  if (save) saveEntries([entry]);
 }
 
 /**
@@ -162,8 +169,9 @@ async function* search(
  * await tune(device, { kernels: ['gemm-gpu'], seconds: 120 });
  */
 export async function tune(device: Device, options: TuneOptions = {}): Promise<TuneResult[]> {
-  const { seconds = 60, signal, onProgress, save = true } = options;
   checkDevice('tune', device);
+  checkOptions('tune', options);
+  const { seconds = 60, signal, onProgress, save = true } = options;
   if (!(seconds > 0 && Number.isFinite(seconds)))
     throw invalid(`tune: seconds must be a positive number, but is ${show(seconds)}.`);
   const jobs = jobsOf(device, options);
@@ -190,18 +198,8 @@ export async function tune(device: Device, options: TuneOptions = {}): Promise<T
       }
     } finally {
       bench.dispose();
+      if (results[index]?.tried) keep(device, results[index], save);
     }
-    const { kernel, dtype, bucket, parameters } = results[index]!;
-    const entry = {
-      kernel,
-      device: device.info.name,
-      driver: device.info.driver,
-      dtypes: [dtype],
-      bucket,
-      parameters,
-    };
-    addTunedEntries([entry]);
-    if (save) saveEntries([entry]);
   }
   return results;
 }
