@@ -1,4 +1,4 @@
-import type { Device, Stream } from '@warpline/core';
+import type { BufferView, Device, Stream } from '@warpline/core';
 import type { Extensions, Level1, Level2, Level3 } from './signatures.js';
 import { callByName, type Routine } from './call.js';
 import { invalid, show, streamOf } from './checks.js';
@@ -7,15 +7,24 @@ import * as routines from './routines/index.js';
 
 type Routines = Level1 & Level2 & Level3 & Extensions;
 
+/** `Parameters` sees only a reduction's last overload, which has no `out`. */
+type WithAnyOut<Arguments> = 'out' extends keyof Arguments
+  ? Omit<Arguments, 'out'> & { readonly out?: BufferView }
+  : Arguments;
+
 /**
  * Each routine enqueues its work and returns. A wrong argument throws at the call, and nothing is written.
  * Transpose a matrix by passing its `.T` or `.H`.
  */
 export interface Blas extends Level1, Level2, Level3, Extensions {
   /** The most bytes that a call would borrow from the device's pool at once. Nothing is run. */
-  scratchBytes<Name extends RoutineName>(routine: Name, args: Parameters<Routines[Name]>[0]): number;
+  scratchBytes<Name extends RoutineName>(
+    routine: Name,
+    args: WithAnyOut<Parameters<Routines[Name]>[0]>,
+  ): number;
 }
 
+/** The name of a routine of `createBlas`. */
 export type RoutineName = keyof Routines;
 
 const ROUTINES = new Map<string, Routine>(Object.entries(routines satisfies Record<RoutineName, Routine>));

@@ -43,6 +43,12 @@ export class Call {
     return invalid(`${this.routine}: ${problem}`);
   }
 
+  checkLimit(name: string, span: number): void {
+    if (span <= MAX_SPAN) return;
+    const problem = `${this.routine}: ${name} spans ${span} elements, and the limit is ${MAX_SPAN}`;
+    throw new WarplineError('limit', `${problem}. Work on it in blocks.`);
+  }
+
   /** Checks the buffer behind the argument `name`, and gives the `span` elements of it from `offset`. */
   storage(
     name: string,
@@ -63,10 +69,7 @@ export class Call {
     if (span > 0 && offset + span > buffer.length) {
       throw this.invalid(`${name} has ${buffer.length} elements, but the call needs ${offset + span}.`);
     }
-    if (span > MAX_SPAN) {
-      const problem = `${this.routine}: ${name} spans ${span} elements, and the limit is ${MAX_SPAN}`;
-      throw new WarplineError('limit', `${problem}. Work on it in blocks.`);
-    }
+    this.checkLimit(name, span);
     if (offset === 0 && span === buffer.length) return buffer;
     return span === 0 ? buffer.subarray(0, 0) : buffer.subarray(offset, offset + span);
   }
@@ -109,6 +112,9 @@ export function callByName(
       `${name}: ${target.first} must be a device buffer or a view of one, but is ${show(buffer ?? operand)}. Make one with device.upload().`,
     );
   }
+  const { trans, transA, transB } = args as Record<string, unknown>;
+  if (trans ?? transA ?? transB)
+    throw invalid(`${name} has no trans argument. Pass a matrix's .T or .H instead.`);
   const dtype = buffer.dtype as BlasDtype;
   if (!target.dtypes.includes(dtype)) {
     const problem = `${name} is defined for ${target.dtypes.join(', ')}, but ${target.first} is ${dtype}.`;

@@ -1,8 +1,11 @@
-export { createBlas, type Blas } from './blas.js';
+export { createBlas, type Blas, type RoutineName } from './blas.js';
 export type { Diag, Side } from './operands/matrix-operands.js';
-export type { Complex, Scalar } from './operands/scalar.js';
+export type { Complex, RealScalar, Scalar } from './operands/scalar.js';
 export type { Uplo } from './operands/stored-matrix.js';
-export type { BlasDtype, ComplexDtype, RealDtype } from './precision.js';
+export type { BlasDtype, ComplexDtype, RealDtype, RealOf } from './precision.js';
+export type { BatchScalar } from './routines/batched.js';
+export type { GemmArguments } from './routines/gemm.js';
+export type { HostValue } from './signatures.js';
 export type { Activation } from './templates/gemm/epilogue.js';
 export { clearCache, fillCache, type FillCacheOptions } from './tuning/cache.js';
 export {

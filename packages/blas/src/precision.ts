@@ -5,8 +5,9 @@
  * - `value` is what arithmetic is done in, `real` its real counterpart, and `quad` four values.
  * - `load`, `store`, `load_real` and `store_real` move one element. `load_pair`, `load_quad` and `store_quad`
  *   move a run that is aligned to its own size.
- * - `from_real`, `real_part`, `imaginary_part`, `conjugate_if`, `is_zero`, `multiply`, `multiply_add` and
- *   `divide` work on values; `make_quad`, `spread`, `conjugate_quad_if` and `multiply_add_quad` on quads.
+ * - `from_real`, `real_part`, `imaginary_part`, `conjugate_if`, `is_zero`, `multiply`, `multiply_add`,
+ *   `add_scaled` and `divide` work on values; `make_quad`, `spread`, `conjugate_quad_if`, `multiply_add_quad` and
+ *   `add_scaled_quad` on quads.
  */
 
 export type RealDtype = 'f16' | 'f32' | 'f64';
@@ -74,11 +75,13 @@ function realPrecision(dtype: RealDtype, realDtype: 'f32' | 'f64', real: string,
       bool is_zero(value x) { return x == 0; }
       value multiply(value a, value b) { return a * b; }
       value multiply_add(value a, value b, value c) { return mad(a, b, c); }
+      value add_scaled(value beta, value old, value x) { return multiply_add(beta, old, x); }
       value divide(value a, value b) { return a / b; }
       quad make_quad(value a, value b, value c, value d) { return (quad)(a, b, c, d); }
       quad spread(value x) { return (quad)(x); }
       quad conjugate_quad_if(bool wanted, quad x) { return x; }
-      quad multiply_add_quad(quad a, quad b, quad c) { return mad(a, b, c); }`,
+      quad multiply_add_quad(quad a, quad b, quad c) { return mad(a, b, c); }
+      quad add_scaled_quad(value beta, quad old, quad x) { return multiply_add_quad(spread(beta), old, x); }`,
   };
 }
 
@@ -118,6 +121,10 @@ function complexPrecision(dtype: ComplexDtype, realDtype: 'f32' | 'f64', real: s
       value multiply_add(value a, value b, value c) {
         return (value)(mad(-a.y, b.y, mad(a.x, b.x, c.x)), mad(a.y, b.x, mad(a.x, b.y, c.y)));
       }
+      // A product with 1 would spread an infinity in one part to the other, as NaN.
+      value add_scaled(value beta, value old, value x) {
+        return is_zero(beta - from_real(1)) ? old + x : multiply_add(beta, old, x);
+      }
       // Scaled first, since the squared modulus overflows long before the quotient does.
       value divide(value a, value b) {
         real scale = fmax(fabs(b.x), fabs(b.y));
@@ -129,6 +136,9 @@ function complexPrecision(dtype: ComplexDtype, realDtype: 'f32' | 'f64', real: s
       quad conjugate_quad_if(bool wanted, quad x) { return (quad)(x.lo, x.hi * (real)(wanted ? -1 : 1)); }
       quad multiply_add_quad(quad a, quad b, quad c) {
         return (quad)(mad(-a.hi, b.hi, mad(a.lo, b.lo, c.lo)), mad(a.hi, b.lo, mad(a.lo, b.hi, c.hi)));
+      }
+      quad add_scaled_quad(value beta, quad old, quad x) {
+        return is_zero(beta - from_real(1)) ? old + x : multiply_add_quad(spread(beta), old, x);
       }`,
   };
 }

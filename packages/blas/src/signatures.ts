@@ -23,6 +23,7 @@ interface NoOut {
   readonly out?: undefined;
 }
 
+/** What a sum of dtype `T` is on the host. */
 export type HostValue<T extends BlasDtype> = T extends ComplexDtype ? Complex : number;
 
 interface Dot<Allowed extends BlasDtype> {
@@ -41,6 +42,7 @@ interface Sum {
 }
 
 interface Norm {
+  <T extends RealDtype>(args: OneVector<T> & Out<T>): void;
   <T extends BlasDtype>(args: OneVector<T> & Out<RealOf<T>>): void;
   (args: OneVector & NoOut): Promise<number>;
 }
@@ -125,11 +127,9 @@ export interface Level2 {
   /** `a += alpha * x * yᴴ`. */
   gerc<T extends ComplexDtype>(args: MatrixAndVectors<Matrix<T>, T> & Alpha<T>): void;
   /** `a += alpha * x * xᵀ` for a symmetric matrix. */
-  syr<T extends RealDtype>(args: MatrixAndVector<Matrix<T>, T> & Triangle & RealAlpha<T>): void;
+  syr<T extends RealDtype>(args: MatrixAndVector<Matrix<T>, T> & Triangle & Alpha<T>): void;
   /** `a += alpha * x * xᵀ` for a symmetric packed matrix. */
-  spr<T extends RealDtype>(
-    args: MatrixAndVector<PackedMatrix<T>, T> & Partial<Triangle> & RealAlpha<T>,
-  ): void;
+  spr<T extends RealDtype>(args: MatrixAndVector<PackedMatrix<T>, T> & Partial<Triangle> & Alpha<T>): void;
   /** `a += alpha * x * yᵀ + alpha * y * xᵀ` for a symmetric matrix. */
   syr2<T extends RealDtype>(args: MatrixAndVectors<Matrix<T>, T> & Triangle & Alpha<T>): void;
   /** `a += alpha * x * yᵀ + alpha * y * xᵀ` for a symmetric packed matrix. */

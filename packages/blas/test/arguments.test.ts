@@ -2,6 +2,7 @@ import { createBlas, matrix, vector } from '@warpline/blas';
 import { createCblas } from '@warpline/blas/cblas';
 import { openDevice } from '@warpline/core';
 import { cpu } from '@warpline/driver-cpu';
+import fc from 'fast-check';
 import { afterAll, describe, expect, it } from 'vitest';
 
 const [device, other] = [
@@ -48,6 +49,8 @@ describe('views', () => {
     [() => view.block({ row: 2, col: 0, rows: 2, cols: 1 }), /does not fit in a 3×4/],
     [() => view.row(3), /index 3/],
     [() => vector(ones(4), { length: 3, stride: 2 }), /needs 5/],
+    [() => vector(ones(5), { length: 2, offset: 3 }), /no offset option.*subarray\(3\)/],
+    [() => matrix(ones(5), { rows: 2, cols: 2, offset: 1 }), /no offset option/],
   ])('refuse %s', (make, message) => {
     expect(make).toThrow(refusal(message));
   });
@@ -69,6 +72,7 @@ describe('gemm', () => {
     [{ beta: ones(2) }, /beta .* 2 f32/],
     [{ a: shaped(2, 3, ones(12), { count: 2, stride: 6 }) }, /a is a batch of 2, but c holds 1/],
     [{ b: shaped(3, 4, new Float32Array(12)) }, /b is a view of host memory/],
+    [{ transA: 'transpose' }, /no trans argument/],
     [{ activation: 'step' }, /activation must be 'relu'/],
     [{ bias: ones(3) }, /bias has 3 elements/],
     [{ c: shaped(2, 4, good.c.buffer, { count: 2, stride: 0 }) }, /overwrite/],
@@ -102,6 +106,38 @@ describe('gemm', () => {
       4,
     ];
     expect(() => createCblas(device).sgemm(...args.with(index, value))).toThrow(refusal(message));
+  });
+
+  it('refuses a batch of results exactly when two of them share an element', () => {
+    const upTo = (max, min = 1) => fc.integer({ min, max });
+    const room = ones(400);
+    const property = fc.property(
+      upTo(4),
+      upTo(4),
+      upTo(12, 0),
+      upTo(4),
+      upTo(30, 0),
+      fc.boolean(),
+      (rows, cols, gap, count, stride, turned) => {
+        const ld = cols + gap;
+        const stored = matrix(room, { rows, cols, ld, batch: { count, stride } });
+        const c = turned ? stored.T : stored;
+        const places = Array.from(
+          { length: count * rows * cols },
+          (_, at) =>
+            (at % cols) + (Math.floor(at / cols) % rows) * ld + Math.floor(at / cols / rows) * stride,
+        );
+        const call = () =>
+          createBlas(device).scratchBytes('gemm', {
+            a: shaped(c.rows, 1, room),
+            b: shaped(1, c.cols, room),
+            c,
+          });
+        if (new Set(places).size < places.length) expect(call).toThrow(refusal(/overwrite each other/));
+        else expect(call).not.toThrow();
+      },
+    );
+    fc.assert(property, { seed: 1, numRuns: 2000 });
   });
 
   it('needs a device or a stream', () => {

@@ -38,6 +38,26 @@ for (const driver of DRIVERS) {
       expect((await blas().nrm2({ x: of(dtype, ...values) })) / norm).toBeCloseTo(1, 5);
     });
 
+    it('a negative n counts as 0 in level 1', async () => {
+      const y = f32(1, 2);
+      cblas().saxpy(-1, 1, y, 1, y, 1);
+      expect([await cblas().sdot(-3, y, 1, y, 1), ...(await read(y))]).toEqual([0, 1, 2]);
+    });
+
+    it('a complex beta of 1 leaves an infinity in its own part', async () => {
+      const one = matrix(of('c64', 1, 0), { rows: 1, cols: 1 });
+      const [y, c] = [of('c64', Infinity, 1), of('c64', Infinity, 1)];
+      blas().gemv({ a: one, x: one.buffer, y, beta: 1 });
+      blas().gemm({ a: one, b: one, c: matrix(c, { rows: 1, cols: 1 }), beta: 1 });
+      expect([...(await read(y)), ...(await read(c))]).toEqual([Infinity, 1, Infinity, 1]);
+    });
+
+    it('trsm applies an alpha in a buffer before the solve can overflow', async () => {
+      const [a, b] = [2 ** -7, 1024].map((value) => matrix(of('f16', value), { rows: 1, cols: 1 }));
+      blas().trsm({ a, b, uplo: 'lower', alpha: of('f16', 2 ** -10) });
+      expect(await read(b.buffer)).toEqual([128]);
+    });
+
     it('a negative increment takes elements last to first', async () => {
       const y = f32(0, 0, 0);
       cblas().saxpy(3, 1, f32(1, 2, 3), -1, y, 1);

@@ -1,5 +1,5 @@
 /** Sizes at which 32-bit arithmetic overflows. */
-import { createBlas, matrix } from '@warpline/blas';
+import { createBlas, matrix, vector } from '@warpline/blas';
 import { describeDevice } from '@warpline/conformance';
 import { openDevice } from '@warpline/core';
 import { expect, it } from 'vitest';
@@ -23,6 +23,15 @@ it('refuses an operand that spans 2³¹ elements', async () => {
   await device.close();
 });
 
+it('refuses a vector that repeats one element 2³¹ times', async () => {
+  const device = await openDevice([DRIVERS[0]]);
+  const x = vector(device.alloc('f32', 1), { length: 2 ** 31, stride: 0 });
+  expect(() => createBlas(device).sum({ x })).toThrow(
+    expect.objectContaining({ code: 'limit', message: expect.stringContaining('sum: x') }),
+  );
+  await device.close();
+});
+
 for (const driver of DRIVERS) {
   await describeDevice(driver, (fixture) => {
     it('multiplies when m·n·k is 2³³', async ({ skip }) => {
@@ -31,6 +40,42 @@ for (const driver of DRIVERS) {
       const [a, c] = [0, 1].map(() => matrix(device.alloc('f32', 2048 ** 2), { rows: 2048, cols: 2048 }));
       createBlas(device.stream.fill(a.buffer, 1)).gemm({ a, b: a, c });
       expect(new Set(await c.buffer.read())).toEqual(new Set([2048]));
+    });
+
+    it('convolves a large image in strips, within 128 MiB of scratch memory', async ({ skip }) => {
+      const { device } = fixture;
+      if (device.info.kind !== 'gpu' && driver !== DRIVERS[0]) skip('it is slow');
+      const [height, width, taps, padding] = [500, 160, 31, 15];
+      const pixels = Float32Array.from({ length: 2 * height * width }, (_, at) => at % 1009);
+      // Each filter picks one corner of its window.
+      const filters = new Float32Array(2 * taps ** 2);
+      filters[0] = filters[filters.length - 1] = 1;
+      const result = device.alloc('f32', pixels.length);
+      const args = {
+        image: device.upload(pixels),
+        channels: 1,
+        height,
+        width,
+        kernelSize: taps,
+        padding,
+        stride: [2, 1],
+        filters: device.upload(filters),
+        filterCount: 2,
+        batchCount: 2,
+        result,
+      };
+      createBlas(device).convgemm(args);
+      expect(createBlas(device).scratchBytes('convgemm', args)).toBeLessThan(1.01 * 2 ** 27);
+      const places = (height / 2) * width;
+      const expectedAt = (at) => {
+        const [plane, place] = [Math.floor(at / places), at % places];
+        const shift = plane % 2 ? padding : -padding;
+        const [row, col] = [2 * Math.floor(place / width) + shift, (place % width) + shift];
+        return row >= 0 && row < height && col >= 0 && col < width
+          ? pixels[((plane >> 1) * height + row) * width + col]
+          : 0;
+      };
+      expect((await result.read()).findIndex((value, at) => value !== expectedAt(at))).toBe(-1);
     });
 
     it('reaches rows that lie more than 2³² bytes apart', async ({ skip }) => {

@@ -1,8 +1,13 @@
 // Checked, never run: types.test.ts compiles it against the built declarations.
-import { createBlas, matrix, vector, type Complex } from '@warpline/blas';
+import { createBlas, matrix, vector, type Complex, type Matrix, type RealDtype } from '@warpline/blas';
 import { createCblas } from '@warpline/blas/cblas';
 import { gemmAcross } from '@warpline/blas/multi';
-import type { Device } from '@warpline/core';
+import type { BufferView, Device } from '@warpline/core';
+
+export function generic<T extends RealDtype>(device: Device, a: Matrix<T>, x: BufferView<T>) {
+  createBlas(device).nrm2({ x, out: x });
+  createBlas(device).syr({ a, x, alpha: x, uplo: 'lower' });
+}
 
 export async function use(device: Device) {
   const [blas, cblas] = [createBlas(device), createCblas(device.stream)];
@@ -18,6 +23,7 @@ export async function use(device: Device) {
   void (blas.nrm2({ x: pairs, out: floats }) satisfies void);
   void ((await blas.dot({ x: floats, y: s.col(0) })) satisfies number);
   void ((await cblas.cdotc(2, pairs, 1, pairs, 1)) satisfies Complex);
+  blas.scratchBytes('dot', { x: floats, y: floats, out: floats });
   await gemmAcross([device], { a: host, b: host.T, c: host });
 
   // @ts-expect-error The first operand fixes the dtype.

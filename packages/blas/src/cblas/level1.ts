@@ -1,6 +1,6 @@
 import type { BufferView } from '@warpline/core';
 import type { Routine } from '../call.js';
-import { checkCount } from '../checks.js';
+import { checkInteger } from '../checks.js';
 import { realScalarOperand, type Complex, type RealScalar, type Scalar } from '../operands/scalar.js';
 import type { BlasDtype, RealOf } from '../precision.js';
 import type { BatchScalar } from '../routines/batched.js';
@@ -82,7 +82,7 @@ export class Level1<T extends BlasDtype> extends CblasCall {
   ): void {
     this.run(routines.had, {
       ...this.#pair(n, x, incX, y, incY),
-      z: this.vector('z', z, n, incZ),
+      z: this.vector('z', z, Math.max(n, 0), incZ),
       alpha,
       beta,
     });
@@ -163,13 +163,14 @@ export class Level1<T extends BlasDtype> extends CblasCall {
     });
   }
 
+  /** As in Netlib, a negative `n` counts as 0. */
   #one(n: number, x: BufferView<T>, incX: number, ignored: boolean): OneVector {
-    checkCount(`${this.call.routine}: n`, n);
-    return { x: this.vector('x', x, ignored ? 0 : n, incX) };
+    checkInteger(`${this.call.routine}: n`, n);
+    return { x: this.vector('x', x, ignored ? 0 : Math.max(n, 0), incX) };
   }
 
   #pair(n: number, x: BufferView<T>, incX: number, y: BufferView<T>, incY: number): TwoVectors {
-    return { ...this.#one(n, x, incX, false), y: this.vector('y', y, n, incY) };
+    return { ...this.#one(n, x, incX, false), y: this.vector('y', y, Math.max(n, 0), incY) };
   }
 
   /** As in Netlib, these give 0 unless the increment is positive. */

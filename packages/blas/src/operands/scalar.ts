@@ -16,6 +16,7 @@ export type HostScalar<T extends BlasDtype = BlasDtype> = number | (T extends Co
 /** A value, or a one-element buffer that the routine reads when it runs, so that the host need not wait for it. */
 export type Scalar<T extends BlasDtype = BlasDtype> = HostScalar<T> | BufferView<T>;
 
+/** A `Scalar` that is real even in a complex call. */
 export type RealScalar<T extends BlasDtype = BlasDtype> = number | BufferView<RealOf<T>>;
 
 export interface Alpha<T extends BlasDtype = BlasDtype> {

@@ -33,6 +33,7 @@ export function vectorOperand(
       `${name} has a stride of 0, so its ${view.length} results would overwrite each other.`,
     );
   }
+  call.checkLimit(name, view.length);
   const stride = view.length > 1 ? view.stride : 1;
   const last = (view.length - 1) * Math.abs(stride);
   const origin = stride < 0 ? last : 0;

@@ -43,7 +43,7 @@ export interface ConvgemmArguments<T extends BlasDtype = BlasDtype> extends Wind
   readonly result: BufferView<NoInfer<T>>;
 }
 
-/** A batch is unfolded a few images at a time, in about this much scratch memory. */
+/** A batch is unfolded a few images at a time, and a large image a few rows at a time, in about this much scratch memory. */
 const PATCH_BYTES = 2 ** 27;
 
 /** Kernels find a tap's place with 32 bits. */
@@ -108,6 +108,12 @@ function patchRoutine(direction: 'gather' | 'add'): Routine<PatchArguments, void
 export const im2col = patchRoutine('gather');
 export const col2im = patchRoutine('add');
 
+/** The window that takes only `rows` of the rows of places, from `first`. */
+function stripOf(window: Window, first: number, rows: number): Window {
+  const { padding, stride, places } = window;
+  return { ...window, padding: [padding[0] - first * stride[0], padding[1]], places: [rows, places[1]] };
+}
+
 export const convgemm = routine(DTYPES, 'image', (call, args: ConvgemmArguments) => {
   const { channels, filterCount, batchCount = 1 } = args;
   const window = windowOf(call, args);
@@ -123,17 +129,31 @@ export const convgemm = routine(DTYPES, 'image', (call, args: ConvgemmArguments)
   const result = call.buffer('result', args.result, batchCount * filterCount * places);
 
   const { dtype } = call.precision;
-  const step = Math.min(batchCount, Math.max(1, Math.floor(PATCH_BYTES / (depth * places * sizeOf(dtype)))));
-  call.executor.withScratch(dtype, step * depth * places, (patches) => {
-    const b = { ...denseMatrix(patches, depth, places), batchStride: depth * places };
+  const [down, across] = window.places;
+  const rowsAtOnce = Math.max(1, Math.floor(PATCH_BYTES / (depth * across * sizeOf(dtype))));
+  const [rowStep, step] = [
+    Math.min(down, rowsAtOnce),
+    Math.min(batchCount, Math.max(1, Math.floor(rowsAtOnce / down))),
+  ];
+  call.executor.withScratch(dtype, step * depth * rowStep * across, (patches) => {
     for (let first = 0; first < batchCount; first += step) {
       const count = Math.min(step, batchCount - first);
-      const c = {
-        ...denseMatrix(result.subarray(first * filterCount * places), filterCount, places),
-        batchStride: filterCount * places,
-      };
-      movePatches(call, 'gather', window, count * channels, image.subarray(first * pixels), patches);
-      multiply(call, { a, b, c, alpha: ONE, beta: ZERO, batchCount: count });
+      for (let row = 0; row < down; row += rowStep) {
+        const strip = stripOf(window, row, Math.min(rowStep, down - row));
+        const cols = area(strip.places);
+        const b = { ...denseMatrix(patches, depth, cols), batchStride: depth * cols };
+        const c = {
+          ...denseMatrix(
+            result.subarray(first * filterCount * places + row * across),
+            filterCount,
+            cols,
+            places,
+          ),
+          batchStride: filterCount * places,
+        };
+        movePatches(call, 'gather', strip, count * channels, image.subarray(first * pixels), patches);
+        multiply(call, { a, b, c, alpha: ONE, beta: ZERO, batchCount: count });
+      }
     }
   });
 });

@@ -3,12 +3,12 @@ import { routine, type Call } from '../call.js';
 import { checkChoice, show } from '../checks.js';
 import { batchOperand, checkShape, denseOperand, triangleOf } from '../operands/matrix-operands.js';
 import { scalarOperands, type AlphaBeta } from '../operands/scalar.js';
-import { isEmpty, triangle, type StoredMatrix } from '../operands/stored-matrix.js';
+import { triangle, type StoredMatrix } from '../operands/stored-matrix.js';
 import { vectorOperand } from '../operands/stored-vector.js';
 import { DTYPES, type BlasDtype, type RealDtype } from '../precision.js';
 import { ACTIVATIONS, type Activation, type Epilogue } from '../templates/gemm/epilogue.js';
 import { multiply } from '../templates/gemm/gemm.js';
-import type { Matrix } from '../views/matrix.js';
+import { overlapsItself, type Matrix } from '../views/matrix.js';
 import type { VectorLike } from '../views/vector.js';
 import type { Triangle } from './level2.js';
 
@@ -26,7 +26,7 @@ export function checkProduct(call: Call, a: StoredMatrix, b: StoredMatrix, c: St
   checkShape(call, 'c', c, a.rows, b.cols);
 }
 
-/** `Result` is the dtype of `c`: that of `a`, or f32 when that is f16. */
+/** What `gemm` takes. `Result` is the dtype of `c`: that of `a`, or f32 when that is f16. */
 export interface GemmArguments<
   T extends BlasDtype = BlasDtype,
   Result extends BlasDtype = T,
@@ -74,8 +74,10 @@ export const gemm = routine(DTYPES, 'a', (call, args: GemmArguments) => {
     if (count !== batchCount)
       throw call.invalid(`${name} is a batch of ${count}, but c holds ${batchCount}.`);
   }
-  if (batchCount > 1 && c.batchStride === 0 && !isEmpty(c)) {
-    throw call.invalid(`c has a batch stride of 0, so its ${batchCount} results would overwrite each other.`);
+  if (overlapsItself(args.c)) {
+    throw call.invalid(
+      `c has a batch stride of ${args.c.batch!.stride}, so its ${batchCount} results would overwrite each other.`,
+    );
   }
   const { alpha, beta } = scalarOperands(call, args);
   multiply(call, { a, b, c, alpha, beta, batchCount, epilogue: epilogueOf(call, args, c), tf32 });

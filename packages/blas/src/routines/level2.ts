@@ -11,6 +11,7 @@ import {
 } from '../operands/matrix-operands.js';
 import {
   alphaOperand,
+  isKnownToBe,
   MINUS_ONE,
   ONE,
   realScalarOperand,
@@ -72,7 +73,8 @@ function product<View>(
     const x = vectorOperand(call, 'x', args.x, 'input', a.cols);
     const y = vectorOperand(call, 'y', args.y, 'output', a.rows);
     const scalars = scalarOperands(call, args);
-    if (!isEmpty(a)) multiplyVector(call, { terms, x, y, ...scalars });
+    if (isEmpty(a) || (isKnownToBe(scalars.alpha, 0) && isKnownToBe(scalars.beta, 1))) return;
+    multiplyVector(call, { terms, x, y, ...scalars });
   });
 }
 

@@ -182,15 +182,14 @@ export const trmm = triangular((call, { a, uplo, b, alpha }) =>
 );
 
 export const trsm = triangular((call, { a, uplo, b, alpha }) => {
-  // An alpha that only the device knows is applied last, so that a 0 also wipes out whatever `a` held.
-  const known = 're' in alpha;
-  if (known && !isKnownToBe(alpha, 1)) copyMatrix(call, [b], b, alpha);
+  if (!isKnownToBe(alpha, 1)) copyMatrix(call, [b], b, alpha);
   if (isKnownToBe(alpha, 0)) return;
   solveTriangular(call, a, uplo, b, (factors, from, to) => {
     const ends = { b: block(b, from, 0, factors.cols, b.cols), c: block(b, to, 0, factors.rows, b.cols) };
     multiply(call, { a: factors, ...ends, alpha: MINUS_ONE, beta: ONE });
   });
-  if (!known) copyMatrix(call, [b], b, alpha);
+  // A 0 that only the device knows must also wipe out whatever `a` held.
+  if ('storage' in alpha) copyMatrix(call, [b], b, alpha, { onlyZero: true });
 });
 
 export const omatcopy = routine(DTYPES, 'a', (call, args: TwoMatrices & Alpha) => {

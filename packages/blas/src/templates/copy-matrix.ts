@@ -15,9 +15,9 @@ import { template } from './template.js';
 const TILE = 32;
 const GROUP_SIZE = 128;
 
-const copyKernel = template<{ alpha: ScalarSource; terms: number; tile: number }>(
+const copyKernel = template<{ alpha: ScalarSource; terms: number; tile: number; onlyZero: boolean }>(
   'copy_matrix',
-  (_, { alpha: source, terms, tile }) => {
+  (_, { alpha: source, terms, tile, onlyZero }) => {
     const alpha = scalarCode('alpha', source);
     const names = ['a', 'mirror'].slice(0, terms);
     return `${MATRIX_CODE}
@@ -27,6 +27,7 @@ const copyKernel = template<{ alpha: ScalarSource; terms: number; tile: number }
     kernel void copy_matrix(${alpha.parameter}, ${matrixParameters('b')}, ${names.map(matrixParameters).join(', ')}) {
       local value tile[TILE][TILE + 1];
       ${alpha.definition}
+      ${onlyZero ? 'alpha = from_real(!is_zero(alpha));' : ''}
       uint first_row = get_group_id(1) * TILE, first_col = get_group_id(0) * TILE;
       uint fast = get_local_id(0) % TILE, first_slow = get_local_id(0) / TILE;
       bool along_rows = a_shape.col_stride == 1;
@@ -56,19 +57,24 @@ const copyKernel = template<{ alpha: ScalarSource; terms: number; tile: number }
   },
 );
 
-/** `b = alpha * a`, where `a` is one matrix, `b` itself, or a triangle and its mirror image. 0 gives zeros. */
+/**
+ * `b = alpha * a`, where `a` is one matrix, `b` itself, or a triangle and its mirror image. 0 gives zeros. With
+ * `onlyZero`, any other `alpha` counts as 1.
+ */
 export function copyMatrix(
   call: Call,
   terms: readonly StoredMatrix[],
   b: StoredMatrix,
   alpha: StoredScalar,
+  { onlyZero = false } = {},
 ): void {
-  if (!hasContiguousRows(b)) return copyMatrix(call, terms.map(transposed), transposed(b), alpha);
+  if (!hasContiguousRows(b))
+    return copyMatrix(call, terms.map(transposed), transposed(b), alpha, { onlyZero });
   const { precision, executor } = call;
   // Every device has 16 KiB of local memory, which a full tile of c128 would pass.
   const tile = precision.dtype === 'c128' ? TILE / 2 : TILE;
   const dims = { groups: [Math.ceil(b.cols / tile), Math.ceil(b.rows / tile)], local: [GROUP_SIZE, 1] };
-  executor.launch(copyKernel(precision, { alpha: alpha.source, terms: terms.length, tile }), dims, [
+  executor.launch(copyKernel(precision, { alpha: alpha.source, terms: terms.length, tile, onlyZero }), dims, [
     scalarArgument(precision, alpha),
     ...[b, ...terms].flatMap(matrixArguments),
   ]);

@@ -84,7 +84,7 @@ function updateCode({ alpha, beta }: Scalars): { parameters: string; statements:
     statements: `
       ${codes.map(({ definition }) => definition).join('\n')}
       value result = is_zero(alpha) ? from_real(0) : multiply(alpha, sum);
-      if (!is_zero(beta)) result = multiply_add(beta, get(y, y_steps, i), result);
+      if (!is_zero(beta)) result = add_scaled(beta, get(y, y_steps, i), result);
       put(y, y_steps, i, result);`,
   };
 }

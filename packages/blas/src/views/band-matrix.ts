@@ -1,5 +1,5 @@
 import type { BufferView, Dtype } from '@warpline/core';
-import { checkBuffer, checkChoice, checkCount, checkSpan } from '../checks.js';
+import { checkBuffer, checkChoice, checkCount, checkSpan, refuseOffset } from '../checks.js';
 import { LAYOUTS, otherLayout, type Layout, type ViewNames } from './matrix.js';
 
 /** The shape of a matrix in CBLAS's band storage. */
@@ -90,6 +90,7 @@ export function bandMatrix<T extends Dtype>(
   const { rows, cols, kl, ku, layout = 'row-major', ld = kl + ku + 1 } = options ?? {};
   for (const [name, count] of Object.entries({ rows, cols, kl, ku }))
     checkCount(`bandMatrix: ${name}`, count);
+  refuseOffset('bandMatrix', options);
   checkChoice('bandMatrix: layout', layout, LAYOUTS);
   return namedBandMatrix({ buffer: 'bandMatrix: buffer', step: 'bandMatrix: ld' }, buffer, {
     rows,

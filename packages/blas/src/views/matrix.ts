@@ -1,5 +1,5 @@
 import type { BufferView, Dtype, HostData, PinnedView } from '@warpline/core';
-import { checkChoice, checkCount, checkSpan, invalid } from '../checks.js';
+import { checkChoice, checkCount, checkSpan, invalid, refuseOffset } from '../checks.js';
 import { describeSource, type HostSource } from './host-source.js';
 import { Vector } from './vector.js';
 
@@ -129,6 +129,18 @@ export function spanOf({ rows, cols, rowStride, colStride, batch }: Matrix<Dtype
   return (rows - 1) * rowStride + (cols - 1) * colStride + (count - 1) * stride + 1;
 }
 
+/** Whether members of a batch share an element. They may interleave without doing so. */
+export function overlapsItself({ rows, cols, rowStride, colStride, batch }: Matrix<Dtype, unknown>): boolean {
+  if (!batch || rows === 0 || cols === 0) return false;
+  const byRows = rowStride > colStride || (rowStride === colStride && cols === 1);
+  const [lines, length, ld] = byRows ? [rows, cols, rowStride] : [cols, rows, colStride];
+  for (let member = 1; member < batch.count && member * batch.stride < lines * ld; member++) {
+    const [line, place] = [Math.floor((member * batch.stride) / ld), (member * batch.stride) % ld];
+    if (place < length || (ld - place < length && line + 1 < lines)) return true;
+  }
+  return false;
+}
+
 export function namedMatrix<T extends Dtype, Source = BufferView<T>>(
   names: ViewNames,
   buffer: Source,
@@ -181,6 +193,7 @@ export function matrix(
   options: MatrixOptions & { readonly dtype?: Dtype },
 ): Matrix<Dtype, unknown> {
   const { rows, cols, layout = 'row-major', ld, batch, dtype } = options ?? {};
+  refuseOffset('matrix', options);
   checkCount('matrix: rows', rows);
   checkCount('matrix: cols', cols);
   checkChoice('matrix: layout', layout, LAYOUTS);

@@ -1,5 +1,5 @@
 import type { BufferView, Dtype } from '@warpline/core';
-import { checkBuffer, checkChoice, checkCount, checkSpan } from '../checks.js';
+import { checkBuffer, checkChoice, checkCount, checkSpan, refuseOffset } from '../checks.js';
 import type { Uplo } from '../operands/stored-matrix.js';
 import { LAYOUTS, otherLayout, type Layout } from './matrix.js';
 
@@ -64,6 +64,7 @@ export function packedMatrix<T extends Dtype>(
   options: PackedMatrixOptions,
 ): PackedMatrix<T> {
   const { n, uplo, layout = 'row-major' } = options ?? {};
+  refuseOffset('packedMatrix', options);
   checkCount('packedMatrix: n', n);
   checkChoice('packedMatrix: uplo', uplo, ['upper', 'lower']);
   checkChoice('packedMatrix: layout', layout, LAYOUTS);

@@ -1,5 +1,5 @@
 import type { BufferView, Dtype } from '@warpline/core';
-import { checkBuffer, checkCount, checkInteger, checkSpan } from '../checks.js';
+import { checkBuffer, checkCount, checkInteger, checkSpan, refuseOffset } from '../checks.js';
 import type { ViewNames } from './matrix.js';
 
 /** A view of evenly spaced elements: element `i` is `buffer[offset + i * stride]`. */
@@ -43,6 +43,7 @@ export function vector<T extends Dtype>(
   options: { length: number; stride?: number },
 ): Vector<T> {
   const { length, stride = 1 } = options ?? {};
+  refuseOffset('vector', options);
   checkCount('vector: length', length);
   return namedVector({ buffer: 'vector: buffer', step: 'vector: stride' }, buffer, length, stride);
 }

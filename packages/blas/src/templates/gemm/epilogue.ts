@@ -1,17 +1,17 @@
 /** What may be done to each element of a product before it is stored. */
 import type { StoredVector } from '../../operands/stored-vector.js';
 
+/** A function that `gemm` applies to each element last. */
+export type Activation = 'relu' | 'gelu' | 'silu' | 'sigmoid' | 'tanh';
+
 /** Each is a function of `x`, of the type `real`, that both OpenCL C and CUDA C++ take. */
-export const ACTIVATIONS = {
+export const ACTIVATIONS: Readonly<Record<Activation, string>> = {
   relu: 'x < 0 ? (real)0 : x',
   gelu: 'x * erfc(x * (real)-0.70710678118654752) / 2',
   silu: 'x / (1 + exp(-x))',
   sigmoid: '1 / (1 + exp(-x))',
   tanh: 'tanh(x)',
-} as const;
-
-/** A function that `gemm` applies to each element last. */
-export type Activation = keyof typeof ACTIVATIONS;
+};
 
 export interface Epilogue {
   /** Of C's dtype, with an element for each column, or else for each row. */

@@ -112,7 +112,7 @@ function updateCode(precision: Precision, { aligned, triangular, wide, biased, a
         value x = ${precision.lane('result', 0)};
         result = ${quadOf((lane) => precision.lane('result', (lane + 1) % 4))};
         if (!is_stored(shape, row, j)) continue;
-        if (!is_zero(beta)) x = multiply_add(beta, entry(c, shape, row, j), x);
+        if (!is_zero(beta)) x = add_scaled(beta, entry(c, shape, row, j), x);
         set_entry(c, shape, row, j, x);
       }
       return;
@@ -127,7 +127,7 @@ function updateCode(precision: Precision, { aligned, triangular, wide, biased, a
       global result_element *line = c + row * shape.row_stride;
       quad result = multiply_add_quad(spread(alpha), sum, (quad)(0));
       ${triangular === 'c' ? withinTriangle : ''}
-      if (!is_zero(beta)) result = multiply_add_quad(spread(beta), conjugate_quad_if(shape.conjugate, ${old}), result);
+      if (!is_zero(beta)) result = add_scaled_quad(beta, conjugate_quad_if(shape.conjugate, ${old}), result);
       ${biased ? `result += ${bias};` : ''}
       ${activation ? `result = ${quadOf((lane) => `activate(result.s${lane})`)};` : ''}
       result = conjugate_quad_if(shape.conjugate, result);
