@@ -106,6 +106,8 @@ function vectorCases(n: number): Case[] {
   ];
 }
 
+const BESIDE_CUBLAS = ['ssymv', 'strmv', 'strsv'];
+
 function matrixVectorCases(n: number): Case[] {
   const [length, k] = [4 * n, n / 4 - 1];
   const packed = (n * (n + 1)) / 2;
@@ -119,7 +121,12 @@ function matrixVectorCases(n: number): Case[] {
   const triangle = [LAYOUT, LOWER, PLAIN, 'non-unit'];
   const dense = nearIdentity(n * n, n, (index) => index * (n + 1));
   const each = (routines: string[], size: string, args: (complex: boolean) => Argument[]): Case[] =>
-    routines.map((routine) => ({ routine, size, args: args(routine.startsWith('c')) }));
+    routines.map((routine) => ({
+      routine,
+      size,
+      cublas: BESIDE_CUBLAS.includes(routine),
+      args: args(routine.startsWith('c')),
+    }));
   const ger = [LAYOUT, n, n, alpha, ...x, ...x, output(n * n), n];
   return [
     ...[PLAIN, 'transpose'].map((variant) => ({
