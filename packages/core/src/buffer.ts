@@ -1,15 +1,7 @@
 import { brand } from './brand.js';
 import type { Context } from './context.js';
 import type { Device } from './device.js';
-import {
-  bytesOf,
-  createHostArray,
-  sizeOf,
-  type Dtype,
-  type HostArray,
-  type HostData,
-  type SharedArray,
-} from './dtype.js';
+import { bytesOf, createHostArray, sizeOf, type Dtype, type HostArray, type HostData } from './dtype.js';
 import { deliver, describe, invalidArgument, type Outcome } from './errors.js';
 import { assertLive, type Allocation, type Claim } from './memory/allocation.js';
 import { readAfterUses, writeAfterUses } from './memory/host-access.js';
@@ -164,10 +156,10 @@ export class DeviceBuffer<T extends Dtype = Dtype> extends BufferView<T> impleme
 /** A buffer that both kernels and the host reach in place. */
 export class SharedBuffer<T extends Dtype = Dtype> extends DeviceBuffer<T> {
   /** Touch it only while no unfinished command uses the buffer. */
-  readonly array: SharedArray<T>;
+  readonly array: HostArray<T, ArrayBufferLike>;
 
   /** @internal */
-  constructor(device: Device, allocation: Allocation, dtype: T, array: SharedArray<T>) {
+  constructor(device: Device, allocation: Allocation, dtype: T, array: HostArray<T, ArrayBufferLike>) {
     super(device, allocation, dtype, 0, array.byteLength / sizeOf(dtype));
     this.array = array;
   }

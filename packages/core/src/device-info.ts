@@ -1,5 +1,6 @@
 import type { MatrixShape, Size3 } from '@warpline/compiler';
 
+/** The most that a device allows a buffer or a launch. */
 export interface DeviceLimits {
   /** The largest buffer, in bytes. */
   readonly maxAllocation: number;
@@ -17,7 +18,7 @@ export interface DeviceLimits {
   readonly maxArgumentBytes: number;
 }
 
-/** Sizes in bytes. */
+/** A device's kinds of memory. Sizes are in bytes. */
 export interface DeviceMemory {
   /** Absent where the API does not tell, as in WebGPU. */
   readonly global?: number;

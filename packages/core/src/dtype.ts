@@ -17,13 +17,17 @@ interface HostArrays<Backing extends ArrayBufferLike> {
 }
 
 /** The type of a buffer's elements. `c64` is a pair of `f32`, and `c128` a pair of `f64`. */
-export type Dtype = keyof HostArrays<ArrayBuffer>;
+export type Dtype =
+  'i8' | 'u8' | 'i16' | 'u16' | 'i32' | 'u32' | 'i64' | 'u64' | 'f16' | 'f32' | 'f64' | 'c64' | 'c128';
 
-/** The array that a buffer is read as. Complex values are interleaved, and `f16` is its bits. */
-export type HostArray<T extends Dtype = Dtype> = HostArrays<ArrayBuffer>[T];
-
-/** An array over memory that a device shares, which may be a `SharedArrayBuffer`. */
-export type SharedArray<T extends Dtype = Dtype> = HostArrays<ArrayBufferLike>[T];
+/**
+ * The array that a buffer is read as. Complex values are interleaved, and `f16` is its bits. Over memory that a device
+ * shares, `Backing` may be a `SharedArrayBuffer`.
+ */
+export type HostArray<
+  T extends Dtype = Dtype,
+  Backing extends ArrayBufferLike = ArrayBuffer,
+> = HostArrays<Backing>[T];
 
 /** Described by its shape, so that these types need no recent `lib`. */
 interface Float16ArrayShape extends ArrayBufferView {
@@ -108,10 +112,10 @@ export function createHostArray<T extends Dtype>(dtype: T, byteLength: number): 
 }
 
 /** The same bytes, which are whole and aligned elements, as an array for `dtype`. */
-export function arrayOver<T extends Dtype>(dtype: T, bytes: Uint8Array): SharedArray<T> {
+export function arrayOver<T extends Dtype>(dtype: T, bytes: Uint8Array): HostArray<T, ArrayBufferLike> {
   const { array, component } = DTYPES[dtype];
   const length = bytes.length / DTYPES[component].size;
-  return new array(bytes.buffer as ArrayBuffer, bytes.byteOffset, length) as SharedArray<T>;
+  return new array(bytes.buffer as ArrayBuffer, bytes.byteOffset, length) as HostArray<T, ArrayBufferLike>;
 }
 
 export function dtypeOfArray(operation: string, data: HostData): Dtype {

@@ -1,6 +1,6 @@
 import { checkRange } from './buffer.js';
 import type { Device } from './device.js';
-import { DTYPES, type Dtype, type SharedArray } from './dtype.js';
+import { DTYPES, type Dtype, type HostArray } from './dtype.js';
 import type { Allocation } from './memory/allocation.js';
 import { Usage } from './schedule/usage.js';
 
@@ -13,7 +13,7 @@ export class PinnedView<T extends Dtype = Dtype> {
   /** From the start of the buffer that owns the memory. */
   readonly byteOffset: number;
   readonly byteLength: number;
-  readonly array: SharedArray<T>;
+  readonly array: HostArray<T, ArrayBufferLike>;
   readonly #allocation: Allocation;
   readonly #fills: Usage;
 
@@ -22,7 +22,7 @@ export class PinnedView<T extends Dtype = Dtype> {
     device: Device,
     allocation: Allocation,
     dtype: T,
-    array: SharedArray<T>,
+    array: HostArray<T, ArrayBufferLike>,
     byteOffset = 0,
     fills = new Usage(),
   ) {
@@ -56,7 +56,7 @@ export class PinnedView<T extends Dtype = Dtype> {
     checkRange(begin, end, this.length);
     const { size } = DTYPES[this.dtype];
     const parts = size / this.array.BYTES_PER_ELEMENT;
-    const array = this.array.subarray(begin * parts, end * parts) as SharedArray<T>;
+    const array = this.array.subarray(begin * parts, end * parts) as HostArray<T, ArrayBufferLike>;
     const byteOffset = this.byteOffset + begin * size;
     return new PinnedView(this.device, this.#allocation, this.dtype, array, byteOffset, this.#fills);
   }

@@ -13,7 +13,8 @@ export const PORTABLE = Symbol.for('warpline.PortableProgram');
 /** How a program's source is compiled, and where it prints. */
 export type ProgramOptions = SourceOptions & PrintOptions;
 
-export interface KernelParam {
+/** One of a kernel's `params`. */
+export interface KernelParameterInfo {
   readonly name: string;
   /** As OpenCL C spells it: `global const float *`. */
   readonly type: string;
@@ -168,7 +169,7 @@ export class Kernel<Arguments extends KernelArguments = KernelArguments> {
     this.name = name;
   }
 
-  get params(): readonly KernelParam[] {
+  get params(): readonly KernelParameterInfo[] {
     const { parameters } = findKernel(this.program.outline, this.name);
     return parameters.map(({ name, type, kind }) => ({ name, type, kind }));
   }

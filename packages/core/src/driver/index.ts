@@ -1,6 +1,13 @@
-export { GRID_LAYOUT, type KernelVariant, type Size3, type ValueLayout } from '@warpline/compiler';
-export type { DeviceInfo } from '../device-info.js';
-export { WarplineError } from '../errors.js';
+export {
+  GRID_LAYOUT,
+  type KernelVariant,
+  type MatrixShape,
+  type Size3,
+  type SourceLocation,
+  type ValueLayout,
+} from '@warpline/compiler';
+export type { DeviceInfo, DeviceLimits, DeviceMemory, FloatCapabilities } from '../device-info.js';
+export { WarplineError, type ErrorCode } from '../errors.js';
 export type { Adapter, Binding, Driver, DriverDevice, Launch, Markers, Queue, Strided } from './contract.js';
 export type { Compilation } from './compilation.js';
 export type { HostMemory, HostMemoryKind } from './host-memory.js';

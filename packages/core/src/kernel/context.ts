@@ -19,18 +19,18 @@ export interface Vec4 extends Swizzles<'x' | 'y' | 'z' | 'w'> {
   readonly [lanes]: 4;
 }
 
-export interface ByLanes {
-  1: number;
+interface ByLanes {
   2: Vec2;
   3: Vec3;
   4: Vec4;
 }
 
-export interface Elements<Element> {
+/** An array as a kernel or a helper sees it. It has no length, so pass one beside it. */
+export interface KernelArray<Element> {
   [index: number]: Element;
 }
 
-export interface FixedElements<Element> extends Elements<Element> {
+interface FixedKernelArray<Element> extends KernelArray<Element> {
   readonly length: number;
 }
 
@@ -39,9 +39,9 @@ type VectorTypes = { [Lanes in 2 | 3 | 4 as `vec${Lanes}${'f' | 'i' | 'u'}`]: By
 type ElementTypes = Record<'i32' | 'u32' | 'f32' | 'f64', number> & VectorTypes;
 
 type Shaped<Element, Shape> = Shape extends readonly [number, ...infer Rest]
-  ? FixedElements<Shaped<Element, Rest>>
+  ? FixedKernelArray<Shaped<Element, Rest>>
   : Shape extends number
-    ? FixedElements<Element>
+    ? FixedKernelArray<Element>
     : Element;
 
 type MakeArray = <Name extends keyof ElementTypes, const Shape extends number | readonly number[]>(
@@ -58,7 +58,7 @@ interface Lanewise<More extends unknown[]> {
 type Axes = Readonly<Record<'x' | 'y' | 'z', number>>;
 type Atomics = Record<
   `atomic${'Add' | 'Sub' | 'Min' | 'Max' | 'And' | 'Or' | 'Xor' | 'Exchange'}`,
-  (array: Elements<number>, index: number, value: number) => number
+  (array: KernelArray<number>, index: number, value: number) => number
 >;
 type Constructors = { [Name in keyof VectorTypes]: (...lanes: (number | Vec)[]) => VectorTypes[Name] };
 type Casts = Record<'i32' | 'u32' | 'f32' | 'f64', (value: number | boolean) => number>;
@@ -83,7 +83,7 @@ export interface KernelContext<Constants = object, Helpers = object> extends Rea
   /** An array of the work-item's own, full of zeros. */
   readonly privateArray: MakeArray;
   readonly atomicCompareExchange: (
-    array: Elements<number>,
+    array: KernelArray<number>,
     index: number,
     expected: number,
     value: number,

@@ -1,17 +1,35 @@
 import type { HelperText, KernelText } from '@warpline/compiler/unstable/typescript';
+import type { BufferView } from '../buffer.js';
 import { describe, invalidArgument } from '../errors.js';
+import type { LocalMemory } from '../launch/arguments.js';
 import { callCompiler } from '../launch/variant.js';
 import { Program, type Kernel } from '../program.js';
-import type { KernelContext } from './context.js';
+import type { KernelArray, KernelContext, Vec2, Vec3, Vec4 } from './context.js';
 import { FunctionRecipe } from './function-recipe.js';
-import {
-  checkData,
-  checkParameter,
-  type AtLaunch,
-  type Data,
-  type InKernel,
-  type Parameter,
-} from './schema.js';
+import { checkData, checkParameter, type ArrayType, type ValueType } from './schema.js';
+
+// Generic code leaves these types unresolved. A user's declarations can spell them out only while they are neither
+// exported from this file nor recursive.
+type Parameter = ValueType | ArrayType;
+
+type ValueOf<Given extends ValueType> = { 1: number; 2: Vec2; 3: Vec3; 4: Vec4 }[Given['lanes']];
+
+type InKernel<Given> = Given extends ValueType
+  ? ValueOf<Given>
+  : Given extends ArrayType<infer Element>
+    ? Given['writable'] extends true
+      ? KernelArray<ValueOf<Element>>
+      : Readonly<KernelArray<Readonly<ValueOf<Element>>>>
+    : void;
+
+type AtLaunch<Given> =
+  Given extends ArrayType<infer Element, infer Space>
+    ? Space extends 'local'
+      ? LocalMemory
+      : BufferView<Element['dtype']>
+    : Given extends { readonly lanes: 1 }
+      ? number
+      : ArrayLike<number>;
 
 /** A function that kernels call, from `defineFunction`. */
 export class Helper<Signature = unknown> {
@@ -118,7 +136,7 @@ export function defineKernel<
  */
 export function defineFunction<
   const Parameters extends readonly Parameter[],
-  Returns extends Data | null,
+  Returns extends ValueType | null,
   Constants extends ConstantTable = Record<never, never>,
   Helpers extends HelperTable = Record<never, never>,
 >(

@@ -1,4 +1,7 @@
-export type { KernelContext, Vec2, Vec3, Vec4 } from './context.js';
+export type { BufferView } from '../buffer.js';
+export type { LocalMemory } from '../launch/arguments.js';
+export type { Kernel } from '../program.js';
+export type { KernelArray, KernelContext, Vec2, Vec3, Vec4 } from './context.js';
 export { defineFunction, defineKernel, type Helper, type KernelOptions } from './define.js';
 export {
   f16,
@@ -23,4 +26,6 @@ export {
   vec4f,
   vec4i,
   vec4u,
+  type ArrayType,
+  type ValueType,
 } from './schema.js';

@@ -1,7 +1,7 @@
 /** Allocations that the host can address. They are never pooled, since their arrays outlive them. */
 import type { Context } from '../context.js';
 import type { HostMemoryKind } from '../driver/host-memory.js';
-import { arrayOver, byteLengthOf, createHostArray, type Dtype, type SharedArray } from '../dtype.js';
+import { arrayOver, byteLengthOf, createHostArray, type Dtype, type HostArray } from '../dtype.js';
 import { WarplineError } from '../errors.js';
 import { Allocation } from './allocation.js';
 import { blockSize } from './pool.js';
@@ -18,7 +18,7 @@ export function allocateHostMemory<T extends Dtype>(
   kind: HostMemoryKind,
   dtype: T,
   length: number,
-): [Allocation, SharedArray<T>] {
+): [Allocation, HostArray<T, ArrayBufferLike>] {
   const { pool, driver, info } = context;
   context.assertUsable();
   const bytes = byteLengthOf(operation, dtype, length);
