@@ -9,10 +9,18 @@ import { webgpu } from '@warpline/driver-webgpu';
 
 export const DRIVERS = [cuda(), webgpu(), cpu(), opencl()];
 
+function deviceSelection(text: string): string {
+  const names = DRIVERS.map(({ name }) => name);
+  if (names.includes(text.replace(/:\d+$/, ''))) return text;
+  throw new InvalidArgumentError(
+    `It must be one of ${names.join(', ')}, alone or with an index, as in cpu:0.`,
+  );
+}
+
 export const DEVICE = new Option(
   '-d, --device <driver[:index]>',
   'as `devices` lists it (default: WARPLINE_DEVICE, or the best)',
-);
+).argParser(deviceSelection);
 export const DTYPES = new Option('--dtype <names...>', 'precisions')
   .choices<BlasDtype[]>(['f16', 'f32', 'f64', 'c64', 'c128'])
   .default<BlasDtype[]>(['f32']);

@@ -1,5 +1,5 @@
 /** A program's kernels as TypeScript types. They admit what a launch admits, less its checks of range. */
-import type { KernelParameter, ValueLayout } from '@warpline/compiler';
+import type { CompiledKernel, KernelParameter, ValueLayout } from '@warpline/compiler';
 
 /** None where any buffer will do. */
 function dtypesOf(pointee: ValueLayout | undefined): string[] {
@@ -33,25 +33,48 @@ function keyOf(name: string): string {
   return /^[a-z_$][\w$]*$/i.test(name) ? name : JSON.stringify(name);
 }
 
-function parameterType(parameter: KernelParameter): string {
-  if (parameter.kind === 'local') return 'warpline.LocalMemory';
-  if (parameter.kind === 'value') return valueType(parameter.layout);
-  const dtypes = dtypesOf(parameter.pointee).map((dtype) => `'${dtype}'`);
-  return `warpline.BufferView${dtypes.length > 0 ? `<${dtypes.join(' | ')}>` : ''}`;
+const distinct = <Item>(items: readonly Item[]): Item[] => [...new Set(items)];
+
+/** One view of all the dtypes, since a union of views would refuse a buffer whose dtype is chosen at run time. */
+function bufferType(pointees: readonly (ValueLayout | undefined)[]): string {
+  const choices = pointees.map(dtypesOf);
+  if (choices.some((dtypes) => dtypes.length === 0)) return 'warpline.BufferView';
+  const dtypes = distinct(choices.flat()).map((dtype) => `'${dtype}'`);
+  return `warpline.BufferView<${dtypes.join(' | ')}>`;
 }
 
-/** `core` is the module that the user imports core from. */
-export function printTypes(
-  kernels: readonly { name: string; parameters: readonly KernelParameter[] }[],
-  core: string,
-): string {
-  const members = kernels.map(({ name, parameters }) => {
-    const fields = parameters.map(
-      (each) =>
-        `        /** \`${each.type.replaceAll('*/', '* /')}\` */\n        readonly ${keyOf(each.name)}: ${parameterType(each)};\n`,
+/** Admits what any of a parameter's forms does. */
+function parameterType(forms: readonly KernelParameter[]): string {
+  const pointees = forms.flatMap((form) => (form.kind === 'buffer' ? [form.pointee] : []));
+  const types = forms.map((form) => {
+    if (form.kind === 'local') return 'warpline.LocalMemory';
+    return form.kind === 'value' ? valueType(form.layout) : bufferType(pointees);
+  });
+  return distinct(types).join(' | ');
+}
+
+/** The arguments by name and in order, for forms of a kernel whose parameters have the same names. */
+function argumentTypes(forms: readonly CompiledKernel[]): string {
+  const parameters = forms[0]!.parameters.map(({ name }, index) => {
+    const own = forms.map((form) => form.parameters[index]!);
+    const spellings = distinct(own.map(({ type }) => `\`${type.replaceAll('*/', '* /')}\``));
+    return { name, comment: spellings.join(' or '), type: parameterType(own) };
+  });
+  const fields = parameters.map(
+    ({ name, comment, type }) => `        /** ${comment} */\n        readonly ${keyOf(name)}: ${type};\n`,
+  );
+  const byName = fields.length > 0 ? `{\n${fields.join('')}      }` : 'Record<string, never>';
+  return `\n    | ${byName}\n    | readonly [${parameters.map(({ type }) => type).join(', ')}]`;
+}
+
+/** `kernels` has the forms that each takes on different devices. `core` is the module that the user imports core from. */
+export function printTypes(kernels: ReadonlyMap<string, readonly CompiledKernel[]>, core: string): string {
+  const namesOf = ({ parameters }: CompiledKernel): string => parameters.map(({ name }) => name).join();
+  const members = Array.from(kernels, ([name, forms]) => {
+    const choices = distinct(forms.map(namesOf)).map((names) =>
+      argumentTypes(forms.filter((form) => namesOf(form) === names)),
     );
-    const byName = fields.length > 0 ? `{\n${fields.join('')}      }` : 'Record<string, never>';
-    return `  ${keyOf(name)}:\n    | ${byName}\n    | readonly [${parameters.map(parameterType).join(', ')}];\n`;
+    return `  ${keyOf(name)}:${choices.join('')};\n`;
   });
   const body = members.join('');
   return `// Written by \`warpline types\`. Use it as defineProgram<Kernels>(source).

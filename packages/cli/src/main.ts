@@ -9,7 +9,8 @@ import { compileCommand } from './commands/compile.js';
 import { devicesCommand } from './commands/devices.js';
 import { tuneCommand } from './commands/tune.js';
 import { typesCommand } from './commands/types.js';
-import { describeFailure, report, useJson } from './output.js';
+import { describeFailure, explain, report, useJson } from './output.js';
+import { UsageError } from './usage-error.js';
 
 const { version } = JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8')) as {
   version: string;
@@ -21,6 +22,7 @@ const program = new Command('warpline')
   .option('--json', 'print results and errors as JSON')
   .on('option:json', useJson)
   .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ writeErr: explain })
   .showHelpAfterError('Add --help for more.')
   .exitOverride();
 
@@ -41,11 +43,20 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
+function refuseCommandLine(message: string, text: string): void {
+  report({ error: { code: 'invalid-argument', message } }, text, process.stderr);
+  process.exitCode = 2;
+}
+
 try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode && 2;
+    // Commander has already written the text. Where a command is missing, that is the help, and there is no message.
+    const message = error.code === 'commander.help' ? 'Name a command. --help lists them.' : error.message;
+    if (error.exitCode !== 0) refuseCommandLine(message.replace(/^error: /, ''), '');
+  } else if (error instanceof UsageError) {
+    refuseCommandLine(error.message, error.message);
   } else if (error instanceof WarplineError) {
     report({ error: describeFailure(error) }, error.message, process.stderr);
     process.exitCode = error.code === 'aborted' ? 130 : 1;

@@ -1,7 +1,9 @@
 /** Results go to standard output, and progress to standard error if that is a terminal. */
-import { writeFileSync } from 'node:fs';
+import { statSync, writeFileSync } from 'node:fs';
 import { WarplineError } from '@warpline/core';
+import type { ProgramSource } from '@warpline/core/node';
 import { SingleBar } from 'cli-progress';
+import { UsageError } from './usage-error.js';
 
 let json = false;
 
@@ -14,6 +16,11 @@ export function report(data: object, text: string, textTo: NodeJS.WriteStream = 
   else if (text) textTo.write(`${text.trimEnd()}\n`);
 }
 
+/** Text about a failure whose JSON is reported separately. */
+export function explain(text: string): void {
+  if (!json) process.stderr.write(text);
+}
+
 export function describeFailure({
   code,
   message,
@@ -22,7 +29,22 @@ export function describeFailure({
   return { code, message, location };
 }
 
-export function save(path: string, data: string | Uint8Array): void {
+/** Equal for all paths and links to one file. None if it cannot be reached. */
+function identityOf(path: string): string | undefined {
+  try {
+    const { dev, ino } = statSync(path, { bigint: true });
+    return `${dev}:${ino}`;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Writes what was made from a source, but never over its file or one that it includes. */
+export function save(path: string, data: string | Uint8Array, { options }: ProgramSource): void {
+  const identity = identityOf(path);
+  const inputs = [options.name!, ...Object.keys(options.includes ?? {})];
+  const input = identity && inputs.find((each) => identityOf(each) === identity);
+  if (input) throw new UsageError(`--output ${path} would overwrite the source ${input}. Name another file.`);
   try {
     writeFileSync(path, data);
   } catch (cause) {

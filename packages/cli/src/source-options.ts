@@ -1,17 +1,25 @@
 /** What the commands that read OpenCL C share. */
-import { Option } from '@commander-js/extra-typings';
+import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import { WarplineError } from '@warpline/core';
 import { readProgram, type ProgramSource } from '@warpline/core/node';
+import { FULL_PROFILE, tryCompile } from './profiles.js';
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+/** Each value is tried on an empty source, so that a bad one is not taken for an error in the file. */
+const collect =
+  (flag: string) =>
+  (value: string, earlier: string[] = []): string[] => {
+    const result = tryCompile({ source: '', options: { flags: [flag, value] } }, FULL_PROFILE);
+    if (result instanceof WarplineError) throw new InvalidArgumentError(result.message);
+    return [...earlier, value];
+  };
 
 export const DEFINE = new Option('-D, --define <name[=value]>', 'define a macro; may be repeated').argParser(
-  collect,
+  collect('-D'),
 );
 export const INCLUDE = new Option(
   '-I, --include <folder>',
   'search a folder for includes; may be repeated',
-).argParser(collect);
+).argParser(collect('-I'));
 
 export function readSource(
   file: string,
@@ -20,15 +28,4 @@ export function readSource(
   return readProgram(file, {
     flags: [...define.flatMap((macro) => ['-D', macro]), ...include.flatMap((folder) => ['-I', folder])],
   });
-}
-
-/** Gives the error with which `attempt` is refused, if it is. */
-export function refusalOf(attempt: () => unknown): WarplineError | undefined {
-  try {
-    attempt();
-    return undefined;
-  } catch (error) {
-    if (error instanceof WarplineError) return error;
-    throw error;
-  }
 }

@@ -3,6 +3,7 @@ import { fillCache, type FillCacheOptions } from '@warpline/blas';
 import { clearDiskCache, diskCacheUsage, type DiskCacheUsage } from '@warpline/core/node';
 import { DEVICE, DTYPES, withDevice } from '../device-options.js';
 import { report, withProgress } from '../output.js';
+import { blameOptions } from '../usage-error.js';
 
 const mebibytes = (bytes: number): string => `${(bytes / 2 ** 20).toFixed(1)} MiB`;
 
@@ -32,14 +33,15 @@ export function cacheCommand(program: CommandUnknownOpts): void {
     .option('--routine <names...>', 'only these, such as gemm or axpy')
     .action(async ({ device: select, dtype, routine }) => {
       await withDevice(select, async (device) => {
+        const routines = routine as FillCacheOptions['routines'];
+        // With no dtypes it only checks the names.
+        await blameOptions(() => fillCache(device, { dtypes: [], routines }));
         const { driver } = device.info;
         if (driver !== 'cuda' && driver !== 'opencl')
           return console.error(
             `The ${driver} driver keeps nothing on disk. Choose cuda or opencl with --device.`,
           );
-        await withProgress((onProgress) =>
-          fillCache(device, { dtypes: dtype, routines: routine as FillCacheOptions['routines'], onProgress }),
-        );
+        await withProgress((onProgress) => fillCache(device, { dtypes: dtype, routines, onProgress }));
       });
       reportUsage('holds', await diskCacheUsage());
     });

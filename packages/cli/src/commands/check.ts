@@ -1,10 +1,48 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
-import { defineProgram } from '@warpline/core';
+import { defineProgram, WarplineError } from '@warpline/core';
+import type { ProgramSource } from '@warpline/core/node';
 import { translate } from '@warpline/core/translate';
 import { describeFailure, report } from '../output.js';
-import { DEFINE, INCLUDE, readSource, refusalOf } from '../source-options.js';
+import { attempt, compileForEveryDevice, hideFeatures, TARGET_PROFILES, type Reading } from '../profiles.js';
+import { DEFINE, INCLUDE, readSource } from '../source-options.js';
 
-const TARGETS = { cuda: 'cuda', opencl: 'opencl', webgpu: 'wgsl', cpu: 'wasm' } as const;
+/** `featuresVary` if some of a driver's devices lack features that others have. */
+const DRIVERS = [
+  { driver: 'cuda', target: 'cuda', featuresVary: false },
+  { driver: 'opencl', target: 'opencl', featuresVary: true },
+  { driver: 'webgpu', target: 'wgsl', featuresVary: true },
+  { driver: 'cpu', target: 'wasm', featuresVary: false },
+] as const;
+
+/** Each kernel that any device has, with the features that a device must lack to have it. */
+function findKernels(readings: readonly Reading[]): Map<string, readonly string[]> {
+  const kernels = new Map<string, readonly string[]>();
+  for (const { without, program } of readings)
+    for (const name of program.kernelNames) if (!kernels.has(name)) kernels.set(name, without);
+  return kernels;
+}
+
+function refusalOf(
+  input: ProgramSource,
+  readings: readonly Reading[],
+  name: string,
+  without: readonly string[],
+  { target, featuresVary }: (typeof DRIVERS)[number],
+): WarplineError | undefined {
+  const hidden = featuresVary ? without : [];
+  const { addressBits, features } = TARGET_PROFILES[target];
+  const profile = { addressBits, features: features.filter((feature) => !hidden.includes(feature)) };
+  // Where there is none the source has an error, which `translate` gives.
+  const reading = readings.find((each) => isDeepStrictEqual(each.profile, profile));
+  const result = attempt(() => {
+    if (reading && !reading.program.kernel(name))
+      throw new WarplineError('unsupported', `An #if leaves kernel '${name}' out on these devices.`);
+    const { source, options } = hideFeatures(input, hidden);
+    translate(defineProgram(source, options).createKernel(name), target);
+  });
+  return result instanceof WarplineError ? result : undefined;
+}
 
 export function checkCommand(program: CommandUnknownOpts): void {
   program
@@ -14,33 +52,41 @@ export function checkCommand(program: CommandUnknownOpts): void {
     .addOption(DEFINE)
     .addOption(INCLUDE)
     .action((file, flags) => {
-      const { source, options } = readSource(file, flags);
-      const checked = defineProgram(source, options);
-      const kernels = checked.kernelNames.map((name) => {
-        const verdicts = Object.entries(TARGETS).map(([driver, target]) => ({
-          driver,
-          refusal: refusalOf(() => translate(checked.createKernel(name), target)),
+      const input = readSource(file, flags);
+      const { readings, failures } = compileForEveryDevice(input);
+      const kernels = Array.from(findKernels(readings), ([name, without]) => {
+        const verdicts = DRIVERS.map((each) => ({
+          driver: each.driver,
+          refusal: refusalOf(input, readings, name, without, each),
         }));
         return {
           name,
+          without,
           drivers: verdicts.filter(({ refusal }) => !refusal).map(({ driver }) => driver),
           refusals: verdicts.flatMap(({ driver, refusal }) =>
             refusal ? { driver, ...describeFailure(refusal) } : [],
           ),
         };
       });
-      const lines = kernels.flatMap(({ name, drivers, refusals }) => [
-        `${name}: runs on ${drivers.join(', ') || 'no driver'}`,
+      const lines = kernels.flatMap(({ name, without, drivers, refusals }) => [
+        `${name}: runs on ${drivers.join(', ') || 'no driver'}${without.length > 0 ? ` (only on devices without ${without.join(', ')})` : ''}`,
         ...[...new Set(refusals.map(({ message }) => message))].map((message) => {
           const refusers = refusals.filter((each) => each.message === message).map(({ driver }) => driver);
           return `not on ${refusers.join(', ')}: ${message}`.replace(/^/gm, '  ');
         }),
       ]);
-      const warnings = checked.buildLog;
+      const explained = kernels.flatMap(({ refusals }) => refusals.map(({ message }) => message));
+      const warnings = [
+        ...new Set(readings.flatMap(({ program }) => program.warnings)),
+        ...failures
+          .filter(({ message }) => !explained.includes(message))
+          .map(({ devices, message }) => `On devices ${devices}: ${message}`),
+      ].join('\n');
       report(
         { kernels, warnings },
         [warnings, ...lines, kernels.length === 0 && `${file} has no kernels.`].filter(Boolean).join('\n'),
       );
-      if (kernels.some(({ drivers }) => drivers.length === 0)) process.exitCode = 1;
+      const allBroken = kernels.length === 0 && failures.length > 0;
+      if (allBroken || kernels.some(({ drivers }) => drivers.length === 0)) process.exitCode = 1;
     });
 }

@@ -3,7 +3,9 @@ import { defineProgram, WarplineError } from '@warpline/core';
 import { translate } from '@warpline/core/translate';
 import { positiveInteger } from '../device-options.js';
 import { report, save } from '../output.js';
+import { TARGET_PROFILES, tryCompile } from '../profiles.js';
 import { DEFINE, INCLUDE, readSource } from '../source-options.js';
+import { blameOptions, UsageError } from '../usage-error.js';
 
 export function compileCommand(program: CommandUnknownOpts): void {
   program
@@ -23,12 +25,18 @@ export function compileCommand(program: CommandUnknownOpts): void {
     .option('-o, --output <file>', 'write here, not to standard output')
     .addOption(DEFINE)
     .addOption(INCLUDE)
-    .action((file, { target, kernel, output, ...flags }) => {
-      const { source, options } = readSource(file, flags);
-      const compiled = defineProgram(source, options);
-      const names = kernel === undefined ? compiled.kernelNames : [kernel];
-      if (names.length === 0) throw new WarplineError('invalid-argument', `${file} has no kernels.`);
-      const codes = names.map((name) => translate(compiled.createKernel(name), target, flags));
+    .action(async (file, { target, kernel, output, ...flags }) => {
+      const input = readSource(file, flags);
+      const outline = tryCompile(input, TARGET_PROFILES[target]);
+      if (outline instanceof WarplineError) throw outline;
+      const { kernelNames } = outline;
+      if (kernelNames.length === 0)
+        throw new WarplineError('invalid-argument', `${file} has no kernels for ${target}.`);
+      const names = kernel === undefined ? kernelNames : [kernel];
+      const compiled = defineProgram(input.source, input.options);
+      const codes = await blameOptions(() =>
+        names.map((name) => translate(compiled.createKernel(name), target, flags)),
+      );
       const kernels = codes.map((code, index) => ({
         name: names[index],
         ...(typeof code === 'string' ? { source: code } : { base64: Buffer.from(code).toString('base64') }),
@@ -37,19 +45,15 @@ export function compileCommand(program: CommandUnknownOpts): void {
         if (codes.length === 1) return codes[0]!;
         if (target !== 'wasm')
           return codes.map((code, index) => `// ${names[index]}\n${code as string}`).join('\n');
-        throw new WarplineError(
-          'invalid-argument',
+        throw new UsageError(
           `A WebAssembly module holds one kernel. Add --kernel with one of ${names.join(', ')}.`,
         );
       };
 
-      if (output !== undefined) save(output, whole());
+      if (output !== undefined) save(output, whole(), input);
       if (output !== undefined || program.opts().json) return report({ target, output, kernels }, '');
       if (target === 'wasm' && process.stdout.isTTY)
-        throw new WarplineError(
-          'invalid-argument',
-          'WebAssembly is binary. Add --output with a file for it.',
-        );
+        throw new UsageError('WebAssembly is binary. Add --output with a file for it.');
       process.stdout.write(whole());
     });
 }

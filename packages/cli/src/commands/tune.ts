@@ -2,6 +2,7 @@ import type { CommandUnknownOpts } from '@commander-js/extra-typings';
 import { tune } from '@warpline/blas';
 import { DEVICE, DTYPES, positiveInteger, withDevice } from '../device-options.js';
 import { formatTable, report, withProgress } from '../output.js';
+import { blameOptions } from '../usage-error.js';
 
 export function tuneCommand(program: CommandUnknownOpts): void {
   program
@@ -17,6 +18,8 @@ export function tuneCommand(program: CommandUnknownOpts): void {
     .option('--no-save', 'only report the winners')
     .action(({ device: select, dtype, kernel, bucket, seconds, save }) =>
       withDevice(select, async (device) => {
+        // With no dtypes it only checks the names, which depend on the device.
+        await blameOptions(() => tune(device, { dtypes: [], kernels: kernel, buckets: bucket, save: false }));
         const interrupted = new AbortController();
         process.once('SIGINT', () => interrupted.abort());
         const results = await withProgress((advance) =>

@@ -1,11 +1,29 @@
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
-import { compile } from '@warpline/compiler';
-import { defineProgram } from '@warpline/core';
+import type { CompiledKernel } from '@warpline/compiler';
+import { WarplineError } from '@warpline/core';
+import type { ProgramSource } from '@warpline/core/node';
 import { printTypes } from '../kernel-types.js';
 import { report, save } from '../output.js';
-import { DEFINE, INCLUDE, readSource, refusalOf } from '../source-options.js';
+import { attempt, compileForEveryDevice } from '../profiles.js';
+import { DEFINE, INCLUDE, readSource } from '../source-options.js';
 
-const EVERY_FEATURE = { addressBits: 64, features: ['f16', 'f64', 'subgroups', 'atomics64'] } as const;
+/** Each kernel in every form that some device can run. What is left out is explained on standard error. */
+function formsOfKernels(input: ProgramSource): Map<string, CompiledKernel[]> {
+  const forms = new Map<string, CompiledKernel[]>();
+  const refusals = new Map<string, WarplineError>();
+  const { readings, failures } = compileForEveryDevice(input);
+  for (const { devices, message } of failures) console.error(`Devices ${devices} are left out. ${message}`);
+  for (const { program } of readings) {
+    for (const name of program.kernelNames) {
+      const kernel = attempt(() => program.kernel(name)!);
+      if (kernel instanceof WarplineError) refusals.set(name, refusals.get(name) ?? kernel);
+      else forms.set(name, [...(forms.get(name) ?? []), kernel]);
+    }
+  }
+  for (const [name, { message }] of refusals)
+    if (!forms.has(name)) console.error(`${name} is left out. ${message}`);
+  return forms;
+}
 
 export function typesCommand(program: CommandUnknownOpts): void {
   program
@@ -19,19 +37,10 @@ export function typesCommand(program: CommandUnknownOpts): void {
     .addOption(DEFINE)
     .addOption(INCLUDE)
     .action((file, { output, core, ...flags }) => {
-      const { source, options } = readSource(file, flags);
-      const checked = defineProgram(source, options);
-      const names = checked.kernelNames.filter((name) => {
-        const refusal = refusalOf(() => checked.createKernel(name).params);
-        if (refusal) console.error(`${name} is left out. ${refusal.message}`);
-        return !refusal;
-      });
-      const compiled = compile(source, { ...options, profile: EVERY_FEATURE });
-      const types = printTypes(
-        names.map((name) => compiled.kernel(name)!),
-        core,
-      );
-      if (output !== undefined) save(output, types);
-      report({ kernels: names, output, types }, output === undefined ? types : '');
+      const input = readSource(file, flags);
+      const kernels = formsOfKernels(input);
+      const types = printTypes(kernels, core);
+      if (output !== undefined) save(output, types, input);
+      report({ kernels: [...kernels.keys()], output, types }, output === undefined ? types : '');
     });
 }

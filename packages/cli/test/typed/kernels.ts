@@ -19,4 +19,38 @@ export interface Kernels {
   idle:
     | Record<string, never>
     | readonly [];
+  wide:
+    | {
+        /** `global double *` */
+        readonly x: warpline.BufferView<'f64' | 'c128'>;
+      }
+    | readonly [warpline.BufferView<'f64' | 'c128'>];
+  scale:
+    | {
+        /** `global double *` or `global half *` or `global float *` */
+        readonly x: warpline.BufferView<'f64' | 'c128' | 'f16' | 'f32' | 'c64'>;
+      }
+    | readonly [warpline.BufferView<'f64' | 'c128' | 'f16' | 'f32' | 'c64'>];
+  sum:
+    | {
+        /** `global ulong *` or `global uint *` */
+        readonly x: warpline.BufferView<'i64' | 'u64' | 'i32' | 'u32'>;
+      }
+    | readonly [warpline.BufferView<'i64' | 'u64' | 'i32' | 'u32'>]
+    | {
+        /** `global ulong *` or `global uint *` */
+        readonly x: warpline.BufferView<'i64' | 'u64' | 'i32' | 'u32'>;
+        /** `local int *` */
+        readonly scratch: warpline.LocalMemory;
+      }
+    | readonly [warpline.BufferView<'i64' | 'u64' | 'i32' | 'u32'>, warpline.LocalMemory];
+  plain:
+    | Record<string, never>
+    | readonly [];
+  narrow:
+    | {
+        /** `global float *` */
+        readonly x: warpline.BufferView<'f32' | 'c64'>;
+      }
+    | readonly [warpline.BufferView<'f32' | 'c64'>];
 }

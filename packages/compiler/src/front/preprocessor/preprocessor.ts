@@ -251,7 +251,7 @@ export class Preprocessor implements ExpansionSource {
     if (!found) {
       throw new CompileError(
         'compile',
-        `cannot find '${path}'. Pass its text in the 'includes' option`,
+        `cannot find '${path}'. If the program is read from a file, add the folder with -I. If not, pass its text in the 'includes' option`,
         span,
       );
     }
