@@ -1,6 +1,6 @@
 /**
- * The block triangular solve template. The matrix is halved until a diagonal block fits in local memory, where
- * it is solved by substitution; nothing is inverted. All the rest of the work is the update between halves.
+ * The block triangular solve template. The matrix is halved until one group can solve a diagonal block by
+ * substitution; nothing is inverted. All the rest of the work is the update between halves.
  */
 import type { Call } from '../call.js';
 import {
@@ -22,45 +22,58 @@ type SolveParameters = {
   readonly quadsAcross: number;
 };
 
+/** The columns of a diagonal block that are in local memory at once. */
+function panelOf(blockSize: number): number {
+  return Math.min(blockSize, 8192 / blockSize);
+}
+
 /** Its size is the number of right-hand sides. */
 export const TRIANGULAR_SOLVE: Tunable<SolveParameters> = {
   name: 'triangular-solve',
-  choices: { blockSize: powersOfTwo(16, 128), quadsAcross: powersOfTwo(1, 16) },
+  choices: { blockSize: powersOfTwo(16, 512), quadsAcross: powersOfTwo(1, 16) },
   buckets: { small: 0, medium: 16, large: 1024 },
   flaw: ({ blockSize, quadsAcross }, info, precision) =>
-    groupFlaw(info, precision, blockSize * quadsAcross, blockSize * (blockSize + 1 + 4 * quadsAcross)),
+    groupFlaw(
+      info,
+      precision,
+      blockSize * quadsAcross,
+      blockSize * (panelOf(blockSize) + 1 + 4 * quadsAcross),
+    ),
 };
 
 const blockKernel = template<SolveParameters>(
   'solve_block',
   (precision, { blockSize, quadsAcross }) => `${MATRIX_CODE}
-    enum { BLOCK = ${blockSize}, ACROSS = ${quadsAcross} };
+    enum { BLOCK = ${blockSize}, PANEL = ${panelOf(blockSize)}, ACROSS = ${quadsAcross} };
 
     kernel void solve_block(uint upper, ${matrixParameters('a')}, ${matrixParameters('b')}) {
-      local value factors[BLOCK][BLOCK + 1];
+      local value factors[BLOCK][PANEL + 1];
       local quad solved[BLOCK][ACROSS];
       uint id = get_local_id(0), n = a_shape.rows;
       uint row = id / ACROSS, across = id % ACROSS, col = 4 * (get_group_id(0) * ACROSS + across);
 
       quad x = ${quadOf((lane) => `entry(b, b_shape, row, col + ${lane})`)};
       bool along_rows = a_shape.col_stride == 1;
-      #pragma unroll 8
-      for (uint slow = id / BLOCK; slow < BLOCK; slow += ACROSS) {
-        uint i = along_rows ? slow : id % BLOCK, j = along_rows ? id % BLOCK : slow;
-        factors[i][j] = entry(a, a_shape, i, j);
-      }
-      barrier(CLK_LOCAL_MEM_FENCE);
-
-      value diagonal = factors[row][row];
-      for (uint step = 0; step < n; step++) {
-        uint pivot = upper ? n - 1 - step : step;
-        value factor = factors[row][pivot];
-        if (row == pivot) {
-          if (!a_shape.unit_diagonal) x = ${quadOf((lane) => `divide(${precision.lane('x', lane)}, diagonal)`)};
-          solved[pivot][across] = x;
+      for (uint first = 0; first < n; first += PANEL) {
+        #pragma unroll 16
+        for (uint turn = 0; turn < PANEL / ACROSS; turn++) {
+          uint at = id + turn * BLOCK * ACROSS;
+          uint i = along_rows ? at / PANEL : at % BLOCK, step = along_rows ? at % PANEL : at / BLOCK;
+          factors[i][step] = entry(a, a_shape, i, upper ? n - 1 - (first + step) : first + step);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (row != pivot && is_stored(a_shape, row, pivot)) x = multiply_add_quad(spread(-factor), solved[pivot][across], x);
+
+        uint steps = min(n - first, (uint)PANEL);
+        for (uint step = 0; step < steps; step++) {
+          uint pivot = upper ? n - 1 - (first + step) : first + step;
+          value factor = factors[row][step];
+          if (row == pivot) {
+            if (!a_shape.unit_diagonal) x = ${quadOf((lane) => `divide(${precision.lane('x', lane)}, factor)`)};
+            solved[pivot][across] = x;
+          }
+          barrier(CLK_LOCAL_MEM_FENCE);
+          if (row != pivot && is_stored(a_shape, row, pivot)) x = multiply_add_quad(spread(-factor), solved[pivot][across], x);
+        }
       }
       ${repeat(4, (lane) => `if (is_stored(b_shape, row, col + ${lane})) set_entry(b, b_shape, row, col + ${lane}, ${precision.lane('x', lane)});`)}
     }`,

@@ -123,7 +123,7 @@ function others(large: number): Workload[] {
       routines: ['trsm'],
       result: 'solution',
       args: ({ a, c }) => ({ a, b: c, uplo: 'lower' }),
-      timed: { small: [512, 4, 512], medium: cube(512), large: [512, large / 2, 512] },
+      timed: { small: [2048, 4, 2048], medium: cube(512), large: [512, large / 2, 512] },
       whole: (set) => [set.blockSize, 8 * set.quadsAcross, set.blockSize],
     }),
   ];
