@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
-import { defineProgram, WarplineError } from '@warpline/core';
+import { defineProgram, WarplineError, type Program } from '@warpline/core';
 import type { ProgramSource } from '@warpline/core/node';
 import { translate } from '@warpline/core/translate';
 import { describeFailure, report } from '../output.js';
@@ -23,8 +23,20 @@ function findKernels(readings: readonly Reading[]): Map<string, readonly string[
   return kernels;
 }
 
+type ProgramWithout = (features: readonly string[]) => Program;
+
+/** Kernels share these, so that the source is not parsed again for each. */
+function programsOf(input: ProgramSource): ProgramWithout {
+  const programs = new Map<string, Program>();
+  return (features) => {
+    const { source, options } = hideFeatures(input, features);
+    if (!programs.has(features.join())) programs.set(features.join(), defineProgram(source, options));
+    return programs.get(features.join())!;
+  };
+}
+
 function refusalOf(
-  input: ProgramSource,
+  programWithout: ProgramWithout,
   readings: readonly Reading[],
   name: string,
   without: readonly string[],
@@ -38,8 +50,7 @@ function refusalOf(
   const result = attempt(() => {
     if (reading && !reading.program.kernel(name))
       throw new WarplineError('unsupported', `An #if leaves kernel '${name}' out on these devices.`);
-    const { source, options } = hideFeatures(input, hidden);
-    translate(defineProgram(source, options).createKernel(name), target);
+    translate(programWithout(hidden).createKernel(name), target);
   });
   return result instanceof WarplineError ? result : undefined;
 }
@@ -54,10 +65,11 @@ export function checkCommand(program: CommandUnknownOpts): void {
     .action((file, flags) => {
       const input = readSource(file, flags);
       const { readings, failures } = compileForEveryDevice(input);
+      const programWithout = programsOf(input);
       const kernels = Array.from(findKernels(readings), ([name, without]) => {
         const verdicts = DRIVERS.map((each) => ({
           driver: each.driver,
-          refusal: refusalOf(input, readings, name, without, each),
+          refusal: refusalOf(programWithout, readings, name, without, each),
         }));
         return {
           name,

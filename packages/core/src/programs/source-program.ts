@@ -55,6 +55,7 @@ export class SourceRecipe implements Recipe {
   readonly units: readonly SourceUnit[];
   readonly print: PrintOptions;
   readonly #compile: (profile: LanguageProfile) => CompiledProgram;
+  readonly #outlines = new Map<LanguageProfile, CompiledProgram>();
   #portable: PortableProgram | undefined;
 
   constructor(
@@ -79,7 +80,8 @@ export class SourceRecipe implements Recipe {
   }
 
   outline(profile = FULL_PROFILE): CompiledProgram {
-    return this.#compile(profile);
+    if (!this.#outlines.has(profile)) this.#outlines.set(profile, this.#compile(profile));
+    return this.#outlines.get(profile)!;
   }
 
   build(context: Context): Build {
