@@ -4,11 +4,11 @@ import type { MatrixOperation } from './statements.js';
 import { F16, F32, F64, type PointerType, type ScalarType, type StructType } from './types.js';
 
 /** `tf32` is a `float` of which ten bits of the mantissa count. */
-export type MatrixElement = 'f16' | 'tf32' | 'f32' | 'f64';
+export type MatrixElement = MatrixShape['input'];
 
 /** A product of an m×k by a k×n matrix. Sums are `f64` for `f64` inputs, and `f32` for the others. */
 export interface MatrixShape {
-  readonly input: MatrixElement;
+  readonly input: 'f16' | 'tf32' | 'f32' | 'f64';
   readonly m: number;
   readonly n: number;
   readonly k: number;
