@@ -5,7 +5,6 @@ import {
   commonType,
   convert,
   converted,
-  divideExactly,
   floatType,
   operandOf,
   pointerOf,
@@ -13,6 +12,7 @@ import {
   arrayCode,
 } from './conversions.js';
 import type { DataType } from './definition.js';
+import { divideExactly, extreme } from './integers.js';
 import { binary } from './operators.js';
 import { elementOf } from './places.js';
 import type { Routine } from './routine.js';
@@ -26,8 +26,10 @@ import {
   pointer,
   record,
   scalar,
+  SMALL,
   spell,
   U32,
+  unsigned,
   type Callable,
   type NumberType,
   type Operand,
@@ -144,6 +146,9 @@ function numberMembers(routine: Routine): Members {
     ),
     clamp: onNumbers('clamp', 3, (operands, site) => {
       const type = commonType(routine, operands, site, 'u32');
+      const [x, least, most] = operands;
+      if (type.dtype === 'mixed')
+        return extreme(routine, 'min', [extreme(routine, 'max', [x!, least!], site), most!], site);
       return computed(type, `clamp(${list(operands, type, site)})`);
     }),
     idiv: onNumbers('idiv', 2, (operands, site) => {
@@ -152,7 +157,7 @@ function numberMembers(routine: Routine): Members {
       const [a, b] = operands;
       return a!.kind === 'literal' && b!.kind === 'literal'
         ? literal(Math.trunc(a!.value / b!.value))
-        : divideExactly(routine, operands, site);
+        : divideExactly(routine, operands, 0, site);
     }),
     floatToBits: onNumbers('floatToBits', 1, (operands, site) =>
       computed(U32, `as_uint(${list(operands, scalar('f32'), site)})`),
@@ -237,7 +242,7 @@ export function contextMembers(routine: Routine): Members {
   const axes = (query: string, name: string): Value =>
     record(
       name,
-      fromEach({ x: 0, y: 1, z: 2 }, (axis) => computed(U32, `((uint)get_${query}(${axis}))`)),
+      fromEach({ x: 0, y: 1, z: 2 }, (axis) => computed(unsigned(SMALL), `((uint)get_${query}(${axis}))`)),
     );
   return { ...fromEach(GRID, axes), ...numberMembers(routine), ...memoryMembers(routine) };
 }

@@ -1,18 +1,21 @@
 /** Where types meet, and how a value becomes another type. */
 import type { Node } from 'acorn';
-import type { ArrayType } from './definition.js';
 import type { Routine } from './routine.js';
 import {
   computed,
   describe,
+  enclose,
   I32,
   isFloat,
   isOperand,
+  LARGE,
   nameOf,
+  reachOf,
   scalar,
   SCALARS,
+  SMALL,
   spell,
-  U32,
+  unsigned,
   type ArrayValue,
   type Computed,
   type NumberType,
@@ -38,7 +41,7 @@ export function scalarOf(routine: Routine, value: Value, site: Node): Operand {
 /** None for a literal that no integer type holds. */
 function ownType(operand: Operand): NumberType | undefined {
   if (operand.kind === 'computed') return operand.type;
-  if (operand.value === operand.value >>> 0) return U32;
+  if (operand.value === operand.value >>> 0) return unsigned(operand.value < 2 ** 31 ? SMALL : LARGE);
   return operand.value === (operand.value | 0) ? I32 : undefined;
 }
 
@@ -54,7 +57,16 @@ export function commonType(
   if (stranger) routine.fail(site, `a ${nameOf(vectors[0]!)} and a ${nameOf(stranger)} do not go together`);
   const widest = SCALARS.findLast((dtype) => dtype === least || types.some((type) => type?.dtype === dtype))!;
   const needsReal = types.includes(undefined) && !isFloat(scalar(widest));
-  return { dtype: needsReal ? routine.signature.real : widest, lanes: vectors[0]?.lanes ?? 1 };
+  const dtype = needsReal ? routine.signature.real : widest;
+  if (vectors[0]) return { dtype: dtype === 'mixed' ? 'i32' : dtype, lanes: vectors[0].lanes };
+  if (isFloat(scalar(dtype))) return scalar(dtype);
+  const reach = types.reduce((most, type) => Math.max(most, reachOf(type!)), SMALL);
+  return { dtype: dtype === 'i32' && reach > SMALL ? 'mixed' : dtype, lanes: 1, reach };
+}
+
+/** The type that an operand has by itself, with a boolean as an integer. */
+export function typeOf(routine: Routine, operand: Operand, site: Node): NumberType {
+  return commonType(routine, [operand], site, 'u32');
 }
 
 export function floatType(routine: Routine, operands: readonly Operand[], site: Node): NumberType {
@@ -62,17 +74,11 @@ export function floatType(routine: Routine, operands: readonly Operand[], site: 
   return isFloat(type) ? type : { ...type, dtype: routine.signature.real };
 }
 
-export function commonPointer(routine: Routine, arrays: readonly ArrayType[], site: Node): ArrayType {
-  const { element, space } = arrays[0]!;
-  if (arrays.some((array) => array.space !== space || spell(array.element) !== spell(element)))
-    routine.fail(site, 'these arrays differ in their element type, or in where they are stored');
-  return { element, space, writable: arrays.every(({ writable }) => writable) };
-}
-
 function literalCode(value: number, dtype: Scalar): string {
   if (dtype === 'bool') return `((bool)${Number(Boolean(value))})`;
   if (dtype === 'u32') return `${value >>> 0}u`;
   if (dtype === 'i32') return (value | 0) < 0 ? `((int)${value >>> 0}u)` : `${value | 0}`;
+  if (dtype === 'mixed') return `(${value}L)`;
   const rounded = dtype === 'f32' ? Math.fround(value) : value;
   const sign = rounded < 0 || Object.is(rounded, -0) ? '-' : '';
   if (Number.isFinite(rounded))
@@ -87,8 +93,7 @@ export function share(
   use: (...shared: Operand[]) => Computed,
 ): Computed {
   const { declarations, held } = hold(routine, operands);
-  const { type, code } = use(...held);
-  return computed(type, declarations ? `({ ${declarations} ${code}; })` : code);
+  return enclose(use(...held), (code) => (declarations ? `({ ${declarations} ${code}; })` : code));
 }
 
 export function hold<Each extends Operand>(
@@ -115,12 +120,13 @@ export function convert(routine: Routine, operand: Operand, to: NumberType, site
   }
   if (to.lanes > 1) return `((${spell(to)})(${convert(routine, operand, scalar(to.dtype), site)}))`;
   if (operand.kind === 'literal') return literalCode(operand.value, to.dtype);
-  const { type, code, quotient } = operand;
+  const { type, code, directly } = operand;
   if (type.dtype === to.dtype) return code;
+  const direct = directly?.(to);
+  if (direct) return direct;
   // NaN is false too.
   if (to.dtype === 'bool') return isFloat(type) ? `(fabs(${code}) > 0)` : `(${code} != 0)`;
   if (isFloat(to) || !isFloat(type)) return `((${spell(to)})${code})`;
-  if (quotient) return convert(routine, divideExactly(routine, quotient, site), to, site);
   // JavaScript wraps all that lies between -2³¹ and 2³², of which each of C's casts takes only a part.
   return share(routine, [operand], (held) => {
     const { code } = held as Computed;
@@ -132,10 +138,12 @@ export function converted(routine: Routine, operand: Operand, to: NumberType, si
   return computed(to, convert(routine, operand, to, site));
 }
 
-/** Rounds toward zero. */
-export function divideExactly(routine: Routine, operands: readonly Operand[], site: Node): Computed {
-  const type = commonType(routine, operands, site, 'u32');
-  return computed(type, `(${operands.map((operand) => convert(routine, operand, type, site)).join(' / ')})`);
+/** A `mixed` whose low 32 bits can be had for less, as the `i32` code `bits`. */
+export function withBits(routine: Routine, whole: Computed, bits: string, site: Node): Computed {
+  return {
+    ...whole,
+    directly: (to) => (isFloat(to) ? undefined : convert(routine, computed(I32, bits), to, site)),
+  };
 }
 
 /** The C expression for an array, with the indices that it has been given. */

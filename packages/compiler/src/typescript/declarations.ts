@@ -1,37 +1,27 @@
 /** `const`, `let`, `var` and parameters. A name that never changes and stands for a constant needs no variable. */
 import type { Identifier, Node, Pattern, VariableDeclaration } from 'acorn';
-import { commonType, convert } from './conversions.js';
-import type { DataType } from './definition.js';
 import { capture, evaluate, memberOf, refuseConstruct } from './expressions.js';
-import { accommodate, codeAs, variablePlace } from './places.js';
+import { accommodate, inMemory, layOut, storedType } from './inference.js';
+import { codeAs, variablePlace } from './places.js';
 import type { Routine } from './routine.js';
-import { BOOL, computed, describe, pointer, spell, U32, type Value } from './values.js';
+import { describe, isNewArray, spell, type Value } from './values.js';
 
-function declareName(routine: Routine, node: Identifier, value: Value | undefined, isVar: boolean): string {
-  const scope = isVar ? routine.scopes[0]! : routine.scopes.at(-1)!;
+function declareName(routine: Routine, node: Identifier, initial: Value | undefined, isVar: boolean): string {
+  const depth = isVar ? 1 : routine.scopes.length;
+  const scope = routine.scopes[depth - 1]!;
   const earlier = scope.get(node.name);
-  if (earlier) return value ? variablePlace(routine, earlier).store(value, node) : '';
-  const bind = (name: string, alias?: Value): unknown => scope.set(node.name, { node, name, alias });
+  if (earlier)
+    return initial ? variablePlace(routine, earlier).store(inMemory(routine, initial, node), node) : '';
+  const bind = (name: string, alias?: Value): unknown => scope.set(node.name, { node, name, depth, alias });
 
-  if (value?.kind === 'storage' || value?.kind === 'list') {
+  if (initial && isNewArray(initial) && !routine.isReassigned(node)) {
     const name = routine.freshName(node.name);
-    const isList = value.kind === 'list';
-    const widen = (stored: Value): unknown => accommodate(routine, node, stored, node);
-    if (isList) widen(computed(commonType(routine, value.items, node, 'u32'), ''));
-    const element = isList ? (routine.typeAt(node) as DataType) : value.element;
-    const lengths = isList ? [value.items.length] : value.lengths;
-    const items = isList
-      ? value.items.map((item) => convert(routine, item, element as typeof U32, node)).join(', ')
-      : '0';
-    bind(name, {
-      ...pointer({ element, space: 'private', writable: true }, name),
-      lengths,
-      stable: true,
-      ...(isList && { widen }),
-    });
-    return `${routine.mark(node)}${spell(element)} ${name}[${lengths.join('][')}] = {${items}};`;
+    const [array, items = ['0']] = layOut(routine, initial, name);
+    bind(name, array);
+    return `${routine.mark(node)}${spell(array.element)} ${name}[${array.lengths.join('][')}] = {${items.join(', ')}};`;
   }
 
+  const value = initial && inMemory(routine, initial, node);
   const isComputed = value?.kind === 'computed' || value?.kind === 'array';
   if (value && value.kind !== 'void' && !routine.isReassigned(node) && !(isComputed && !value.stable)) {
     bind(node.name, value);
@@ -40,7 +30,7 @@ function declareName(routine: Routine, node: Identifier, value: Value | undefine
   const name = routine.freshName(node.name);
   const given = value?.kind === 'void' ? undefined : value;
   const before = value?.kind === 'void' ? value.code : '';
-  const type = given ? accommodate(routine, node, given, node) : (routine.typeAt(node) ?? BOOL);
+  const type = given ? accommodate(routine, node, given, node) : storedType(routine, node);
   const start = given ? codeAs(routine, given, type, node) : '0';
   bind(name);
   if (!isVar) return `${before}${routine.mark(node)}${spell(type)} ${name} = ${start};`;

@@ -9,7 +9,6 @@ import type {
 } from 'acorn';
 import {
   arrayCode,
-  commonPointer,
   commonType,
   convert,
   converted,
@@ -18,7 +17,9 @@ import {
   pointerOf,
   scalarOf,
   share,
+  typeOf,
 } from './conversions.js';
+import { commonPointer, inMemory } from './inference.js';
 import { mathRecord } from './math.js';
 import { binary, unary } from './operators.js';
 import { constructOf, isCoverageCounter } from './parse.js';
@@ -28,6 +29,9 @@ import {
   BOOL,
   computed,
   describe,
+  enclose,
+  isFloat,
+  isNewArray,
   isOperand,
   literal,
   pointer,
@@ -35,11 +39,13 @@ import {
   truthValue,
   type ArrayValue,
   type Computed,
+  type NumberType,
   type Operand,
   type Value,
 } from './values.js';
 
 const NOTHING: Value = { kind: 'void', code: '' };
+const NO_NULLISH = "nothing is null or undefined in a kernel, so it has no '??'";
 
 function globalValue(routine: Routine, name: string, site: Node): Value {
   if (name === 'Math') return mathRecord(routine);
@@ -78,7 +84,7 @@ function unnamedArray(routine: Routine, items: readonly Operand[], site: Node): 
 /** C promises no order between reading a variable and assigning it within one expression. This reads it at once. */
 function readNow<Each extends Value>(value: Each): Each {
   return value.kind === 'computed' && !value.stable
-    ? { ...value, code: `({ ${value.code}; })`, quotient: undefined }
+    ? (enclose(value, (code) => `({ ${code}; })`) as Each)
     : value;
 }
 
@@ -102,7 +108,8 @@ function access(routine: Routine, node: MemberExpression): Place | Value {
     return isPlace(base) && loaded.kind === 'computed'
       ? lanesPlace(routine, base, key.value, node)
       : memberOf(routine, loaded, key.value, node.property);
-  const array = loaded.kind === 'list' ? unnamedArray(routine, loaded.items, node) : loaded;
+  const array =
+    loaded.kind === 'list' ? unnamedArray(routine, loaded.items, node) : inMemory(routine, loaded, node);
   if (array.kind !== 'array') return routine.fail(node, `${describe(array)} cannot be indexed`);
   const indices = routine.effects > effects ? array.indices.map(readNow) : array.indices;
   const element = elementOf(routine, { ...array, indices }, scalarOf(routine, key, node.property), node);
@@ -125,11 +132,13 @@ function placeOf(routine: Routine, node: AnyNode): Place {
 function after(routine: Routine, before: string, value: Value, site: Node): Value {
   if (!before) return value;
   if (value.kind === 'void') return { kind: 'void', code: before + value.code };
+  if (isNewArray(value)) return after(routine, before, inMemory(routine, value, site), site);
   if (value.kind === 'array')
     return pointer(value, `({ ${before} ${arrayCode(pointerOf(routine, value, site))}; })`);
   const operand = operandOf(routine, value, site);
-  const { type, code } = converted(routine, operand, commonType(routine, [operand], site), site);
-  return computed(type, `({ ${before} ${code}; })`);
+  const typed =
+    operand.kind === 'computed' ? operand : converted(routine, operand, typeOf(routine, operand, site), site);
+  return enclose(typed, (code) => `({ ${before} ${code}; })`);
 }
 
 /** A copy that later assignments do not change. */
@@ -143,6 +152,36 @@ export function capture(routine: Routine, value: Value, site: Node): [declaratio
   return [`${spell(value)} ${name} = ${arrayCode(pointerOf(routine, value, site))};`, pointer(value, name)];
 }
 
+/** `&&=` and `||=`, which find their target once and may leave their right side alone. */
+function assignIf(routine: Routine, node: AssignmentExpression, used: boolean): [string, Value] {
+  if (node.operator === '??=') routine.fail(node, NO_NULLISH);
+  const { declarations, place } = placeOf(routine, node.left).fix();
+  const [keeping, old] = used ? capture(routine, place.load(), node) : ['', place.load()];
+  const truth = convert(routine, scalarOf(routine, old, node.left), BOOL, node);
+  const test = node.operator === '&&=' ? truth : `(!${truth})`;
+  const right = evaluate(routine, node.right);
+  routine.effects++;
+  if (!used) return [`${declarations}if (${test}) { ${place.store(right, node)} }`, NOTHING];
+  const [holding, stored] = capture(routine, right, node);
+  const assigned = after(routine, holding + place.store(stored, node), stored, node);
+  return [declarations + keeping, choose(routine, test, [assigned, old], node)];
+}
+
+/** Notes a variable that counts down, or by a signed step. */
+function noteCounter(routine: Routine, node: AssignmentExpression | UpdateExpression, right: Value): void {
+  const target = node.type === 'UpdateExpression' ? node.argument : node.left;
+  if (target.type !== 'Identifier') return;
+  const counts =
+    node.operator === '='
+      ? node.right.type === 'BinaryExpression' &&
+        node.right.operator === '-' &&
+        node.right.left.type === 'Identifier' &&
+        node.right.left.name === target.name
+      : node.operator.startsWith('-') ||
+        (node.operator === '+=' && isOperand(right) && typeOf(routine, right, node).dtype === 'i32');
+  if (counts) routine.countWith(routine.find(target.name)!.node);
+}
+
 /** Gives statements, and with `used` the expression's value after them. */
 function assign(
   routine: Routine,
@@ -151,9 +190,25 @@ function assign(
 ): [string, Value] {
   const isUpdate = node.type === 'UpdateExpression';
   const target = isUpdate ? node.argument : node.left;
+  // Terser joins `v = w; v.x = 1` into `(v = w).x = 1`.
+  if (
+    target.type === 'MemberExpression' &&
+    target.object.type === 'AssignmentExpression' &&
+    target.object.left.type === 'Identifier'
+  ) {
+    const first = perform(routine, target.object);
+    const member = { ...target, object: target.object.left };
+    const [rest, value] = assign(
+      routine,
+      isUpdate ? { ...node, argument: member } : { ...node, left: member },
+      used,
+    );
+    return [first + rest, value];
+  }
+  if (!isUpdate && ['&&=', '||=', '??='].includes(node.operator)) return assignIf(routine, node, used);
   if (!isUpdate && target.type === 'ArrayPattern' && node.right.type === 'ArrayExpression') {
     const copies = node.right.elements.map((item) =>
-      capture(routine, item ? evaluate(routine, item) : NOTHING, node),
+      capture(routine, item ? inMemory(routine, evaluate(routine, item), item) : NOTHING, node),
     );
     if (target.elements.length > copies.length) routine.fail(node, 'there are fewer values than targets');
     const stores = target.elements.map((item, index) =>
@@ -165,7 +220,8 @@ function assign(
 
   const effects = routine.effects;
   const given = placeOf(routine, target);
-  const right = isUpdate ? literal(1) : evaluate(routine, node.right);
+  const right = isUpdate ? literal(1) : inMemory(routine, evaluate(routine, node.right), node);
+  noteCounter(routine, node, right);
   // JavaScript finds the target first, and once.
   const hasEffects = routine.effects++ > effects;
   const { declarations, place } = hasEffects || used ? given.fix() : { declarations: '', place: given };
@@ -190,17 +246,21 @@ export function condition(routine: Routine, node: AnyNode): string {
   return convert(routine, scalarOf(routine, evaluate(routine, node), node), BOOL, node);
 }
 
-function choose(routine: Routine, test: string, choices: Value[], site: Node): Value {
+function choose(routine: Routine, test: string, given: Value[], site: Node): Value {
+  const choices = given.map((choice) => inMemory(routine, choice, site));
   if (choices[0]!.kind === 'array') {
     const arrays = choices.map((choice) => pointerOf(routine, choice, site));
     return pointer(commonPointer(routine, arrays, site), `(${test} ? ${arrays.map(arrayCode).join(' : ')})`);
   }
   const operands = choices.map((choice) => operandOf(routine, choice, site));
   const type = commonType(routine, operands, site);
-  return computed(
-    type,
-    `(${test} ? ${operands.map((operand) => convert(routine, operand, type, site)).join(' : ')})`,
-  );
+  const codeAs = (to: NumberType): string =>
+    `(${test} ? ${operands.map((operand) => convert(routine, operand, to, site)).join(' : ')})`;
+  // Minifiers merge the assignments of two branches into one, so neither arm may be rounded for the other's sake.
+  return {
+    ...computed(type, codeAs(type)),
+    ...((isFloat(type) || type.dtype === 'mixed') && { directly: codeAs }),
+  };
 }
 
 export function evaluate(routine: Routine, node: AnyNode): Value {
@@ -227,6 +287,7 @@ export function evaluate(routine: Routine, node: AnyNode): Value {
         routine.fail(node, 'an array cannot grow in a kernel. Use t.privateArray(type, length)');
       return {
         kind: 'list',
+        node,
         items: evaluateInOrder(
           routine,
           node.elements.map((item) => item ?? routine.fail(node, 'this array has a hole')),
@@ -246,8 +307,7 @@ export function evaluate(routine: Routine, node: AnyNode): Value {
       );
     }
     case 'LogicalExpression': {
-      if (node.operator === '??')
-        routine.fail(node, "nothing is null or undefined in a kernel, so it has no '??'");
+      if (node.operator === '??') routine.fail(node, NO_NULLISH);
       const [left, right] = [scalar(node.left), scalar(node.right)];
       return share(routine, [left], (held) => {
         const choices = node.operator === '&&' ? [right, held] : [held, right];

@@ -17,6 +17,7 @@ import {
   record,
   spell,
   truthValue,
+  type Computed,
   type Value,
 } from './values.js';
 
@@ -67,6 +68,12 @@ function helperValue(routine: Routine, name: string, helper: HelperText): Value 
   });
 }
 
+/** C would compute with a narrow unsigned argument as an `int`. */
+function argumentValue(given: DataType, name: string): Computed {
+  const type = loadedType(given);
+  return computed(type, type.dtype === given.dtype ? name : `((${spell(type)})${name})`);
+}
+
 /** `returns` is absent for a kernel, which takes its arguments in one object. */
 function translateFunction(
   unit: Unit,
@@ -95,8 +102,8 @@ function translateFunction(
   return routine.untilSettled(() => {
     const declared = parameters.map(([key, given]) => {
       const code = routine.freshName(key);
-      const value = 'element' in given ? pointer(given, code) : computed(loadedType(given), code);
       const type = 'element' in given || (isKernel && given.dtype !== 'f16') ? given : loadedType(given);
+      const value = 'element' in given ? pointer(given, code) : argumentValue(given, code);
       return { key, declaration: `${spell(type)} ${code}`, value: { ...value, stable: true } };
     });
     const context = record('the second parameter', {

@@ -1,6 +1,7 @@
 /** `Math`, the only global. */
 import type { Node } from 'acorn';
-import { commonType, convert, converted, divideExactly, floatType, scalarOf, share } from './conversions.js';
+import { convert, converted, floatType, scalarOf, share, typeOf } from './conversions.js';
+import { divideExactly, extreme, magnitude, type Direction } from './integers.js';
 import { binary } from './operators.js';
 import type { Routine } from './routine.js';
 import {
@@ -10,8 +11,10 @@ import {
   literal,
   record,
   scalar,
+  SMALL,
   spell,
   U32,
+  unsigned,
   type Callable,
   type Computed,
   type Operand,
@@ -34,36 +37,21 @@ export function mathRecord(routine: Routine): RecordValue {
         `${name}(${operands.map((operand) => convert(routine, operand, type, site)).join(', ')})`,
       );
     };
-  const extreme =
-    (name: string): Translate =>
-    (operands, site) => {
-      const type = commonType(routine, operands, site, 'u32');
-      const codes = operands.map((operand) => convert(routine, operand, type, site));
-      return computed(
-        type,
-        codes.reduce((best, next) => `${isFloat(type) ? 'f' : ''}${name}(${best}, ${next})`),
-      );
-    };
   const rounding =
     (code: (x: string) => string): Translate =>
     ([x], site) => {
-      const type = commonType(routine, [x!], site, 'u32');
+      const type = typeOf(routine, x!, site);
       if (!isFloat(type)) return converted(routine, x!, type, site);
       return share(routine, [x!], (held) => computed(type, code((held as Computed).code)));
     };
-  /** The quotient of two integers is rounded exactly: it is truncated, and then stepped if the remainder has `sign`. */
+  /** The quotient of two integers is rounded exactly. */
   const directed =
-    (name: string, step: -1 | 0 | 1): Translate =>
+    (name: string, direction: Direction): Translate =>
     ([x], site) => {
       const { quotient } = x as Computed;
-      if (!quotient) return rounding((held) => `${name}(${held})`)([x!], site);
-      return share(routine, quotient, (...held) => {
-        const { type, code } = divideExactly(routine, held, site);
-        const [a, b] = held.map((operand) => convert(routine, operand, type, site));
-        const isOnThatSide =
-          type.dtype === 'u32' ? Number(step > 0) : `((${a} ^ ${b}) ${step > 0 ? '>=' : '<'} 0)`;
-        return computed(type, `(${code} + ${step} * (${isOnThatSide} & (${a} % ${b} != 0)))`);
-      });
+      return quotient
+        ? divideExactly(routine, quotient, direction, site)
+        : rounding((held) => `${name}(${held})`)([x!], site);
     };
 
   const functions: Record<string, readonly [count: number | 'some', Translate]> = {
@@ -74,31 +62,28 @@ export function mathRecord(routine: Routine): RecordValue {
       'some',
       (operands, site) => operands.reduce((sum, next) => onFloats('hypot')([sum, next], site), literal(0)),
     ],
-    min: ['some', extreme('min')],
-    max: ['some', extreme('max')],
+    min: ['some', (operands, site) => extreme(routine, 'min', operands, site)],
+    max: ['some', (operands, site) => extreme(routine, 'max', operands, site)],
     floor: [1, directed('floor', -1)],
     ceil: [1, directed('ceil', 1)],
     trunc: [1, directed('trunc', 0)],
     round: [1, rounding((x) => `(floor(${x}) + (${x} - floor(${x}) >= 0.5f))`)],
     abs: [
       1,
-      ([x], site) => {
-        const type = commonType(routine, [x!], site, 'u32');
-        return isFloat(type)
-          ? onFloats('fabs')([x!], site)
-          : computed(U32, `abs(${convert(routine, x!, type, site)})`);
-      },
+      ([x], site) =>
+        isFloat(typeOf(routine, x!, site)) ? onFloats('fabs')([x!], site) : magnitude(routine, x!, site),
     ],
     sign: [
       1,
-      ([x], site) =>
+      ([x]) =>
         share(routine, [x!], (held) => {
-          const [{ code }, type] = [held as Computed, commonType(routine, [held], site, 'i32')];
+          const { code, type: given } = held as Computed;
+          const type = isFloat(given) ? given : I32;
           return computed(type, `((${spell(type)})((${code} > 0) - (${code} < 0)))`);
         }),
     ],
     fround: [1, ([x], site) => converted(routine, x!, scalar('f32'), site)],
-    clz32: [1, ([x], site) => computed(U32, `clz(${convert(routine, x!, U32, site)})`)],
+    clz32: [1, ([x], site) => computed(unsigned(SMALL), `clz(${convert(routine, x!, U32, site)})`)],
     imul: [
       2,
       (operands, site) =>

@@ -1,18 +1,10 @@
 /** What can be read and assigned: variables, elements of arrays, and lanes of vectors. */
 import type { Node } from 'acorn';
-import {
-  arrayCode,
-  commonPointer,
-  commonType,
-  convert,
-  converted,
-  hold,
-  operandOf,
-  pointerOf,
-} from './conversions.js';
+import { arrayCode, convert, converted, hold, operandOf, typeOf } from './conversions.js';
+import { accommodate, readStored, storedType, widen } from './inference.js';
+import { divideExactly } from './integers.js';
 import type { Binding, Routine, VariableType } from './routine.js';
 import {
-  BOOL,
   computed,
   I32,
   isFloat,
@@ -22,10 +14,12 @@ import {
   spell,
   type ArrayValue,
   type Computed,
-  type NumberType,
   type Operand,
   type Value,
 } from './values.js';
+
+/** The scopes of a function's parameters and of its body, which end together. */
+const BODY_DEPTH = 2;
 
 export interface Place {
   load(): Value;
@@ -35,33 +29,23 @@ export interface Place {
   fix(): { readonly declarations: string; readonly place: Place };
 }
 
-/** Widens what is declared at `node` so that it holds `value`. */
-export function accommodate(routine: Routine, node: Node, value: Value, site: Node): VariableType {
-  const known = routine.typeAt(node);
-  let type: VariableType;
-  if (known ? 'element' in known : value.kind === 'array') {
-    const array = pointerOf(routine, value, site);
-    type = commonPointer(routine, known && 'element' in known ? [array, known] : [array], site);
-  } else {
-    const operands = [operandOf(routine, value, site), ...(known ? [computed(known as NumberType, '')] : [])];
-    type = commonType(routine, operands, site);
-  }
-  routine.setType(node, type);
-  return type;
-}
-
 export function codeAs(routine: Routine, value: Value, type: VariableType, site: Node): string {
   return 'element' in type ? arrayCode(value as ArrayValue) : convert(routine, value as Operand, type, site);
 }
 
-export function variablePlace(routine: Routine, { node, name, alias }: Binding): Place {
+export function variablePlace(routine: Routine, { node, name, depth, alias }: Binding): Place {
   const place: Place = {
     load() {
-      const type = routine.typeAt(node) ?? BOOL;
-      return alias ?? ('element' in type ? pointer(type, name) : computed(type, name));
+      const type = storedType(routine, node);
+      return alias ?? ('element' in type ? pointer(type, name) : readStored(routine, node, name));
     },
     store(value, site) {
       routine.reassign(node);
+      if (value.kind === 'array' && (value.depth ?? 0) > Math.max(depth, BODY_DEPTH))
+        routine.fail(
+          site,
+          'this array lasts only as long as its block, and the variable outlives that. Declare the array beside the variable, or copy its elements',
+        );
       return `${name} = ${codeAs(routine, value, accommodate(routine, node, value, site), site)};`;
     },
     fix: () => ({ declarations: '', place }),
@@ -69,14 +53,19 @@ export function variablePlace(routine: Routine, { node, name, alias }: Binding):
   return place;
 }
 
+function wholeIndex(routine: Routine, index: Operand, site: Node): Computed {
+  const type = typeOf(routine, index, site);
+  if (index.kind === 'literal' || !isFloat(type))
+    return converted(routine, index, type.dtype === 'u32' ? type : I32, site);
+  // Wrapping, or testing for a zero divisor, would only slow the usual case down.
+  return index.quotient
+    ? converted(routine, divideExactly(routine, index.quotient, 0, site), I32, site)
+    : computed(I32, `(int)${index.code}`);
+}
+
 /** An array with one more index. With no dimension left, it stands for an element. */
 export function elementOf(routine: Routine, array: ArrayValue, index: Operand, site: Node): ArrayValue {
-  const type = commonType(routine, [index], site, 'u32');
-  // Wrapping would only slow the usual case down.
-  const whole =
-    isFloat(type) && index.kind === 'computed' && !index.quotient
-      ? computed(I32, `(int)${index.code}`)
-      : converted(routine, index, isFloat(type) ? I32 : type, site);
+  const whole = wholeIndex(routine, index, site);
   const marked = { ...whole, code: whole.code + routine.mark(site) };
   return {
     ...array,
@@ -88,19 +77,21 @@ export function elementOf(routine: Routine, array: ArrayValue, index: Operand, s
 }
 
 export function elementPlace(routine: Routine, target: ArrayValue, access: Node): Place {
-  const { element, writable, space, widen } = target;
+  const { element, writable, space, inferred } = target;
   const [type, code] = [loadedType(element), arrayCode(target)];
   const half = `0, &${code}`;
   return {
     load: () =>
-      computed(
-        type,
-        element.dtype === 'f16'
-          ? `${routine.mark(access)}vload_half(${half})`
-          : type.dtype === element.dtype
-            ? code
-            : `((${spell(type)})${code})`,
-      ),
+      inferred
+        ? readStored(routine, inferred, code)
+        : computed(
+            type,
+            element.dtype === 'f16'
+              ? `${routine.mark(access)}vload_half(${half})`
+              : type.dtype === element.dtype
+                ? code
+                : `((${spell(type)})${code})`,
+          ),
     store(value, site) {
       if (!writable)
         routine.fail(
@@ -108,7 +99,7 @@ export function elementPlace(routine: Routine, target: ArrayValue, access: Node)
           `this array is read-only${space === 'global' ? '. Declare it with inout() or output()' : ''}`,
         );
       const operand = operandOf(routine, value, site);
-      widen?.(operand);
+      if (inferred) widen(routine, inferred, operand, site);
       const stored = convert(routine, operand, type, site) + routine.mark(access);
       return element.dtype === 'f16' ? `vstore_half(${stored}, ${half});` : `${code} = ${stored};`;
     },
@@ -132,7 +123,7 @@ export function swizzle(routine: Routine, { type, code }: Computed, lanes: strin
   const names = 'xyzw'.slice(0, type.lanes);
   if (type.lanes === 1 || !new RegExp(`^[${names}]{1,4}$`).test(lanes))
     routine.fail(site, `a value of type ${nameOf(type)} has no member '${lanes}'`);
-  return computed({ ...type, lanes: lanes.length }, `(${code}).${lanes}`);
+  return computed({ dtype: type.dtype, lanes: lanes.length }, `(${code}).${lanes}`);
 }
 
 export function lanesPlace(routine: Routine, whole: Place, lanes: string, access: Node): Place {

@@ -1,9 +1,9 @@
 import type { Expression, IfStatement, Statement, SwitchStatement } from 'acorn';
-import { commonType, convert, operandOf, scalarOf } from './conversions.js';
+import { commonType, convert, operandOf, scalarOf, typeOf } from './conversions.js';
 import { declareAll } from './declarations.js';
 import { condition, evaluate, perform, refuseConstruct } from './expressions.js';
 import type { Routine } from './routine.js';
-import { isFloat, loadedType } from './values.js';
+import { isFloat, loadedType, type Literal } from './values.js';
 
 function block(routine: Routine, body: readonly Statement[]): string {
   return routine.inScope(() => `{ ${body.map((each) => translate(routine, each)).join('\n')} }`);
@@ -20,14 +20,18 @@ function branches(routine: Routine, node: IfStatement): string {
 
 function selection(routine: Routine, { discriminant, cases }: SwitchStatement): string {
   const selector = scalarOf(routine, evaluate(routine, discriminant), discriminant);
-  const type = commonType(routine, [selector], discriminant, 'u32');
-  if (isFloat(type)) routine.fail(discriminant, 'a switch takes an integer. Convert this with t.i32()');
-  const label = (test: Expression): string => {
+  if (isFloat(typeOf(routine, selector, discriminant)))
+    routine.fail(discriminant, 'a switch takes an integer. Convert this with t.i32()');
+  const valueOf = (test: Expression): Literal => {
     const value = evaluate(routine, test);
-    if (value.kind !== 'literal' || !Number.isInteger(value.value))
-      return routine.fail(test, 'a case must be a whole constant');
-    return `${routine.mark(test)}case ${convert(routine, value, type, test)}`;
+    return value.kind === 'literal' && !isFloat(typeOf(routine, value, test))
+      ? value
+      : routine.fail(test, 'a case must be a whole constant of 32 bits');
   };
+  const values = cases.flatMap(({ test }) => (test ? [valueOf(test)] : []));
+  const type = commonType(routine, [selector, ...values], discriminant, 'u32');
+  const label = (test: Expression): string =>
+    `${routine.mark(test)}case ${convert(routine, valueOf(test), type, test)}`;
   const body = routine.inScope(() =>
     cases
       .map(
@@ -48,6 +52,8 @@ export function giveBack(routine: Routine, value: Expression | null | undefined)
 
 export function translate(routine: Routine, node: Statement): string {
   const mark = routine.mark(node);
+  // What a loop's head makes is made anew on each turn, as in its body.
+  const eachTurn = (test: Expression): string => routine.inScope(() => condition(routine, test));
   switch (node.type) {
     case 'EmptyStatement':
       return '';
@@ -68,9 +74,9 @@ export function translate(routine: Routine, node: Statement): string {
     case 'ContinueStatement':
       return `${mark}continue;`;
     case 'WhileStatement':
-      return `${mark}while (${condition(routine, node.test)}) ${block(routine, [node.body])}`;
+      return `${mark}while (${eachTurn(node.test)}) ${block(routine, [node.body])}`;
     case 'DoWhileStatement':
-      return `${mark}do ${block(routine, [node.body])} while (${condition(routine, node.test)});`;
+      return `${mark}do ${block(routine, [node.body])} while (${eachTurn(node.test)});`;
     case 'ForStatement':
       return routine.inScope(() => {
         const { init, test, update } = node;
@@ -79,9 +85,9 @@ export function translate(routine: Routine, node: Statement): string {
           : init.type === 'VariableDeclaration'
             ? declareAll(routine, init)
             : perform(routine, init);
-        const holds = test ? condition(routine, test) : '';
+        const holds = test ? eachTurn(test) : '';
         const body = block(routine, [node.body]);
-        return `{ ${start} ${mark}for (; ${holds}; ${update ? `({ ${perform(routine, update)} })` : ''}) ${body} }`;
+        return `{ ${start} ${mark}for (; ${holds}; ${update ? `({ ${routine.inScope(() => perform(routine, update))} })` : ''}) ${body} }`;
       });
     default:
       return refuseConstruct(routine, node);

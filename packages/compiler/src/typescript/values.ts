@@ -2,13 +2,25 @@
 import type { Node } from 'acorn';
 import type { ArrayType, DataType, ParameterType } from './definition.js';
 
-/** From the narrowest to the widest: two of them meet in the later. */
-export const SCALARS = ['bool', 'u32', 'i32', 'f32', 'f64'] as const;
+/**
+ * From the narrowest to the widest: two of them meet in the later. `mixed` is where an `i32` meets a `u32` that it
+ * may not hold. It is a sign and a magnitude of 32 bits, kept in a `long`.
+ */
+export const SCALARS = ['bool', 'u32', 'i32', 'mixed', 'f32', 'f64'] as const;
 export type Scalar = (typeof SCALARS)[number];
+
+/** Below 2³¹, so that an `i32` holds it: an id, a counter, a byte. */
+export const SMALL = 0;
+/** An argument, an element, a sum or a product. It keeps its value, but subtracting from it gives an `i32`. */
+export const UNKNOWN = 1;
+/** Meant to fill 32 bits: it comes of `>>> 0`, or of a constant that does. */
+export const LARGE = 2;
 
 export interface NumberType {
   readonly dtype: Scalar;
   readonly lanes: number;
+  /** How large a `u32` or a `mixed` may be: `SMALL`, `LARGE`, or by default `UNKNOWN`. */
+  readonly reach?: number;
 }
 
 /** A number that is known. It takes its type from its value and its neighbours. */
@@ -25,11 +37,20 @@ export interface Computed {
   readonly stable?: boolean;
   /** The integers that it is the quotient of, so that rounding it can be exact. */
   readonly quotient?: readonly [Operand, Operand];
+  /** Its code as another scalar type, where that is more exact or cheaper than converting `code`. */
+  readonly directly?: (to: NumberType) => string | undefined;
 }
 
 export type Operand = Literal | Computed;
 
-export interface ArrayValue extends ArrayType {
+export interface PointerType extends ArrayType {
+  /** The array literal that it may point to, which takes its element type from what is stored in it. */
+  readonly inferred?: Node;
+  /** How many scopes enclose the shortest-lived private array that it may point to. */
+  readonly depth?: number;
+}
+
+export interface ArrayValue extends PointerType {
   readonly kind: 'array';
   readonly code: string;
   readonly stable?: boolean;
@@ -37,8 +58,6 @@ export interface ArrayValue extends ArrayType {
   readonly indices: readonly Computed[];
   /** Of the dimensions that are left. A pointer has one, of unknown length. */
   readonly lengths: readonly (number | undefined)[];
-  /** For an array that takes its element type from what is stored in it. */
-  readonly widen?: (stored: Operand) => void;
 }
 
 export interface Callable {
@@ -52,15 +71,18 @@ export interface RecordValue {
   readonly members: ReadonlyMap<string, Value>;
 }
 
+/** An array literal or a `t.privateArray(…)`, before it has been given a place in memory. */
+export type NewArray =
+  | { readonly kind: 'list'; readonly node: Node; readonly items: readonly Operand[] }
+  | { readonly kind: 'storage'; readonly element: DataType; readonly lengths: readonly number[] };
+
 export type Value =
   | Operand
   | ArrayValue
   | Callable
   | RecordValue
   | { readonly kind: 'text'; readonly value: string }
-  | { readonly kind: 'list'; readonly items: readonly Operand[] }
-  /** `t.privateArray(…)`, before it has been given a name. */
-  | { readonly kind: 'storage'; readonly element: DataType; readonly lengths: readonly number[] }
+  | NewArray
   | { readonly kind: 'void'; readonly code: string };
 
 const C_NAMES = {
@@ -71,6 +93,7 @@ const C_NAMES = {
   u16: 'ushort',
   i32: 'int',
   u32: 'uint',
+  mixed: 'long',
   f16: 'half',
   f32: 'float',
   f64: 'double',
@@ -83,6 +106,7 @@ const LOADED = {
   u8: 'u32',
   u16: 'u32',
   u32: 'u32',
+  mixed: 'mixed',
   f16: 'f32',
   f32: 'f32',
   f64: 'f64',
@@ -90,6 +114,7 @@ const LOADED = {
 
 export const scalar = <Name extends Scalar>(dtype: Name): { dtype: Name; lanes: 1 } => ({ dtype, lanes: 1 });
 export const [BOOL, U32, I32] = [scalar('bool'), scalar('u32'), scalar('i32')];
+export const unsigned = (reach: number): NumberType => ({ ...U32, reach });
 
 export const literal = (value: number): Literal => ({ kind: 'literal', value });
 export const computed = (type: NumberType, code: string): Computed => ({ kind: 'computed', type, code });
@@ -102,8 +127,36 @@ export function record(name: string, members: Readonly<Record<string, Value>>): 
   return { kind: 'record', name, members: new Map(Object.entries(members)) };
 }
 
-export function pointer({ element, space, writable }: ArrayType, code: string): ArrayValue {
-  return { kind: 'array', element, space, writable, code, indices: [], lengths: [undefined] };
+export function pointer(
+  { element, space, writable, inferred, depth }: PointerType,
+  code: string,
+): ArrayValue {
+  return {
+    kind: 'array',
+    element,
+    space,
+    writable,
+    inferred,
+    depth,
+    code,
+    indices: [],
+    lengths: [undefined],
+  };
+}
+
+/** The same value, with other code around each form of its own. */
+export function enclose({ type, code, directly }: Computed, around: (code: string) => string): Computed {
+  return {
+    ...computed(type, around(code)),
+    directly(to) {
+      const inner = directly?.(to);
+      return inner && around(inner);
+    },
+  };
+}
+
+export function isNewArray(value: Value): value is NewArray {
+  return value.kind === 'list' || value.kind === 'storage';
 }
 
 export function isOperand(value: Value): value is Operand {
@@ -114,9 +167,13 @@ export function isFloat({ dtype }: NumberType): boolean {
   return dtype === 'f32' || dtype === 'f64';
 }
 
+export function reachOf({ dtype, reach = UNKNOWN }: NumberType | (DataType & { reach?: number })): number {
+  return dtype === 'u32' || dtype === 'mixed' ? reach : SMALL;
+}
+
 /** The type that arithmetic on a stored value has. */
-export function loadedType({ dtype, lanes }: DataType): NumberType {
-  return { dtype: LOADED[dtype], lanes };
+export function loadedType(type: DataType): NumberType {
+  return { dtype: LOADED[type.dtype], lanes: type.lanes, reach: reachOf(type) };
 }
 
 export function spell(type: ParameterType | NumberType): string {
@@ -126,6 +183,7 @@ export function spell(type: ParameterType | NumberType): string {
 
 /** The name that TypeScript kernels know a type by. */
 export function nameOf({ dtype, lanes }: DataType | NumberType): string {
+  if (dtype === 'mixed') return 'i32 or u32';
   return lanes > 1 ? `vec${lanes}${dtype[0]}` : dtype;
 }
 

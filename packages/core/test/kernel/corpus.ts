@@ -10,6 +10,7 @@ import {
   input,
   local,
   output,
+  u16,
   u32,
   u8,
   vec2f,
@@ -33,6 +34,12 @@ const methods = {
     out[t.globalId.x] = 2 * t.globalId.x;
   },
 };
+
+/** A case for one work-item, whose right output is what the function itself gives in JavaScript. */
+function asInJavaScript(schema, args, expected, body) {
+  body({ ...args, out: expected });
+  return { kernel: defineKernel(schema, body), args, expected };
+}
 
 export const CORPUS = {
   saxpy: {
@@ -94,6 +101,133 @@ export const CORPUS = {
       5,
     ),
   },
+  'hashes that are signed and unsigned in turn': asInJavaScript(
+    { i: u32, n: u32, out: output(f32) },
+    { i: 2, n: 8 },
+    new Float32Array(9),
+    ({ i, n, out }) => {
+      let h = i ^ 61;
+      out[0] = h;
+      h = Math.imul(h, 0x27d4eb2d) >>> 0;
+      out[1] = h / 4294967296;
+      out[2] = (h + 1) % 1000;
+      let fnv = 2166136261;
+      for (let k = 0; k < n; k++) {
+        fnv ^= k;
+        out[3] += fnv % 10;
+        fnv = Math.imul(fnv, 16777619) >>> 0;
+        out[4] += fnv % 10;
+      }
+      let best = 0xffffffff;
+      for (let k = 0; k < n; k++) {
+        const d = k - i;
+        if (d * d < best) best = d * d;
+      }
+      out[5] = best;
+      let s = i + 1;
+      for (let k = 0; k < 3; k++) s = (s * 1664525 + 1013904223) % 2 ** 32;
+      out[6] = s % 1000;
+      const state = [h, -1];
+      state[i & 1] = (state[0] ^ 1) >>> 0;
+      out[7] = state[0] % 1000;
+      out[8] = state[1];
+    },
+  ),
+  'large unsigned integers beside signed ones': asInJavaScript(
+    { seed: u32, n: u32, k: i32, short: u16, out: output(f32) },
+    { seed: 0x85ebca6b, n: 8, k: -5, short: 65535 },
+    new Float32Array(14),
+    ({ seed, n, k, short, out }) => {
+      out[0] = seed % (n - 1);
+      out[1] = k % seed;
+      out[2] = Math.min(seed, n - 1);
+      out[3] = Math.max(k, seed, 3) % 1000;
+      out[4] = Math.floor(seed / (n - 1)) % 1000;
+      out[5] = Math.floor(seed / k) % 1000;
+      out[6] = Math.ceil(seed / k) % 1000;
+      out[7] = ((seed >>> 0) + k) % 1000;
+      out[8] = -(seed >>> 0) % 1000;
+      out[9] = ((n / (n - 8)) | 0) + ((k / (n - 8)) >>> 0);
+      out[10] = short * short;
+      for (let turn = 0; turn < 2; turn++) {
+        if (turn & 1) out[11 + turn] = seed;
+        else out[11 + turn] = -1;
+      }
+      switch (k) {
+        case 4294967291:
+          out[13] = 1;
+          break;
+        case -5:
+          out[13] = 2;
+      }
+    },
+  ),
+  'branches that a minifier merges': asInJavaScript(
+    { big: u32, f: f32, out: output(i32) },
+    { big: 16777217, f: 2.5 },
+    new Int32Array(4),
+    ({ big, f, out }) => {
+      for (let k = 0; k < 2; k++) {
+        if (k) out[k] = big;
+        else out[k] = f;
+      }
+      for (let k = 2; k < 4; k++) {
+        if (k & 1) out[k] = (big + 2 * big) / 3;
+        else out[k] = 0;
+      }
+    },
+  ),
+  'logical assignment': asInJavaScript(
+    { x: input(f32), out: output(f32) },
+    { x: Float32Array.of(1, 0, 2.5) },
+    new Float32Array(9),
+    ({ x, out }) => {
+      let [all, first, last] = [true, 0, 0];
+      for (let k = 0; k < 3; k++) {
+        all = all && x[k] > 0;
+        first = first || x[2 - k];
+        if (!last) last = k;
+      }
+      out[0] = all ? 1 : 2;
+      out[1] = first;
+      out[2] = last;
+      let at = 3;
+      out[at++] ||= at;
+      out[at++] &&= at++;
+      out[5] = out[3] &&= 0.5;
+      out[6] = last ||= at++;
+      out[7] = at;
+      out[8] = last;
+    },
+  ),
+  'array literals behind other names': asInJavaScript(
+    { x: input(f32), out: output(f32) },
+    { x: Float32Array.of(1.5, -0.25) },
+    new Float32Array(5),
+    ({ x, out }) => {
+      const low = [0, 0];
+      const high = [0, 0];
+      for (let k = 0; k < 2; k++) {
+        const side = x[k] > 0 ? high : low;
+        side[0] += x[k];
+      }
+      out[0] = low[0];
+      out[1] = high[0];
+      let current = [1, 2];
+      let next = [0, 0];
+      for (let turn = 0; turn < 3; turn++) {
+        next[0] = current[1];
+        next[1] = current[0] * x[0];
+        [current, next] = [next, current];
+      }
+      out[2] = current[0];
+      out[3] = current[1];
+      const narrow = [1, 2];
+      const broad = [0.5, 4];
+      const weights = x[1] > 0 ? narrow : broad;
+      out[4] = weights[0] + weights[1];
+    },
+  ),
   'control flow': {
     kernel: defineKernel({ out: output(i32) }, ({ out }, t) => {
       const i = t.globalId.x;
@@ -204,6 +338,17 @@ export const CORPUS = {
     ),
     args: { shift: [-1, -2], points: Float32Array.of(1, 6, 3, 0) },
     expected: Float32Array.of(0, 8, 6, 8, 7, 1, -2, -1),
+  },
+  'a lane of a vector that was just assigned': {
+    kernel: defineKernel({ a: f32, out: output(vec2f) }, ({ a, out }, t) => {
+      let point = t.vec2f(a, 2);
+      point.x += 4;
+      out[0] = point;
+      (point = t.vec2f(a)).y = 7;
+      out[1] = point;
+    }),
+    args: { a: 1 },
+    expected: Float32Array.of(5, 2, 1, 7),
   },
   atomics: {
     kernel: defineKernel({ bytes: input(u8), out: inout(u32) }, ({ bytes, out }, t) => {

@@ -31,6 +31,25 @@ const { expression } = fc.letrec((tie) => {
   };
 });
 
+/** Integers from either end of both ranges. No operation here leaves 32 bits, so each has JavaScript's answer. */
+const { extremes } = fc.letrec((tie) => {
+  const form = (write) => fc.tuple(tie('extremes'), tie('extremes'), tie('extremes')).map(write);
+  return {
+    extremes: fc.oneof(
+      { maxDepth: 2, depthSize: 'max' },
+      fc.constantFrom('u', 'i', 'v', '(v = u)', '(v = i)', '(i >>> 0)', '(u | 0)', '7', '(-2)', '0xfffffffe'),
+      form(([a, b]) => `(${a} % (${b} || 3))`),
+      form(([a, b, c]) => `(${a} < ${b} ? ${b} : ${c})`),
+      form(([a, b]) => `((${a} >>> 0) - (${b} >>> 0))`),
+      form(([a]) => `Math.abs(${a})`),
+      fc.constantFrom('min', 'max').chain((name) => form((all) => `Math.${name}(${all.join()})`)),
+      fc
+        .constantFrom('floor', 'ceil', 'trunc')
+        .chain((name) => form(([a, b]) => `Math.${name}(${a} / (${b} || 3))`)),
+    ),
+  };
+});
+
 for (const driver of [cpu(), cpu({ mode: 'basic' }), opencl(), webgpu(), cuda()]) {
   await describeDevice(driver, (fixture) => {
     it.for(Object.keys(CORPUS))('%s', async (name) => {
@@ -57,6 +76,24 @@ for (const driver of [cpu(), cpu({ mode: 'basic' }), opencl(), webgpu(), cuda()]
           const actual = await outputOf(fixture.device, { kernel, args, expected });
           expect(lines.filter((_, index) => actual[index] !== expected[index])).toEqual([]);
         }
+      }
+    });
+
+    it('keeps the values of signed and unsigned integers that meet', async () => {
+      const lines = fc
+        .sample(extremes, { seed: 7, numRuns: 60 })
+        .map((each, index) => `out[${index}] = ${each} % 1000003;`);
+      const body = new Function(`return ({ u, i, out }) => { let v = 1; ${lines.join('\n')} }`)();
+      const kernel = defineKernel({ u: u32, i: i32, out: output(i32) }, body);
+      for (const args of [
+        { u: 0xffffffff, i: -2147483647 },
+        { u: 0x85ebca6b, i: 12345 },
+        { u: 5, i: -3 },
+      ]) {
+        const expected = new Int32Array(lines.length);
+        body({ ...args, out: expected });
+        const actual = await outputOf(fixture.device, { kernel, args, expected });
+        expect(lines.filter((_, index) => actual[index] !== expected[index])).toEqual([]);
       }
     });
 

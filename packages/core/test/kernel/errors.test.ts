@@ -30,6 +30,14 @@ it.for([
   ['y[0] = t.idiv(x[0], 2);', 8, /takes integers/],
   ['y[0] = "1";', 1, /this is a string/],
   ['y[0] = 1n;', 8, /bigint/],
+  ['let a = n; a ??= 1;', 12, /has no '\?\?'/],
+  ['y[0] = ((n ^ 1) * 69069) % 2 ** 32;', 8, /Write >>> 0/],
+  ['let a = [0]; for (;;) { const b = [a[0]]; a = b; }', 43, /lasts only as long as its block/],
+  [
+    'const a = [0.5], b = t.privateArray("u32", 1); y[0] = (n ? a : b)[0];',
+    56,
+    /differ in their element type/,
+  ],
   ['switch (n) { case 1: case 1: }', 27, /already has a case/],
 ])('refuses %s', ([line, column, message]) => {
   const location = { file: 'sample()', line: 2, column };
