@@ -35,7 +35,7 @@ function openWatched(name, compile) {
     const real = device.compile.bind(device);
     return Object.assign(device, { compile: (...args) => compile(() => real(...args)) });
   };
-  return open(cpuPosingAs({ name }, watch));
+  return open(cpuPosingAs({ name, computeUnits: 16 }, watch));
 }
 
 const refusal = (message, code = 'invalid-argument') =>

@@ -169,12 +169,16 @@ const productKernel = template<Configuration>('matrix_vector', (precision, confi
     }`;
 });
 
+/** Fixed, so that one compiled form serves every length. */
+const FINISH_GROUP_SIZE = 64;
+
 const finishKernel = template<Scalars>('matrix_vector_finish', (_, scalars) => {
   const update = updateCode(scalars);
   return `${VECTOR_CODE}
     enum { UNROLL = 8 };
-    kernel void matrix_vector_finish(global const value *parts, uint count, ${update.parameters}) {
-      uint i = get_global_id(0), rows = get_global_size(0);
+    kernel void matrix_vector_finish(global const value *parts, uint count, uint rows, ${update.parameters}) {
+      uint i = get_global_id(0);
+      if (i >= rows) return;
       value sum = 0;
       ${unrolledLoop('part', { begin: '0', end: 'count', step: '1' }, 'sum += parts[part * rows + i];')}
       ${update.statements}
@@ -244,6 +248,7 @@ export function multiplyVector(call: Call, { terms, x, y, alpha, beta }: MatrixV
       pass.launch(undefined, [parts.subarray(done * y.length)]);
       done += pass.splits;
     }
-    executor.launch(finishKernel(precision, scalars), { global: y.length }, [parts, count, ...update]);
+    const dims = { groups: Math.ceil(y.length / FINISH_GROUP_SIZE), local: FINISH_GROUP_SIZE };
+    executor.launch(finishKernel(precision, scalars), dims, [parts, count, y.length, ...update]);
   });
 }

@@ -119,6 +119,29 @@ export function describePaths(driver, light) {
       expect((await read(c.buffer)).slice(0, 4)).toEqual(values.map((value) => expect.closeTo(value, 5)));
     });
 
+    it('convolves one image with filters so deep that their sums are split', async () => {
+      const { device } = fixture;
+      const [channels, filterCount, places] = [2048, 8, 16];
+      const [pixels, weights] = [integers(channels * places, 1), integers(filterCount * channels, 2)];
+      const [image, filters] = [pixels, weights].map((values) => upload(device, 'f32', values));
+      const result = device.alloc('f32', filterCount * places);
+      createBlas(device).convgemm({
+        image,
+        channels,
+        height: 4,
+        width: 4,
+        kernelSize: 1,
+        filters,
+        filterCount,
+        result,
+      });
+      const [a, b] = [
+        matrix(filters, { rows: filterCount, cols: channels }),
+        matrix(image, { rows: channels, cols: places }),
+      ];
+      expect(firstDifference(await read(result), productOf(a, weights, b, pixels))).toBeUndefined();
+    });
+
     it('applies the bias when there is nothing to multiply', async () => {
       const { device } = fixture;
       const c = matrix(upload(device, 'f32', [1, 2, 3, 4]), { rows: 2, cols: 2 });

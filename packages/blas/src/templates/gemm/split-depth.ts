@@ -44,13 +44,24 @@ export function multiplyInParts(
   multiply: (parts: Product) => void,
 ): void {
   const { precision, executor } = call;
-  const { a, c } = product;
+  // Every part reads the same operands, whatever stride their batch of one has.
+  const [a, b, c] = [{ ...product.a, batchStride: 0 }, { ...product.b, batchStride: 0 }, product.c];
   const count = Math.ceil(a.cols / partDepth);
   // Whole quads are written, whose lanes past the edge are never used.
   const cols = Math.ceil(c.cols / 4) * 4;
   executor.withScratch(precision.valueDtype, count * c.rows * cols, (storage) => {
     const parts = { ...denseMatrix(storage, c.rows, cols), batchStride: c.rows * cols };
-    multiply({ ...product, c: parts, alpha: ONE, beta: ZERO, batchCount: count, partDepth, epilogue: {} });
+    multiply({
+      ...product,
+      a,
+      b,
+      c: parts,
+      alpha: ONE,
+      beta: ZERO,
+      batchCount: count,
+      partDepth,
+      epilogue: {},
+    });
     const sharers = count >= 32 ? 16 : count >= 12 ? 4 : 1;
     const groups = Math.ceil((c.rows * cols) / 4 / (GROUP_SIZE / sharers));
     executor.launch(
