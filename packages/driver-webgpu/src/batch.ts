@@ -108,6 +108,9 @@ export class Batch {
    */
   write(author: Author, to: Memory, byteOffset: number, data: Uint8Array<ArrayBuffer>): void {
     requireUsage(to, 'copyTarget');
+    // When a write was the first use of a buffer, Dawn on an H100 has given the next command stale zeros in some
+    // 64-byte lines of it. It does not once the device itself has written to the buffer.
+    if (to.lastBatch < 0) this.clear(author, to, byteOffset, data.length);
     if (to.lastBatch === this.#number || this.#timed) this.submit();
     const [, outcome] = watch(this.#device, 'write to a buffer', () =>
       this.#queue.writeBuffer(to.buffer, byteOffset, data),

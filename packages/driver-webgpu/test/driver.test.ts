@@ -55,6 +55,17 @@ await describeDevice(webgpu(), (fixture) => {
     expect(submit.mock.calls.length).toBeLessThan(20);
   });
 
+  it("a write is never a buffer's first use, and later writes need no submit", async () => {
+    const { native, device } = await adopt();
+    const submit = vi.spyOn(native.queue, 'submit');
+    const write = vi.spyOn(native.queue, 'writeBuffer');
+    const x = device.upload(Int32Array.of(1, 2));
+    void x.write(Int32Array.of(3, 4));
+    expect([submit.mock.calls.length, write.mock.calls.length]).toEqual([1, 2]);
+    expect(submit).toHaveBeenCalledBefore(write);
+    expect([...(await x.read())]).toEqual([3, 4]);
+  });
+
   it('launches with an await between them share submits too, and the last needs no wait to start', async () => {
     const { native, device, add } = await adopt();
     const x = device.alloc('i32', 1);
