@@ -1,6 +1,7 @@
 /**
  * Node joins its worker threads before it exits, and nothing can interrupt one that is inside a C call. So
  * `process.exit()` or an uncaught error would wait for the device, and for ever if a kernel is endless.
+ * And koffi aborts the process if Node stops a thread that is still loading it.
  */
 import { isMainThread } from 'node:worker_threads';
 import koffi from 'koffi';
@@ -10,15 +11,18 @@ const GRACE_MILLISECONDS = 500;
 
 let isListening = false;
 
-/** Makes the process end without the threads whose flag stays at 1, once every `exit` listener has run. */
+/**
+ * Makes an exit wait a moment for the threads whose flag is 1. If one stays so, the process ends without it once
+ * every `exit` listener has run; a worker, which must not end the process, exits in the usual way.
+ */
 export function leaveStuckThreadsAtExit(busyFlags: () => readonly Int32Array[]): void {
-  if (isListening || !isMainThread) return;
+  if (isListening) return;
   isListening = true;
   process.on('exit', function onExit(code) {
     const deadline = performance.now() + GRACE_MILLISECONDS;
     const isStuck = (flag: Int32Array): boolean =>
       Atomics.wait(flag, 0, 1, deadline - performance.now()) === 'timed-out';
-    if (!busyFlags().some(isStuck)) return;
+    if (!busyFlags().some(isStuck) || !isMainThread) return;
 
     const exit = koffi
       .load(process.platform === 'win32' ? 'ucrtbase.dll' : null)

@@ -20,11 +20,13 @@ function run(calls: readonly Call[]): number {
 }
 
 parentPort!.on('message', (calls: readonly Call[]) => {
-  Atomics.store(busyFlag, 0, 1);
+  let status: number;
   try {
-    parentPort!.postMessage(run(calls));
+    status = run(calls);
   } finally {
+    // Before the answer, after which the parent may raise the flag again.
     Atomics.store(busyFlag, 0, 0);
     Atomics.notify(busyFlag, 0);
   }
+  parentPort!.postMessage(status);
 });

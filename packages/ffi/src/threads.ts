@@ -23,7 +23,10 @@ const IDLE_MILLISECONDS = 30_000;
 
 /** A worker that keeps the process alive only during a call, and ends when it has long had none. */
 class Thread {
-  /** 1 during a call. It is shared, so that it can be read when the event loop has stopped. */
+  /**
+   * 1 from when calls are sent until they are made, which covers the thread's start. It is shared, so that it can
+   * be read when the event loop has stopped.
+   */
   readonly busyFlag = new Int32Array(new SharedArrayBuffer(4));
   readonly #worker: Worker;
   readonly #idleTimer: NodeJS.Timeout;
@@ -57,9 +60,12 @@ class Thread {
     try {
       return await new Promise((resolve, reject) => {
         this.#job = { resolve, reject };
+        Atomics.store(this.busyFlag, 0, 1);
         this.#worker.postMessage(calls);
       });
     } finally {
+      // Calls that could not be sent leave the flag up.
+      Atomics.store(this.busyFlag, 0, 0);
       this.#job = undefined;
       this.#worker.unref();
       this.#idleTimer.refresh();
@@ -142,8 +148,6 @@ export function createBackgroundCaller(): (call: Call) => void {
   async function drain(): Promise<void> {
     for (; queued.length > 0; queued.shift()) {
       if (!thread || !background.has(thread)) thread = addThread(background);
-      // The process may be exiting before the thread gets to say so itself.
-      Atomics.store(thread.busyFlag, 0, 1);
       await thread.run([queued[0]!], false).catch(() => {});
     }
   }
