@@ -6,6 +6,7 @@ import type { BufferView, Device } from '@warpline/core';
 
 export function generic<T extends RealDtype>(device: Device, a: Matrix<T>, x: BufferView<T>) {
   createBlas(device).nrm2({ x, out: x });
+  createBlas(device).gemm({ a, b: a, c: a, activation: 'relu' });
   createBlas(device).syr({ a, x, alpha: x, uplo: 'lower' });
 }
 
@@ -26,6 +27,13 @@ export async function use(device: Device) {
   blas.scratchBytes('dot', { x: floats, y: floats, out: floats });
   await gemmAcross([device], { a: host, b: host.T, c: host });
 
+  blas.gemm({
+    a: matrix(pairs, shape),
+    b: matrix(pairs, shape),
+    c: matrix(pairs, shape),
+    // @ts-expect-error An activation is for real dtypes.
+    activation: 'relu',
+  });
   // @ts-expect-error The first operand fixes the dtype.
   blas.gemm({ a: s, b: d, c: s });
   // @ts-expect-error Only f16 may have a wider result.

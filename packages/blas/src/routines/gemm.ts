@@ -5,7 +5,7 @@ import { batchOperand, checkShape, denseOperand, triangleOf } from '../operands/
 import { scalarOperands, type AlphaBeta } from '../operands/scalar.js';
 import { triangle, type StoredMatrix } from '../operands/stored-matrix.js';
 import { vectorOperand } from '../operands/stored-vector.js';
-import { DTYPES, type BlasDtype, type RealDtype } from '../precision.js';
+import { DTYPES, type BlasDtype, type ComplexDtype, type RealDtype } from '../precision.js';
 import { ACTIVATIONS, type Activation, type Epilogue } from '../templates/gemm/epilogue.js';
 import { multiply } from '../templates/gemm/gemm.js';
 import { overlapsItself, type Matrix } from '../views/matrix.js';
@@ -38,7 +38,7 @@ export interface GemmArguments<
   /** Added to every row of a real result. For one that is added to every column, compute `c.T` from `b.T` and `a.T`. */
   readonly bias?: VectorLike<NoInfer<Result> & RealDtype>;
   /** Applied to each element of a real result, last. */
-  readonly activation?: Activation;
+  readonly activation?: (Record<RealDtype, Activation> & Record<ComplexDtype, never>)[NoInfer<T>];
   /** Lets matrix units round f32 inputs to ten bits of mantissa, which is several times faster. */
   readonly tf32?: boolean;
 }
