@@ -7,8 +7,7 @@ import { webgpu } from '@warpline/driver-webgpu';
 export const DRIVERS = [cpu(), cpu({ mode: 'basic' }), opencl(), webgpu(), cuda()];
 
 /** The CPU driver, which compiles quickly, under a description that makes BLAS take it for another device. */
-export function cpuPosingAs(facts, change = (device) => device) {
-  const driver = cpu();
+export function cpuPosingAs(facts, change = (device) => device, driver = cpu()) {
   const pose = (adapter) => ({
     info: { ...adapter.info, ...facts },
     open: async (...args) => change(await adapter.open(...args)),
@@ -16,8 +15,12 @@ export function cpuPosingAs(facts, change = (device) => device) {
   return { ...driver, discover: async () => (await driver.discover()).map(pose) };
 }
 
-export const cpuAsGpu = () =>
-  cpuPosingAs({ kind: 'gpu', computeUnits: 132, name: 'the CPU, with the schedules of a GPU' });
+export const cpuAsGpu = (driver) =>
+  cpuPosingAs(
+    { kind: 'gpu', computeUnits: 132, name: 'the CPU, with the schedules of a GPU' },
+    undefined,
+    driver,
+  );
 
 /** Its fragments are emulated, whatever it lists. */
 export const cpuWithMatrixUnits = () =>

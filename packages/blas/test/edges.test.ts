@@ -58,6 +58,25 @@ for (const driver of DRIVERS) {
       expect(await read(b.buffer)).toEqual([128]);
     });
 
+    it('entries that are not stored do not turn an infinity into NaN', async () => {
+      const [y, x] = [f32(0, 0, 0), f32(Infinity, 1, 1)];
+      cblas().ssymv('row-major', 'lower', 3, 1, f32(1, NaN, NaN, 1, 1, NaN, -1, 1, 1), 3, x, 1, 0, y, 1);
+      expect(await read(y)).toEqual([Infinity, Infinity, -Infinity]);
+      cblas().stbsv(
+        'row-major',
+        'lower',
+        'no-transpose',
+        'unit',
+        3,
+        1,
+        f32(NaN, NaN, 1, NaN, 1, NaN),
+        2,
+        x,
+        1,
+      );
+      expect(await read(x)).toEqual([Infinity, -Infinity, Infinity]);
+    });
+
     it('a negative increment takes elements last to first', async () => {
       const y = f32(0, 0, 0);
       cblas().saxpy(3, 1, f32(1, 2, 3), -1, y, 1);

@@ -23,8 +23,8 @@ const SETS = new Map(
 );
 
 const DEVICES = [
-  [DRIVERS[0], /^(?!gemm-[^c])/],
-  [cpuAsGpu(), /gemm-gpu/],
+  [DRIVERS[0], /^(?!gemm-[^c]|symv|trsv)/],
+  [cpuAsGpu(), /gemm-gpu|symv|trsv/],
   [cpuWithMatrixUnits(), /gemm-matrix-units/],
   ...(FULL ? DRIVERS.slice(2).map((driver) => [driver, /./]) : []),
 ];

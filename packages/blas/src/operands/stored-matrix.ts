@@ -68,6 +68,19 @@ export function transposed(a: StoredMatrix): StoredMatrix {
   };
 }
 
+/** A square matrix with its rows and its columns last to first, which turns an upper triangle into a lower one. */
+export function reversed(a: StoredMatrix): StoredMatrix {
+  const n = a.rows;
+  return {
+    ...a,
+    origin: a.origin + (n - 1) * (a.rowStride + a.colStride + ((a.rowCurve + a.colCurve) * n) / 2),
+    rowStride: -a.rowStride - a.rowCurve * n,
+    colStride: -a.colStride - a.colCurve * n,
+    lowest: -a.highest,
+    highest: -a.lowest,
+  };
+}
+
 export function adjoint(a: StoredMatrix): StoredMatrix {
   return conjugateOf(transposed(a));
 }

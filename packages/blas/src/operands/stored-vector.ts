@@ -51,6 +51,10 @@ export function slice(vector: StoredVector, first: number, length: number): Stor
   return { ...vector, origin: vector.origin + first * vector.stride, length };
 }
 
+export function backwards(vector: StoredVector): StoredVector {
+  return { ...slice(vector, vector.length - 1, vector.length), stride: -vector.stride };
+}
+
 export function conjugated(vector: StoredVector): StoredVector {
   return { ...vector, conjugate: !vector.conjugate };
 }

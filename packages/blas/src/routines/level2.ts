@@ -33,7 +33,9 @@ import { conjugated, slice, vectorOperand } from '../operands/stored-vector.js';
 import { COMPLEX_DTYPES, DTYPES, REAL_DTYPES, type BlasDtype } from '../precision.js';
 import { multiplyVector } from '../templates/matrix-vector.js';
 import { updateRank } from '../templates/rank-update.js';
+import { multiplySymmetric, readsTriangleOnce } from '../templates/symmetric-vector.js';
 import { solveTriangular } from '../templates/triangular-solve.js';
+import { solveVector, VECTOR_SOLVE } from '../templates/vector-solve.js';
 import type { VectorLike } from '../views/vector.js';
 
 export interface Triangle {
@@ -69,12 +71,14 @@ function product<View>(
 ): Routine<MatrixAndVectors<View> & AlphaBeta & Partial<Triangle>, void> {
   return routine(symmetry ? DTYPES_OF[symmetry] : DTYPES, 'a', (call, args) => {
     const a = operand(call, 'a', args.a);
-    const terms = symmetry ? mirrored(a, triangleOf(call, 'a', args.a, a, args.uplo), symmetry) : [a];
+    const uplo = symmetry && triangleOf(call, 'a', args.a, a, args.uplo);
     const x = vectorOperand(call, 'x', args.x, 'input', a.cols);
     const y = vectorOperand(call, 'y', args.y, 'output', a.rows);
     const scalars = scalarOperands(call, args);
     if (isEmpty(a) || (isKnownToBe(scalars.alpha, 0) && isKnownToBe(scalars.beta, 1))) return;
-    multiplyVector(call, { terms, x, y, ...scalars });
+    const update = { y, ...scalars };
+    if (uplo && readsTriangleOnce(call, a, uplo)) return multiplySymmetric(call, a, uplo, x, update);
+    multiplyVector(call, { terms: uplo ? mirrored(a, uplo, symmetry) : [a], x, ...update });
   });
 }
 
@@ -93,6 +97,7 @@ function triangularSolve<View>(operand: MatrixOperand<View>): TriangularRoutine<
     const { a, uplo } = triangularOperand(call, operand, args);
     const x = vectorOperand(call, 'x', args.x, 'output', a.rows);
     if (isEmpty(a)) return;
+    if (VECTOR_SOLVE.serves!(call.info, call.precision)) return solveVector(call, a, uplo, x);
     solveTriangular(call, a, uplo, columnOf(x), (factors, from, to) => {
       const ends = { x: slice(x, from, factors.cols), y: slice(x, to, factors.rows) };
       multiplyVector(call, { terms: [factors], ...ends, alpha: MINUS_ONE, beta: ONE });

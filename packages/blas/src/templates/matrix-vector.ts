@@ -4,8 +4,6 @@
  * parts in a fixed order.
  */
 import type { Call } from '../call.js';
-import type { Storage } from '../executor.js';
-import { scalarArgument, scalarCode, type ScalarSource, type StoredScalar } from '../operands/scalar.js';
 import {
   hasAlignedRows,
   hasContiguousRows,
@@ -28,6 +26,14 @@ import { parametersFor } from '../tuning/lookup.js';
 import { groupFlaw, powersOfTwo, type Tunable } from '../tuning/tunable.js';
 import { FOLD_CODE, repeat, unrolledLoop } from './snippets.js';
 import { template } from './template.js';
+import {
+  scalarsOf,
+  updateArguments,
+  updateCode,
+  updateFromParts,
+  type Scalars,
+  type VectorUpdate,
+} from './vector-update.js';
 
 type MatrixVectorParameters = {
   /** The work-items of a group that take different rows, and that share each row. */
@@ -62,31 +68,14 @@ export const GEMV_COLUMNS = tunable('gemv-columns');
 /** With fewer turns than this for each work-item, splitting costs more than it gains. */
 const MIN_TURNS = 8;
 
-interface Scalars {
-  readonly alpha: ScalarSource;
-  readonly beta: ScalarSource;
-}
-
 interface Configuration {
   readonly parameters: MatrixVectorParameters;
   readonly alongRows: boolean;
   /** Whether four entries are loaded at once, in the contiguous direction. */
   readonly quads: boolean;
   readonly dense: boolean;
-  /** Present when the kernel updates y itself. Otherwise it leaves its sums for `finishKernel`. */
+  /** Present when the kernel updates y itself. Otherwise it leaves its sums for `updateFromParts`. */
   readonly scalars?: Scalars;
-}
-
-function updateCode({ alpha, beta }: Scalars): { parameters: string; statements: string } {
-  const codes = [scalarCode('alpha', alpha), scalarCode('beta', beta)];
-  return {
-    parameters: `${codes.map(({ parameter }) => parameter).join(', ')}, ${vectorParameters('y')}`,
-    statements: `
-      ${codes.map(({ definition }) => definition).join('\n')}
-      value result = is_zero(alpha) ? from_real(0) : multiply(alpha, sum);
-      if (!is_zero(beta)) result = add_scaled(beta, get(y, y_steps, i), result);
-      put(y, y_steps, i, result);`,
-  };
 }
 
 /**
@@ -169,22 +158,6 @@ const productKernel = template<Configuration>('matrix_vector', (precision, confi
     }`;
 });
 
-/** Fixed, so that one compiled form serves every length. */
-const FINISH_GROUP_SIZE = 64;
-
-const finishKernel = template<Scalars>('matrix_vector_finish', (_, scalars) => {
-  const update = updateCode(scalars);
-  return `${VECTOR_CODE}
-    enum { UNROLL = 8 };
-    kernel void matrix_vector_finish(global const value *parts, uint count, uint rows, ${update.parameters}) {
-      uint i = get_global_id(0);
-      if (i >= rows) return;
-      value sum = 0;
-      ${unrolledLoop('part', { begin: '0', end: 'count', step: '1' }, 'sum += parts[part * rows + i];')}
-      ${update.statements}
-    }`;
-});
-
 interface Pass {
   readonly splits: number;
   launch(scalars: Scalars | undefined, output: readonly unknown[]): void;
@@ -223,32 +196,25 @@ function plan(call: Call, a: StoredMatrix, x: StoredVector): Pass {
   };
 }
 
-export interface MatrixVectorProduct {
+export interface MatrixVectorProduct extends VectorUpdate {
   /** The matrix is the sum of these, none of which is empty. */
   readonly terms: readonly StoredMatrix[];
+  /** It may be `y` itself. */
   readonly x: StoredVector;
-  /** It may be `x` itself. */
-  readonly y: StoredVector;
-  readonly alpha: StoredScalar;
-  readonly beta: StoredScalar;
 }
 
 /** `y = alpha * a * x + beta * y`. */
-export function multiplyVector(call: Call, { terms, x, y, alpha, beta }: MatrixVectorProduct): void {
-  const { precision, executor } = call;
+export function multiplyVector(call: Call, product: MatrixVectorProduct): void {
+  const { terms, x, y } = product;
   const passes = terms.map((a) => plan(call, a, x));
   const count = passes.reduce((sum, { splits }) => sum + splits, 0);
-  const scalars = { alpha: alpha.source, beta: beta.source };
-  const update = [scalarArgument(precision, alpha), scalarArgument(precision, beta), ...vectorArguments(y)];
-  if (count === 1 && x !== y) return passes[0]!.launch(scalars, update);
+  if (count === 1 && x !== y) return passes[0]!.launch(scalarsOf(product), updateArguments(call, product));
 
-  executor.withScratch(precision.valueDtype, count * y.length, (parts: Storage) => {
+  updateFromParts(call, product, count, (parts) => {
     let done = 0;
     for (const pass of passes) {
       pass.launch(undefined, [parts.subarray(done * y.length)]);
       done += pass.splits;
     }
-    const dims = { groups: Math.ceil(y.length / FINISH_GROUP_SIZE), local: FINISH_GROUP_SIZE };
-    executor.launch(finishKernel(precision, scalars), dims, [parts, count, y.length, ...update]);
   });
 }

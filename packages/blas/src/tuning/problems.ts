@@ -16,9 +16,20 @@ function smallIntegers(length: number, seed: number): Float64Array {
   return new Float64Array(length).map((_, index) => ((hash(index, seed) >>> 16) % 3) - 1);
 }
 
+/** Makes a square matrix its own conjugate transpose. */
+function mirror(a: Float64Array, n: number, width: number): void {
+  for (let i = 0; i < n; i++) {
+    for (let j = i; j < n; j++) {
+      const [to, from] = [width * (i * n + j), width * (j * n + i)];
+      a[to] = a[from]!;
+      if (width === 2) a[to + 1] = i === j ? 0 : -a[from + 1]!;
+    }
+  }
+}
+
 /** Operands for a workload, and what its `c` must become. */
 export function exactProblem(
-  { layoutOfA, result }: Workload,
+  { layoutOfA, mirrored, result }: Workload,
   [m, n, k]: Shape,
   complex: boolean,
 ): Record<'a' | 'b' | 'c' | 'expected', Float64Array> {
@@ -28,6 +39,7 @@ export function exactProblem(
     smallIntegers(k * n * width, 2),
     smallIntegers(m * n * width, 3),
   ];
+  if (mirrored) mirror(a, m, width);
   const sums = result ? new Float64Array(c.length) : c.slice();
   for (let i = 0; i < m; i++) {
     for (let p = 0; p < k; p++) {

@@ -11,7 +11,9 @@ import { MAP } from '../templates/map.js';
 import { GEMV_COLUMNS, GEMV_ROWS } from '../templates/matrix-vector.js';
 import { RANK_UPDATE } from '../templates/rank-update.js';
 import { REDUCE } from '../templates/reduce.js';
+import { SYMV } from '../templates/symmetric-vector.js';
 import { TRIANGULAR_SOLVE } from '../templates/triangular-solve.js';
+import { VECTOR_SOLVE } from '../templates/vector-solve.js';
 import type { Layout, Matrix } from '../views/matrix.js';
 import type { Parameters, Tunable } from './tunable.js';
 
@@ -22,6 +24,8 @@ export interface Workload<Set extends Parameters = Parameters> {
   /** For real dtypes, and for complex ones if that differs. */
   readonly routines: readonly [RoutineName, RoutineName?];
   readonly layoutOfA?: Layout;
+  /** Whether `a` must be its own conjugate transpose. */
+  readonly mirrored?: boolean;
   /** `product` leaves `a * b` in `c`, and `solution` turns that back into `b`. Otherwise it is added. */
   readonly result?: 'product' | 'solution';
   args(operands: Readonly<Record<'a' | 'b' | 'c', Matrix>>): object;
@@ -112,6 +116,14 @@ function others(large: number): Workload[] {
       whole: (set) => [8 * set.itemsDown, 1, 16 * set.itemsAcross],
     }),
     workload({
+      tunable: SYMV,
+      routines: ['symv', 'hemv'],
+      mirrored: true,
+      args: (operands) => ({ ...gemv.args(operands), uplo: 'lower' }),
+      timed: { small: [2048, 1, 2048], large: [large, 1, large] },
+      whole: (set) => [3 * set.tileSize, 1, 3 * set.tileSize],
+    }),
+    workload({
       tunable: RANK_UPDATE,
       routines: ['ger', 'geru'],
       args: ({ a, b, c }) => ({ x: a.col(0), y: b.row(0), a: c }),
@@ -125,6 +137,14 @@ function others(large: number): Workload[] {
       args: ({ a, c }) => ({ a, b: c, uplo: 'lower' }),
       timed: { small: [2048, 4, 2048], medium: cube(512), large: [512, large / 2, 512] },
       whole: (set) => [set.blockSize, 8 * set.quadsAcross, set.blockSize],
+    }),
+    workload({
+      tunable: VECTOR_SOLVE,
+      routines: ['trsv'],
+      result: 'solution',
+      args: ({ a, c }) => ({ a, x: c.col(0), uplo: 'lower' }),
+      timed: { small: [1024, 1, 1024], large: [large, 1, large] },
+      whole: (set) => [3 * set.blockSize, 1, 3 * set.blockSize],
     }),
   ];
 }

@@ -1,4 +1,5 @@
 /** Runs a routine on seeded random arguments, and compares every element of every array with the oracle's. */
+import { overrideParameters, tunableKernels } from '@warpline/blas';
 import { createCblas } from '@warpline/blas/cblas';
 import { describeDevice } from '@warpline/conformance';
 import fc from 'fast-check';
@@ -93,8 +94,12 @@ async function compare(device, routine, draw) {
   }
 }
 
-/** With `pairs` false, the quick form takes each routine in one dtype only, a different one from routine to routine. */
-export async function describeSweep(driver, { pairs, runs }) {
+/**
+ * With `pairs` false, the quick form takes each routine in one dtype only, a different one from routine to routine.
+ * `only` narrows the names, and `parameters` overrides those of the kernels that it names.
+ */
+export async function describeSweep(driver, { pairs, runs, only = /./, parameters = {} }) {
+  const routines = ROUTINES.filter(({ name }) => only.test(name));
   const inTurn = ({ key, dtype }) => {
     const dtypes = ROUTINES.filter(
       (each) => each.key === key && (driver.name !== 'webgpu' || !DTYPES[each.dtype].wide),
@@ -104,7 +109,7 @@ export async function describeSweep(driver, { pairs, runs }) {
     return hasTwin ? dtype === 'f32' || dtype === 'c64' : dtype === dtypes[turn % dtypes.length];
   };
   await describeDevice(driver, (fixture) => {
-    it.for(FULL || pairs ? ROUTINES : ROUTINES.filter(inTurn))('$name', async (routine, { skip }) => {
+    it.for(FULL || pairs ? routines : routines.filter(inTurn))('$name', async (routine, { skip }) => {
       const { device } = fixture;
       const { complex, wide } = DTYPES[routine.dtype];
       if (!netlib && routine.key in STANDARD_CASES) skip('Netlib BLAS is not installed');
@@ -115,6 +120,11 @@ export async function describeSweep(driver, { pairs, runs }) {
           expect.objectContaining({ code: 'unsupported', message: expect.stringContaining('cuda') }),
         );
         return;
+      }
+      for (const [kernel, set] of Object.entries(parameters)) {
+        if (!tunableKernels(device).some(({ name }) => name === kernel))
+          skip('the device has another schedule');
+        overrideParameters(device, { kernel, dtype: routine.dtype }, set);
       }
       const property = fc.asyncProperty(fc.gen(), (generate) =>
         compare(device, routine, new Draw(generate, complex, FULL ? 150 : 70)),

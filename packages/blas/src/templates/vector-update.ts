@@ -1,0 +1,78 @@
+/** The last step of a matrix-vector product: `y = alpha * sum + beta * y`. */
+import type { Call } from '../call.js';
+import type { Storage } from '../executor.js';
+import { scalarArgument, scalarCode, type ScalarSource, type StoredScalar } from '../operands/scalar.js';
+import {
+  VECTOR_CODE,
+  vectorArguments,
+  vectorParameters,
+  type StoredVector,
+} from '../operands/stored-vector.js';
+import { unrolledLoop } from './snippets.js';
+import { template } from './template.js';
+
+export interface VectorUpdate {
+  readonly y: StoredVector;
+  readonly alpha: StoredScalar;
+  readonly beta: StoredScalar;
+}
+
+export interface Scalars {
+  readonly alpha: ScalarSource;
+  readonly beta: ScalarSource;
+}
+
+export function scalarsOf({ alpha, beta }: VectorUpdate): Scalars {
+  return { alpha: alpha.source, beta: beta.source };
+}
+
+/** The statements update element `i` from `sum`. */
+export function updateCode({ alpha, beta }: Scalars): { parameters: string; statements: string } {
+  const codes = [scalarCode('alpha', alpha), scalarCode('beta', beta)];
+  return {
+    parameters: `${codes.map(({ parameter }) => parameter).join(', ')}, ${vectorParameters('y')}`,
+    statements: `
+      ${codes.map(({ definition }) => definition).join('\n')}
+      value result = is_zero(alpha) ? from_real(0) : multiply(alpha, sum);
+      if (!is_zero(beta)) result = add_scaled(beta, get(y, y_steps, i), result);
+      put(y, y_steps, i, result);`,
+  };
+}
+
+/** The arguments for the parameters of `updateCode`. */
+export function updateArguments({ precision }: Call, { y, alpha, beta }: VectorUpdate): unknown[] {
+  return [scalarArgument(precision, alpha), scalarArgument(precision, beta), ...vectorArguments(y)];
+}
+
+/** Fixed, so that one compiled form serves every length. */
+const FINISH_GROUP_SIZE = 64;
+
+const finishKernel = template<Scalars>('matrix_vector_finish', (_, scalars) => {
+  const update = updateCode(scalars);
+  return `${VECTOR_CODE}
+    enum { UNROLL = 8 };
+    kernel void matrix_vector_finish(global const value *parts, uint count, uint rows, ${update.parameters}) {
+      uint i = get_global_id(0);
+      if (i >= rows) return;
+      value sum = 0;
+      ${unrolledLoop('part', { begin: '0', end: 'count', step: '1' }, 'sum += parts[part * rows + i];')}
+      ${update.statements}
+    }`;
+});
+
+/** `fill` leaves `count` vectors as long as `y`, one after another. They are added in that order. */
+export function updateFromParts(
+  call: Call,
+  update: VectorUpdate,
+  count: number,
+  fill: (parts: Storage) => void,
+): void {
+  const { precision, executor } = call;
+  const { length } = update.y;
+  executor.withScratch(precision.valueDtype, count * length, (parts) => {
+    fill(parts);
+    const kernel = finishKernel(precision, scalarsOf(update));
+    const dims = { groups: Math.ceil(length / FINISH_GROUP_SIZE), local: FINISH_GROUP_SIZE };
+    executor.launch(kernel, dims, [parts, count, length, ...updateArguments(call, update)]);
+  });
+}
