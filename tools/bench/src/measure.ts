@@ -27,7 +27,9 @@ async function sample(workload: Workload, repetitions: number): Promise<number> 
 async function calibrate(workload: Workload, sampleSeconds: number): Promise<number> {
   let repetitions = 1;
   await sample(workload, repetitions);
-  while ((await sample(workload, repetitions)) < sampleSeconds) repetitions *= 2;
+  const isShort = async (): Promise<boolean> => (await sample(workload, repetitions)) < sampleSeconds;
+  // It takes two long samples, since one may have stalled.
+  while ((await isShort()) || (await isShort())) repetitions *= 2;
   return repetitions;
 }
 
