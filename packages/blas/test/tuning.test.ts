@@ -3,6 +3,7 @@ import { lstatSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import {
+  bandMatrix,
   clearCache,
   createBlas,
   exportTuning,
@@ -11,6 +12,7 @@ import {
   importTuning,
   matrix,
   overrideParameters,
+  packedMatrix,
   tunableKernels,
   tune,
 } from '@warpline/blas';
@@ -345,6 +347,39 @@ it.for([8, 64, 768, 1536])('fillCache leaves nothing to compile for a side of %i
   await device.sync();
   expect(compiled).toBe(0);
 });
+
+it.for(['trsv', 'tbsv', 'tpsv', 'trmv', 'tbmv', 'tpmv', 'symv', 'sbmv', 'spmv'])(
+  'fillCache covers each layout, triangle and diagonal of %s',
+  async (name) => {
+    let compiled = 0;
+    const watch = (device) => {
+      const real = device.compile.bind(device);
+      return Object.assign(device, { compile: (...args) => (compiled++, real(...args)) });
+    };
+    const device = await open(cpuPosingAs({ name: 'filled GPU', kind: 'gpu' }, watch));
+    const n = 64;
+    const [data, x, y] = [n * n, n, n].map((length) => device.alloc('f32', length));
+    await fillCache(device, { routines: [name] });
+    await device.sync();
+    expect(compiled).toBeGreaterThan(0);
+    compiled = 0;
+    for (const layout of ['row-major', 'column-major']) {
+      for (const uplo of ['lower', 'upper']) {
+        const band = (k) => ({ kl: uplo === 'lower' ? k : 0, ku: uplo === 'lower' ? 0 : k });
+        const views = {
+          b: () => [1, 3, 20, n - 1].map((k) => bandMatrix(data, { rows: n, cols: n, ...band(k), layout })),
+          p: () => [packedMatrix(data, { n, uplo, layout })],
+        }[name[1]]?.() ?? [matrix(data, { rows: n, cols: n, layout })];
+        for (const a of views) {
+          const forms = name[0] === 't' ? [{ diag: 'unit' }, { diag: 'non-unit' }] : [{ y }];
+          for (const form of forms) createBlas(device)[name]({ a, x, uplo, ...form });
+        }
+      }
+    }
+    await device.sync();
+    expect(compiled).toBe(0);
+  },
+);
 
 it('fillCache has a call for every routine', async () => {
   let compiled = 0;

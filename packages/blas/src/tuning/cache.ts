@@ -65,15 +65,18 @@ function sampleCalls(
   };
   const square = { rows: side, cols: side };
   const layouts = ['row-major', 'column-major'] as const;
-  const viewsOfA = layouts.map((layout) => {
-    if (/^.b[ms]v$/.test(name)) return bandMatrix(a, { ...square, kl: 1, ku: 0, layout });
+  const viewsOfA = layouts.flatMap((layout): object | object[] => {
+    // Rows that are aligned, rows that are not, and a band that fills its triangle each have a kernel.
+    if (/^.b[ms]v$/.test(name))
+      return [3, 4, side - 1].map((kl) => bandMatrix(a, { ...square, kl, ku: 0, layout }));
     return /^.p(mv|sv|r2?)$/.test(name)
       ? packedMatrix(a, { n: side, uplo: 'lower', layout })
       : matrix(a, { ...square, layout });
   });
-  return viewsOfA.flatMap((a) =>
+  const calls = viewsOfA.flatMap((a) =>
     layouts.map((layout) => ({ ...common, a, b: matrix(b, { ...square, layout }), c: matrix(c, square) })),
   );
+  return /^t.sv$/.test(name) ? [...calls, ...calls.map((call) => ({ ...call, diag: 'unit' }))] : calls;
 }
 
 /**
