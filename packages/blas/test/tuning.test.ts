@@ -32,12 +32,12 @@ async function open(driver) {
 }
 
 /** A device that lets `compile` see or change each kernel that its driver is given. */
-function openWatched(name, compile) {
+function openWatched(name, compile, facts) {
   const watch = (device) => {
     const real = device.compile.bind(device);
     return Object.assign(device, { compile: (...args) => compile(() => real(...args)) });
   };
-  return open(cpuPosingAs({ name, computeUnits: 16 }, watch));
+  return open(cpuPosingAs({ name, computeUnits: 16, ...facts }, watch));
 }
 
 const refusal = (message, code = 'invalid-argument') =>
@@ -352,11 +352,7 @@ it.for(['trsv', 'tbsv', 'tpsv', 'trmv', 'tbmv', 'tpmv', 'symv', 'sbmv', 'spmv'])
   'fillCache covers each layout, triangle and diagonal of %s',
   async (name) => {
     let compiled = 0;
-    const watch = (device) => {
-      const real = device.compile.bind(device);
-      return Object.assign(device, { compile: (...args) => (compiled++, real(...args)) });
-    };
-    const device = await open(cpuPosingAs({ name: 'filled GPU', kind: 'gpu' }, watch));
+    const device = await openWatched('filled GPU', (compile) => (compiled++, compile()), { kind: 'gpu' });
     const n = 64;
     const [data, x, y] = [n * n, n, n].map((length) => device.alloc('f32', length));
     await fillCache(device, { routines: [name] });
