@@ -38,6 +38,9 @@ importers:
       koffi:
         specifier: ^3.3.6
         version: 3.3.6
+      leven:
+        specifier: ^4.1.0
+        version: 4.1.0
       obug:
         specifier: ^3.0.0
         version: 3.0.0
@@ -175,6 +178,9 @@ importers:
       env-paths:
         specifier: ^4.0.0
         version: 4.0.0
+      leven:
+        specifier: ^4.1.0
+        version: 4.1.0
       obug:
         specifier: ^3.0.0
         version: 3.0.0
@@ -1879,6 +1885,10 @@ packages:
 
   koffi@3.3.6:
     resolution: {integrity: sha512-pPqCZg8o4laLvzxySGEju/T1Fd+eCJTVnJmcH6h1u98HFRoBQ9EokNuBSj3NxIQdzkEPRxPnHKjhBVkLeB+X0g==}
+
+  leven@4.1.0:
+    resolution: {integrity: sha512-KZ9W9nWDT7rF7Dazg8xyLHGLrmpgq2nVNFUckhqdW3szVP6YhCpp/RAnpmVExA9JvrMynjwSLVrEj3AepHR6ew==}
+    engines: {node: ^12.20.0 || ^14.13.1 || >=16.0.0}
 
   levn@0.4.1:
     resolution: {integrity: sha512-+bT2uH4E5LGE7h/n3evcS/sQlJXCpIp6ym8OWJ5eV6+67Dsql/LaaT7qJBAt2rzfoa/5QBGBhxDix1dMt2kQKQ==}
@@ -4198,6 +4208,8 @@ snapshots:
       '@koromix/koffi-win32-arm64': 3.3.6
       '@koromix/koffi-win32-ia32': 3.3.6
       '@koromix/koffi-win32-x64': 3.3.6
+
+  leven@4.1.0: {}
 
   levn@0.4.1:
     dependencies:

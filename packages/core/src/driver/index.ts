@@ -8,6 +8,7 @@ export {
 } from '@warpline/compiler';
 export type { DeviceInfo, DeviceLimits, DeviceMemory, FloatCapabilities } from '../device-info.js';
 export { WarplineError, type ErrorCode } from '../errors.js';
+export { checkOptions } from '../options.js';
 export type { Adapter, Binding, Driver, DriverDevice, Launch, Markers, Queue, Strided } from './contract.js';
 export type { Compilation } from './compilation.js';
 export type { HostMemory, HostMemoryKind } from './host-memory.js';
