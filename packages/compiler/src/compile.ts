@@ -1,5 +1,5 @@
 import { describeKernel } from './describe-kernel.js';
-import { parseProgram, type ParsedProgram } from './front/index.js';
+import { parseProgram, type ParsedProgram } from './front/c/index.js';
 import type { CompiledKernel, CompiledProgram } from './kernel-interface.js';
 import type { CompileOptions, LanguageProfile } from './options.js';
 import { checkFeatures } from './passes/check-features.js';

@@ -1,6 +1,6 @@
 export { CompileError, type CompileErrorCode, type SourceLocation } from './compile-error.js';
 export { compile } from './compile.js';
-export { splitFlags } from './front/preprocessor/flags.js';
+export { splitFlags } from './front/c/preprocessor/flags.js';
 export type { Size3 } from './ir/kernel.js';
 export {
   GRID_LAYOUT,

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { CompileError } from '../src/compile-error.js';
-import { preprocess } from '../src/front/preprocessor/index.js';
+import { preprocess } from '../src/front/c/preprocessor/index.js';
 
 const run = (source, options = {}) =>
   preprocess(source, { name: 'main.cl', profile: { addressBits: 32, features: [] }, ...options });

@@ -1,5 +1,5 @@
 /** The built-ins that a target may lack, written once in OpenCL C and compiled on first use. */
-import { parseProgram } from '../front/index.js';
+import { parseProgram } from '../front/c/index.js';
 import type { IntrinsicName } from '../ir/intrinsics.js';
 import type { FunctionDefinition } from '../ir/statements.js';
 import type { ScalarType } from '../ir/types.js';

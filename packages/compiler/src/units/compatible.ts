@@ -1,6 +1,6 @@
 /** C's rule for types of different translation units: structs match by name and members, not by identity. */
-import type { DeclaredFunction } from '../front/check/functions.js';
-import { sameCType, type CRecord, type CType } from '../front/check/types.js';
+import type { DeclaredFunction } from '../front/c/check/functions.js';
+import { sameCType, type CRecord, type CType } from '../front/c/check/types.js';
 
 /** Pairs of structs that have matched or are being compared, since a struct may point to itself. */
 type Assumed = Map<CRecord, Set<CRecord>>;

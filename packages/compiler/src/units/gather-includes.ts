@@ -1,7 +1,7 @@
 import { CompileError } from '../compile-error.js';
-import { parseFlags } from '../front/preprocessor/flags.js';
-import { IncludeFiles, type ReadFile } from '../front/preprocessor/inputs.js';
-import { Preprocessor } from '../front/preprocessor/preprocessor.js';
+import { parseFlags } from '../front/c/preprocessor/flags.js';
+import { IncludeFiles, type ReadFile } from '../front/c/preprocessor/inputs.js';
+import { Preprocessor } from '../front/c/preprocessor/preprocessor.js';
 import type { CompileOptions } from '../options.js';
 
 const WRITTEN_INCLUDE = /^[ \t\ufeff]*#[ \t]*include[ \t]*["<]([^">\r\n]+)[">]/gm;

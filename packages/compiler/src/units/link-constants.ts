@@ -1,9 +1,9 @@
 /** Joins each `extern` object to the constant data of another unit that it stands for. */
-import { Context, type Meaning, type Unit } from '../front/check/context.js';
-import type { Operand } from '../front/check/operands.js';
-import { createStorage, retarget, storagePlace } from '../front/check/places.js';
-import { arrayType, spell, type CType, type Qualified } from '../front/check/types.js';
-import { fail } from '../front/errors.js';
+import { Context, type Meaning, type Unit } from '../front/c/check/context.js';
+import type { Operand } from '../front/c/check/operands.js';
+import { createStorage, retarget, storagePlace } from '../front/c/check/places.js';
+import { arrayType, spell, type CType, type Qualified } from '../front/c/check/types.js';
+import { fail } from '../front/c/errors.js';
 import type { Span } from '../ir/span.js';
 import { compatible } from './compatible.js';
 

@@ -1,9 +1,9 @@
 /** Joins each prototype to the function of another unit that it stands for. */
-import type { Unit } from '../front/check/context.js';
-import type { DeclaredFunction } from '../front/check/functions.js';
-import type { DefinedFunction } from '../front/check/program.js';
-import { isValueType, memoryType, valueType, type CType } from '../front/check/types.js';
-import { fail } from '../front/errors.js';
+import type { Unit } from '../front/c/check/context.js';
+import type { DeclaredFunction } from '../front/c/check/functions.js';
+import type { DefinedFunction } from '../front/c/check/program.js';
+import { isValueType, memoryType, valueType, type CType } from '../front/c/check/types.js';
+import { fail } from '../front/c/errors.js';
 import { bitcast, read } from '../ir/build.js';
 import type { Expression, Variable } from '../ir/expressions.js';
 import { pointerTo, type ValueType } from '../ir/types.js';

@@ -1,8 +1,8 @@
 /** Makes one program of several translation units, each with its own macros, types and `static` names. */
 import { describeProgram } from '../compile.js';
-import type { Meaning } from '../front/check/context.js';
-import { checkProgram } from '../front/check/program.js';
-import { declareUnit, type DeclaredUnit, type ParsedProgram } from '../front/index.js';
+import type { Meaning } from '../front/c/check/context.js';
+import { checkProgram } from '../front/c/check/program.js';
+import { declareUnit, type DeclaredUnit, type ParsedProgram } from '../front/c/index.js';
 import type { FunctionDefinition } from '../ir/statements.js';
 import type { CompiledProgram } from '../kernel-interface.js';
 import type { LanguageProfile, SourceOptions } from '../options.js';

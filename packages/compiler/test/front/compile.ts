@@ -1,4 +1,4 @@
-import { parseProgram } from '../../src/front/index.js';
+import { parseProgram } from '../../src/front/c/index.js';
 import { blocksOf, calleesOf, operandsOf, walkExpressions } from '../../src/ir/traverse.js';
 import { validate } from '../../src/ir/validate.js';
 

@@ -1,0 +1,74 @@
+/** The math functions that are intrinsics, or a short formula of them. */
+import { intrinsic } from '../../../ir/build.js';
+import type { Expression } from '../../../ir/expressions.js';
+import { FLOAT_INTRINSICS, NATIVE_INTRINSICS, type IntrinsicName } from '../../../ir/intrinsics.js';
+import { elementOf, F16, F32, F64, I32, withElement } from '../../../ir/types.js';
+import { apply, bitsOf, choose, elementType, reinterpret, test } from '../check/arithmetic.js';
+import { builtin, family, generic, repeating, type Builtin, type Builtins } from './call.js';
+import { formatOf } from './float-bits.js';
+
+const BINARY = /^(atan2|atan2pi|copysign|fdim|fmax|fmin|fmod|hypot|nextafter|pow|powr|remainder|divide)$/;
+
+function arityOf(name: string): number {
+  return name === 'fma' || name === 'mad' ? 3 : BINARY.test(name) ? 2 : 1;
+}
+
+export function math(name: IntrinsicName, ...operands: Expression[]): Expression {
+  return intrinsic(name, operands);
+}
+
+/** With fast math, `f32` gets the hardware's version where there is one. */
+function accurate(name: IntrinsicName): Builtin {
+  const fast = NATIVE_INTRINSICS.find((candidate) => candidate === `native_${name}`);
+  return builtin(arityOf(name), (call) => {
+    const operands = call.unified('float');
+    const relaxed = call.context.unit.settings.fastMath && elementType(operands[0]!) === F32;
+    return intrinsic(fast && relaxed ? fast : name, operands);
+  });
+}
+
+/** `fast` is the hardware's `f32` version of a function. Other types get the accurate one. */
+function approximate(fast: (typeof NATIVE_INTRINSICS)[number]): Builtin {
+  const name = fast.slice('native_'.length);
+  return builtin(arityOf(name), (call) => {
+    const operands = call.unified('float');
+    const [x, y] = operands as [Expression, Expression];
+    if (call.name === fast && elementType(x) === F32) return intrinsic(fast, operands);
+    if (name === 'divide') return apply('/', x, y);
+    return name === 'recip' ? apply('/', 1, x) : intrinsic(name as IntrinsicName, operands);
+  });
+}
+
+function withExponent(name: IntrinsicName): Builtin {
+  return builtin(2, (call) => {
+    const x = call.unified('float', 1)[0]!;
+    return math(name, x, call.argument(1, withElement(x.type, I32)));
+  });
+}
+
+function byMagnitude(operator: '<' | '>', tie: IntrinsicName): Builtin {
+  return repeating('float', 2, (call, x, y) => {
+    const [a, b] = [call.share(math('fabs', x)), call.share(math('fabs', y))];
+    return choose(test(operator, a, b), x, choose(test(operator, b, a), y, math(tie, x, y)));
+  });
+}
+
+export const mathBuiltins = (): Builtins => ({
+  ...family(FLOAT_INTRINSICS, accurate),
+  ...family(['ldexp', 'pown', 'rootn'], withExponent),
+  ...family(NATIVE_INTRINSICS, approximate),
+  // `half_` promises 8192 ulp over a range where the hardware's versions promise nothing.
+  ...Object.fromEntries(NATIVE_INTRINSICS.map((name) => [name.replace('native', 'half'), approximate(name)])),
+  ilogb: generic('float', 1, (_, x) => intrinsic('ilogb', [x], withElement(x.type, I32))),
+  maxmag: byMagnitude('>', 'fmax'),
+  minmag: byMagnitude('<', 'fmin'),
+  nan: generic('integer', 1, (call, code) => {
+    const { size } = elementOf(call.typeOf(0));
+    const type =
+      [F16, F32, F64].find((float) => float.size === size) ??
+      call.mismatch('it takes a ushort, uint or ulong');
+    const { infinity, normal } = formatOf(type);
+    const payload = apply('&', bitsOf(code), normal - 1n);
+    return reinterpret(withElement(code.type, type), apply('|', payload, infinity | (normal >> 1n)));
+  }),
+});

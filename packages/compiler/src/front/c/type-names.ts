@@ -1,0 +1,32 @@
+/** The types that OpenCL C names without a declaration. */
+import { F16, F32, F64, I16, I32, I64, I8, typeName, U16, U32, U64, U8, vectorOf } from '../../ir/types.js';
+import type { NumericType } from '../../ir/types.js';
+
+export const VECTOR_LENGTHS: readonly number[] = [2, 3, 4, 8, 16];
+
+export const NUMERIC_TYPES: ReadonlyMap<string, NumericType> = new Map(
+  [I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64]
+    .flatMap((element) => [element, ...VECTOR_LENGTHS.map((length) => vectorOf(element, length))])
+    .map((type) => [typeName(type), type]),
+);
+
+/** The integers as wide as an address, and whether each is signed. */
+export const ADDRESS_TYPES: ReadonlyMap<string, boolean> = new Map([
+  ['size_t', false],
+  ['uintptr_t', false],
+  ['ptrdiff_t', true],
+  ['intptr_t', true],
+]);
+
+/** Their values mean nothing here, so they are plain `uint`s. */
+export const HANDLE_TYPES: readonly string[] = ['event_t', 'cl_mem_fence_flags'];
+
+export const IMAGE_TYPES: readonly string[] = [
+  'image1d_t',
+  'image1d_array_t',
+  'image1d_buffer_t',
+  'image2d_t',
+  'image2d_array_t',
+  'image3d_t',
+  'sampler_t',
+];
