@@ -74,6 +74,13 @@ export class BufferView<T extends Dtype = Dtype> {
     return new BufferView(this.device, this.#allocation, this.dtype, byteOffset, end - begin, this.#claim);
   }
 
+  /** Whether the two have a byte in common. If so, their `byteOffset`s count from the same place. */
+  overlaps(other: BufferView): boolean {
+    if (this.#allocation !== other.allocation) return false;
+    const begin = Math.max(this.byteOffset, other.byteOffset);
+    return begin < Math.min(this.byteOffset + this.byteLength, other.byteOffset + other.byteLength);
+  }
+
   /** A view of the same bytes as another dtype, whose size must divide their offset and length. */
   reinterpret<U extends Dtype>(dtype: U): BufferView<U> {
     const size = sizeOf(dtype);
