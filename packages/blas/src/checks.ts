@@ -22,11 +22,9 @@ export function checkDevice(subject: string, device: Device): void {
   if (!(device instanceof Device)) throw invalid(`${subject} takes a device, but got ${show(device)}.`);
 }
 
-export function checkOptions(subject: string, options: object & { readonly onProgress?: unknown }): void {
-  if (typeof options !== 'object' || options === null)
-    throw invalid(`${subject}: the options must be an object, but are ${show(options)}.`);
-  if (options.onProgress !== undefined && typeof options.onProgress !== 'function')
-    throw invalid(`${subject}: onProgress must be a function, but is ${show(options.onProgress)}.`);
+export function checkCallback(subject: string, callback: unknown): void {
+  if (callback !== undefined && typeof callback !== 'function')
+    throw invalid(`${subject} must be a function, but is ${show(callback)}.`);
 }
 
 /** Views show an `offset`, so it is a natural guess at an option, and ignoring it would give wrong results. */

@@ -1,7 +1,18 @@
-import { spawnSync } from 'node:child_process';
-import { lstatSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { execFile, spawnSync } from 'node:child_process';
+import {
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import {
   bandMatrix,
   clearCache,
@@ -19,6 +30,8 @@ import {
 import { openDevice } from '@warpline/core';
 import { afterAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Bench } from '../dist/tuning/bench.js';
+import { SHIPPED } from '../dist/tuning/lookup.js';
+import { everyTunable } from '../dist/tuning/workloads.js';
 import { cpuAsGpu, cpuPosingAs } from './drivers.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'warpline-tuning-'));
@@ -111,6 +124,7 @@ describe('parameters', () => {
     [MAP, { groupSize: '64', width: 4 }, /groupSize must be one of .* '64'/],
     [{ ...MAP, kernel: 'mop' }, {}, /kernel must be .* 'mop'/],
     [{ ...MAP, bucket: 'vast' }, {}, /bucket must be .* 'vast'/],
+    [{ ...MAP, buckets: 'small' }, {}, /nearest is 'bucket'/],
     [GEMM, { ...tile, tileCols: 16 }, /tileCols \/ itemCols must be at least itemsAbreast/],
   ])('refuse set %# by name', async (selector, parameters, message) => {
     const device = await open(cpuAsGpu());
@@ -131,10 +145,71 @@ describe('stored results', () => {
     }
   });
 
-  it('are read from a file that an editor saved with a byte-order mark and CRLF', () => {
+  it.for([
+    ['UTF-8', (text) => Buffer.from(text)],
+    ['UTF-16LE', (text) => Buffer.from(text, 'utf16le')],
+    ['UTF-16BE', (text) => Buffer.from(text, 'utf16le').swap16()],
+  ])('are read from a file that an editor saved in %s, with a byte-order mark and CRLF', ([, encode]) => {
     const path = join(folder, 'edited.json');
-    writeFileSync(path, `\uFEFF${fixture.replaceAll('\n', '\r\n')}`);
+    writeFileSync(path, encode(`\uFEFF${fixture.replaceAll('\n', '\r\n')}`));
     expect(inNewProcess(path)).toEqual({ parameters: { groupSize: 512, width: 1 }, stderr: '' });
+  });
+
+  it('all survive when several processes save at once, after one died holding the lock', async () => {
+    const home = mkdtempSync(join(folder, 'shared-'));
+    const path = join(home, 'tuning.json');
+    mkdirSync(`${path}.lock`);
+    const script = `
+      const { importTuning } = await import('@warpline/blas');
+      for (let index = 0; index < 50; index++) {
+        const entries = [{ kernel: 'map', device: process.pid + '-' + index, parameters: { width: 1 } }];
+        importTuning(JSON.stringify({ format: 'warpline-tuning', version: 1, entries }), { save: true });
+      }`;
+    const env = { ...process.env, WARPLINE_TUNING_FILE: path };
+    const save = () => promisify(execFile)(process.execPath, ['--input-type=module', '-e', script], { env });
+    // It grows old while all of them wait for it.
+    const made = new Date(Date.now() - 3000);
+    utimesSync(`${path}.lock`, made, made);
+    await Promise.all([save(), save(), save(), save()]);
+    expect(JSON.parse(readFileSync(path, 'utf8')).entries).toHaveLength(200);
+    expect(readdirSync(home)).toEqual(['tuning.json']);
+  });
+
+  const MISSPELT = [
+    [{ kernel: 'MAP' }, /no kernel 'MAP', only .*map/],
+    [{ kernel: ' map' }, /no kernel ' map'/],
+    [{ bucket: 'tiny' }, /no bucket 'tiny', only small/],
+    [{ dtypes: ['f32', 'F64'] }, /no dtype 'F64'/],
+    [{ kind: 'gup' }, /no kind 'gup'/],
+    [{ driver: ['cpu'] }, /driver must be a string/],
+    [{ device: 'another', parameters: { groupsize: 64 } }, /no parameter 'groupsize', only groupSize/],
+  ].map(([change, message]) => [{ kernel: 'map', parameters: { groupSize: 64 }, ...change }, message]);
+
+  it.for(MISSPELT)('are not imported when %j could never apply', ([entry, message]) => {
+    expect(() => importTuning(tableOf([entry]))).toThrow(refusal(message));
+  });
+
+  it('warn once of each entry in the file that could never apply, and keep the rest', () => {
+    const path = join(folder, 'misspelt.json');
+    writeFileSync(path, tableOf([...JSON.parse(fixture).entries, ...MISSPELT.map(([entry]) => entry)]));
+    const { parameters, stderr } = inNewProcess(path);
+    expect(parameters).toEqual({ groupSize: 512, width: 1 });
+    for (const [, message] of MISSPELT) expect(stderr).toMatch(message);
+    expect(stderr.trim().split('\n')).toHaveLength(MISSPELT.length);
+  });
+
+  it('may name every kernel and parameter', () => {
+    const namesOf = (kernel, parameters) => [kernel, ...Object.keys(parameters).sort()].join();
+    expect(new Set(SHIPPED.map(({ kernel, parameters }) => namesOf(kernel, parameters)))).toEqual(
+      new Set(everyTunable().map(({ name, choices }) => namesOf(name, choices))),
+    );
+  });
+
+  it('match a device whatever the case and spacing of its name', async () => {
+    importTuning(
+      tableOf([{ kernel: 'map', device: ' z9  Pro', driver: 'CPU', parameters: { groupSize: 32 } }]),
+    );
+    expect(getParameters(await open(cpuPosingAs({ name: 'Z9 PRO' })), MAP).groupSize).toBe(32);
   });
 
   it('are saved through a symbolic link, into a file that was empty', () => {
@@ -185,6 +260,8 @@ describe('stored results', () => {
       /Entry 0 .* has 'dtype'/,
       'invalid-argument',
     ],
+    [tableOf([{ kernal: 'map', parameters: {} }]), /Entry 0 .* has 'kernal'/, 'invalid-argument'],
+    [Buffer.from(fixture, 'utf16le').toString(), /UTF-16/, 'invalid-argument'],
     [fixture.replace('"version": 1', '"version": 2'), /version 2/, 'unsupported'],
   ])('are refused when they are text %#', (text, message, code) => {
     expect(() => importTuning(text)).toThrow(refusal(message, code));
@@ -297,7 +374,8 @@ describe('tune', () => {
 
   it.each([tune, fillCache])('and fillCache name a wrong option, case %#', async (call) => {
     const device = await open(cpuPosingAs({}));
-    await expect(call(device, null)).rejects.toEqual(refusal(/options must be an object/));
+    await expect(call(device, null)).rejects.toEqual(refusal(/null in place of named arguments/));
+    await expect(call(device, { dtype: ['f64'] })).rejects.toEqual(refusal(/nearest is 'dtypes'/));
     await expect(call(device, { onProgress: 1 })).rejects.toEqual(refusal(/onProgress must be a function/));
   });
 

@@ -90,6 +90,20 @@ describe('files', () => {
     expect(await resultOf(defineProgram(source, { ...options, flags }))).toBe(5);
   });
 
+  test('a source and its includes may be in UTF-16', async () => {
+    const encode = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le');
+    const folder = write({
+      'k.cl': encode(`#include "a.h"\r\n${storing('A')}`),
+      'a.h': encode('#define A 5 // é').swap16(),
+      'unmarked.cl': encode(storing('5')).subarray(2),
+    });
+    expect(await resultOf(createProgramFromFile(device, join(folder, 'k.cl')))).toBe(5);
+    expect(() => createProgramFromFile(device, join(folder, 'unmarked.cl'))).toThrow(
+      error('compile', 'UTF-16'),
+    );
+    expect(() => device.createProgram(encode(storing('5')).toString())).toThrow(error('compile', 'UTF-16'));
+  });
+
   test('errors name the file', () => {
     const folder = write({
       'k.cl': '#include "a.h"',

@@ -1,7 +1,8 @@
 import type { BufferView, Device, DeviceBuffer, Dtype } from '@warpline/core';
+import { checkOptions } from '@warpline/core/driver';
 import { routineNamed, type RoutineName } from '../blas.js';
 import { callByName, hasDtype, requireDtype } from '../call.js';
-import { checkChoices, checkDevice, checkOptions } from '../checks.js';
+import { checkCallback, checkChoices, checkDevice } from '../checks.js';
 import { Preparer } from '../executor.js';
 import { DTYPES, PRECISIONS, type BlasDtype, type Precision } from '../precision.js';
 import * as allRoutines from '../routines/index.js';
@@ -85,7 +86,8 @@ function sampleCalls(
  */
 export async function fillCache(device: Device, options: FillCacheOptions = {}): Promise<void> {
   checkDevice('fillCache', device);
-  checkOptions('fillCache', options);
+  checkOptions('fillCache', options, ['routines', 'dtypes', 'onProgress']);
+  checkCallback('fillCache: onProgress', options.onProgress);
   const { routines = NAMES, dtypes = ['f32'] } = options;
   checkChoices('fillCache: routines', routines, NAMES);
   checkChoices('fillCache: dtypes', dtypes, DTYPES);

@@ -3,7 +3,9 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFil
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { threadId } from 'node:worker_threads';
+import { legacyHookDecode as decode } from '@exodus/bytes/encoding-lite.js';
 import { WarplineError } from '@warpline/core';
+import { withFileLock } from './file-lock.js';
 import { mergeEntries, parseTable, printTable, type Entry } from './format.js';
 
 function withPath<Result>(verb: string, use: (path: string) => Result): Result {
@@ -21,22 +23,25 @@ function withPath<Result>(verb: string, use: (path: string) => Result): Result {
   }
 }
 
+function entriesAt(path: string): Entry[] {
+  const text = existsSync(path) ? decode(readFileSync(path)) : '';
+  return text.trim() ? parseTable(path, text) : [];
+}
+
 export function loadEntries(): Entry[] {
-  return withPath('read', (path) => {
-    const text = existsSync(path) ? readFileSync(path, 'utf8') : '';
-    return text.trim() ? parseTable(path, text) : [];
-  });
+  return withPath('read', entriesAt);
 }
 
 /** Adds to what the file holds now, which another process may have changed. A file that cannot be read is left alone. */
 export function saveEntries(entries: readonly Entry[]): void {
-  const text = printTable(mergeEntries(loadEntries(), entries));
   withPath('save', (given) => {
     // A symbolic link stays one.
     const path = existsSync(given) ? realpathSync(given) : given;
     const draft = `${path}.${process.pid}-${threadId}`;
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(draft, text);
-    renameSync(draft, path);
+    withFileLock(path, () => {
+      writeFileSync(draft, printTable(mergeEntries(entriesAt(path), entries)));
+      renameSync(draft, path);
+    });
   });
 }

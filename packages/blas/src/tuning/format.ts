@@ -38,9 +38,8 @@ export function parseTable(origin: string, text: string): Entry[] {
     // Trimming also drops a byte-order mark.
     table = JSON.parse(text.trim()) as typeof table;
   } catch (cause) {
-    throw new WarplineError('invalid-argument', `${origin} is not JSON: ${(cause as Error).message}`, {
-      cause,
-    });
+    const reason = text.includes('\0') ? 'it looks like UTF-16. Save it as UTF-8.' : (cause as Error).message;
+    throw new WarplineError('invalid-argument', `${origin} is not JSON: ${reason}`, { cause });
   }
   if (table?.format !== FORMAT)
     throw invalid(`${origin} does not hold tuning results: its format is not '${FORMAT}'.`);
@@ -50,15 +49,16 @@ export function parseTable(origin: string, text: string): Entry[] {
   }
   if (!Array.isArray(table.entries)) throw invalid(`${origin} has no list of entries.`);
   const entries = table.entries as Entry[];
-  const wrong = entries.findIndex((entry) => !isEntry(entry));
-  if (wrong >= 0)
-    throw invalid(`Entry ${wrong} of ${origin} needs a kernel's name and numbers as parameters.`);
-  // With a misspelt condition, an entry would apply everywhere.
   for (const [index, entry] of entries.entries()) {
-    const stranger = Object.keys(entry).find((field) => !FIELDS.includes(field));
+    // With a misspelt condition, an entry would apply everywhere.
+    const stranger = Object.keys(entry ?? {}).find((field) => !FIELDS.includes(field));
     if (stranger !== undefined)
       throw invalid(
         `Entry ${index} of ${origin} has ${show(stranger)}, but its fields can only be ${FIELDS.join(', ')}.`,
+      );
+    if (!isEntry(entry))
+      throw invalid(
+        `Entry ${index} of ${origin} needs a kernel's name, numbers as parameters, and any dtypes as a list.`,
       );
   }
   return entries;

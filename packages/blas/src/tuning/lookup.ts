@@ -4,6 +4,7 @@ import { WarplineError, type DeviceInfo } from '@warpline/core';
 import type { Call } from '../call.js';
 import type { Precision } from '../precision.js';
 import { CONDITIONS, mergeEntries, type Entry } from './format.js';
+import { misspellingIn, strangerAmong } from './spelling.js';
 import shipped from './table.json' with { type: 'json' };
 import { bucketOf, objectionTo, type Parameters, type Tunable } from './tunable.js';
 
@@ -16,7 +17,7 @@ export interface Slot {
 
 type BySlot = WeakMap<DeviceInfo, Map<string, Parameters>>;
 
-const SHIPPED = shipped.entries as unknown as readonly Entry[];
+export const SHIPPED = shipped.entries as unknown as readonly Entry[];
 
 const overrides: BySlot = new WeakMap();
 let chosen: BySlot = new WeakMap();
@@ -32,10 +33,20 @@ function slotsOf(table: BySlot, info: DeviceInfo): Map<string, Parameters> {
   return table.get(info)!;
 }
 
+function passOver(what: string, objection: string): void {
+  console.warn(`Warpline is passing over a tuning result for ${what}: ${objection}.`);
+}
+
+function isWellSpelt(entry: Entry): boolean {
+  const misspelling = misspellingIn(entry, SHIPPED);
+  if (misspelling) passOver(JSON.stringify(entry.kernel), misspelling);
+  return !misspelling;
+}
+
 /** A damaged file must not stop the routines, which run well enough without it. */
 export function tunedEntries(): readonly Entry[] {
   try {
-    tuned ??= loadEntries();
+    tuned ??= loadEntries().filter(isWellSpelt);
   } catch (error) {
     console.warn(`Warpline is using its shipped BLAS parameters. ${(error as Error).message}`);
   }
@@ -59,6 +70,9 @@ function specificity(entry: Entry): number {
   return CONDITIONS.reduce((rank, field) => 2 * rank + Number(entry[field] !== undefined), 0);
 }
 
+/** Any name may be a device's, a vendor's or a driver's, so one that differs only in case or spacing is taken to match. */
+const plain = (name: string | undefined): string | undefined => name?.toLowerCase().replace(/\s/g, '');
+
 /** The sets that apply, the most specific first. */
 function setsFor(
   entries: readonly Entry[],
@@ -70,7 +84,7 @@ function setsFor(
     CONDITIONS.every((field) =>
       field === 'dtypes'
         ? (entry.dtypes?.includes(precision.dtype) ?? true)
-        : (entry[field] ?? facts[field]) === facts[field],
+        : plain(entry[field] ?? facts[field]) === plain(facts[field]),
     );
   return entries
     .filter((entry) => entry.kernel === tunable.name && applies(entry))
@@ -78,18 +92,31 @@ function setsFor(
     .map(({ parameters }) => parameters);
 }
 
+export function strangeBucketIn({ kernel, bucket }: Entry, tunable: Tunable): string | undefined {
+  return kernel === tunable.name && typeof bucket === 'string'
+    ? strangerAmong('bucket', [bucket], Object.keys(tunable.buckets))
+    : undefined;
+}
+
+function tunedEntriesFor(tunable: Tunable): readonly Entry[] {
+  return (tuned = tunedEntries().filter((entry) => {
+    const stranger = strangeBucketIn(entry, tunable);
+    if (stranger) passOver(tunable.name, stranger);
+    return !stranger;
+  }));
+}
+
 /** The set that is used when there is no override. Of the user's entries that are equally specific, the newest wins. */
 export function storedParametersOf(info: DeviceInfo, slot: Slot): Parameters {
   const { tunable, precision } = slot;
   const objection = (set: Parameters): string | undefined => objectionTo(tunable, set, info, precision);
   const defaults = setsFor(SHIPPED, info, slot).find((set) => !objection(set));
-  for (const stored of setsFor(tunedEntries().toReversed(), info, slot)) {
+  for (const stored of setsFor(tunedEntriesFor(tunable).toReversed(), info, slot)) {
     // The shipped set completes one that predates a parameter.
     const set = { ...defaults, ...stored };
-    if (!objection(set)) return Object.freeze(set);
-    console.warn(
-      `Warpline is passing over a tuning result for ${keyOf(slot)} on ${info.name}: ${objection(set)}.`,
-    );
+    const reason = objection(set);
+    if (!reason) return Object.freeze(set);
+    passOver(`${keyOf(slot)} on ${info.name}`, reason);
   }
   if (defaults) return Object.freeze({ ...defaults });
   throw new WarplineError(

@@ -1,4 +1,5 @@
 import type { Device } from '@warpline/core';
+import { checkOptions } from '@warpline/core/driver';
 import { requireDtype } from '../call.js';
 import { checkChoice, checkDevice, invalid } from '../checks.js';
 import { DTYPES, PRECISIONS, type BlasDtype } from '../precision.js';
@@ -36,6 +37,7 @@ export function tunableKernels(device: Device): TunableKernel[] {
 function slotsOf(subject: string, device: Device, selector: KernelSelector): Slot[] {
   const { kernel, dtype, bucket } = selector ?? {};
   checkDevice(subject, device);
+  checkOptions(subject, selector, ['kernel', 'dtype', 'bucket']);
   checkChoice(`${subject}: dtype`, dtype, DTYPES);
   const tunables = new Map(workloadsFor(device.info, [dtype]).map(({ tunable }) => [tunable.name, tunable]));
   checkChoice(`${subject}: kernel`, kernel, [...tunables.keys()]);

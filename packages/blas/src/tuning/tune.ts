@@ -1,8 +1,9 @@
 /** The tuner: a local search from the stored parameters. */
 import { saveEntries } from '#tuning-file';
 import { WarplineError, type Device } from '@warpline/core';
+import { checkOptions } from '@warpline/core/driver';
 import { requireDtype } from '../call.js';
-import { checkChoices, checkDevice, checkOptions, invalid, show } from '../checks.js';
+import { checkCallback, checkChoices, checkDevice, invalid, show } from '../checks.js';
 import { DTYPES, PRECISIONS, type BlasDtype } from '../precision.js';
 import { Bench, shapesAround } from './bench.js';
 import { addTunedEntries, storedParametersOf, type Slot } from './lookup.js';
@@ -170,7 +171,8 @@ function keep({ info }: Device, { kernel, dtype, bucket, parameters }: TuneResul
  */
 export async function tune(device: Device, options: TuneOptions = {}): Promise<TuneResult[]> {
   checkDevice('tune', device);
-  checkOptions('tune', options);
+  checkOptions('tune', options, ['kernels', 'dtypes', 'buckets', 'seconds', 'signal', 'onProgress', 'save']);
+  checkCallback('tune: onProgress', options.onProgress);
   const { seconds = 60, signal, onProgress, save = true } = options;
   if (!(seconds > 0 && Number.isFinite(seconds)))
     throw invalid(`tune: seconds must be a positive number, but is ${show(seconds)}.`);

@@ -149,6 +149,10 @@ function others(large: number): Workload[] {
   ];
 }
 
+export function everyTunable(): Tunable[] {
+  return [GEMM_ON_CPU, ...GEMM_ON_GPU, ...others(0)].map(({ tunable }) => tunable);
+}
+
 /** The kernels that a device has in any of `dtypes`. The one that matters most is first. */
 export function workloadsFor(info: DeviceInfo, dtypes: readonly BlasDtype[] = DTYPES): Workload[] {
   const all = [

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { legacyHookDecode as decode } from '@exodus/bytes/encoding-lite.js';
 import type { LanguageProfile, SourceOptions } from '@warpline/compiler';
 import { gatherIncludes } from '@warpline/compiler/unstable/units';
 import type { Device } from '../device.js';
@@ -28,7 +29,7 @@ function pathOf(file: string | URL): string {
 /** Nothing for a folder, or for a pipe or a device, which might never end. */
 function readText(path: string): string | undefined {
   try {
-    return statSync(path).isFile() ? readFileSync(path, 'utf8') : undefined;
+    return statSync(path).isFile() ? decode(readFileSync(path)) : undefined;
   } catch (cause) {
     const { code } = cause as NodeJS.ErrnoException;
     if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;

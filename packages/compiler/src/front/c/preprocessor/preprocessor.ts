@@ -156,6 +156,10 @@ export class Preprocessor implements ExpansionSource {
     this.#count(text.length, includedAt);
     // A byte-order mark takes no column.
     const file = { name, text: text.replace(/^\ufeff/, ''), includedAt };
+    if (/^\ufffd{0,2}[^\0]?(\0[^\0]){3}/.test(text)) {
+      const message = 'this looks like UTF-16 that was read as UTF-8. Save the file as UTF-8';
+      throw new CompileError('compile', message, { file, start: 0, end: 1 });
+    }
     this.#files.push({ lexer: new Lexer(file), conditionals: [], quotedName: quote(name), lineShift: 0 });
     return file;
   }
