@@ -1,4 +1,5 @@
 import type { Driver } from '@warpline/core';
+import { checkOptions } from '@warpline/core/driver';
 import { describe } from 'vitest';
 import { describeDevice } from './device-fixture.js';
 import { AGGREGATE_CASES } from './language/aggregates.js';
@@ -44,6 +45,7 @@ export interface ConformanceOptions {
  * await describeConformance(myDriver());
  */
 export function describeConformance(driver: Driver, options: ConformanceOptions = {}): Promise<void> {
+  checkOptions('describeConformance', options, ['failLate']);
   return describeDevice(driver, (fixture) => {
     describe('discovery', () => declareDiscoveryRules(fixture));
     describe('queue contract', () => declareQueueRules(fixture, driver, options.failLate));

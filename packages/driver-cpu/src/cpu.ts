@@ -1,5 +1,5 @@
 import type { Driver } from '@warpline/core/driver';
-import { checkOptions, type CpuOptions } from './options.js';
+import { checkCpuOptions, type CpuOptions } from './options.js';
 
 /**
  * The driver that runs kernels on the CPU, with no native code, in Node or a browser.
@@ -8,7 +8,7 @@ import { checkOptions, type CpuOptions } from './options.js';
  * const device = await openDevice([cpu({ threads: 4 })]);
  */
 export function cpu(options: CpuOptions = {}): Driver {
-  checkOptions(options);
+  checkCpuOptions(options);
   const { mode = 'simd', threads } = options;
   return {
     name: 'cpu',

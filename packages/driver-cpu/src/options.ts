@@ -1,4 +1,4 @@
-import { WarplineError } from '@warpline/core/driver';
+import { checkOptions, WarplineError } from '@warpline/core/driver';
 
 const MODES = ['simd', 'basic', 'checked'] as const;
 const MAX_THREADS = 1024;
@@ -31,13 +31,9 @@ function refuse(message: string): never {
 }
 
 /** Throws on anything that `CpuOptions` does not allow. */
-export function checkOptions(options: CpuOptions): void {
-  if (typeof options !== 'object' || options === null) {
-    refuse(`the options are ${show(options)}. Pass an object, such as { mode: 'basic' }.`);
-  }
-  const { mode, threads, ...others } = options;
-  const [unknown] = Object.keys(others);
-  if (unknown !== undefined) refuse(`there is no option '${unknown}'. The options are mode and threads.`);
+export function checkCpuOptions(options: CpuOptions): void {
+  checkOptions('cpu', options, ['mode', 'threads']);
+  const { mode, threads } = options;
   if (mode !== undefined && !MODES.includes(mode)) {
     refuse(`mode is ${show(mode)}. Use one of ${MODES.map(show).join(', ')}.`);
   }

@@ -2,14 +2,14 @@ import { cpu } from '@warpline/driver-cpu';
 import { expect, it } from 'vitest';
 
 it.each([
-  ['basic', /options are 'basic'/],
-  [null, /options are null/],
+  ['basic', /"basic" in place of named arguments/],
+  [null, /null in place of named arguments/],
   [{ mode: 'debug' }, /mode is 'debug'\. Use one of 'simd', 'basic', 'checked'/],
   [{ threads: 0 }, /threads is 0/],
   [{ threads: 1.5 }, /threads is 1\.5/],
   [{ threads: '2' }, /threads is '2'/],
   [{ threads: 1025 }, /threads is 1025/],
-  [{ workers: 2 }, /no option 'workers'/],
+  [{ thread: 2 }, /called "thread"\. The nearest is 'threads'/],
 ])('refuses %j', (options, message) => {
   expect(() => cpu(options)).toThrow(
     expect.objectContaining({ code: 'invalid-argument', message: expect.stringMatching(message) }),

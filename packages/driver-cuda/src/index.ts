@@ -1,4 +1,4 @@
-import type { Driver } from '@warpline/core/driver';
+import { checkOptions, type Driver } from '@warpline/core/driver';
 import { discoverAdapters, type CudaOptions } from './discover.js';
 
 export type { CudaOptions } from './discover.js';
@@ -13,6 +13,7 @@ export type { CudaHandles } from './interop.js';
  * const device = await openDevice([cuda()]);
  */
 export function cuda(options: CudaOptions = {}): Driver {
+  checkOptions('cuda', options, ['nvrtc', 'architecture']);
   return {
     name: 'cuda',
     apiVersion: 1,

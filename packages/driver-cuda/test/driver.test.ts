@@ -55,3 +55,7 @@ await describeDevice(cuda(), (fixture) => {
     expect(await runProgram('cuda', script, { WARPLINE_CUDA_ARCH: 'compute_75' })).toBe('1013904223 false');
   });
 });
+
+it('refuses an unknown option, and names the nearest', () => {
+  expect(() => cuda({ architecure: 'sm_80' })).toThrow("The nearest is 'architecture'");
+});

@@ -1,4 +1,5 @@
 import type { Adapter } from '@warpline/core/driver';
+import { withProcessLock } from '@warpline/ffi/unstable';
 import { loadApi } from './api.js';
 import { Context, type Target } from './context.js';
 import { describeDevice } from './describe-device.js';
@@ -36,7 +37,7 @@ export function adoptContext(handle: unknown): Adapter[] {
   });
 }
 
-export function discoverAdapters(): Adapter[] {
+function listAdapters(): Adapter[] {
   const cl = loadApi();
   const adapters: Adapter[] = [];
   const refusals: string[] = [];
@@ -59,4 +60,12 @@ export function discoverAdapters(): Adapter[] {
   if (adapters.length > 0) return adapters;
   const cure = "Install your GPU's OpenCL runtime, or PoCL (pocl-opencl-icd) to use the CPU.";
   throw new Error(['The OpenCL loader lists no usable device.', ...refusals, cure].join(' '));
+}
+
+/**
+ * Linux's loader, ocl-icd, and PoCL each start up in the first call that lists something. A second thread that calls
+ * meanwhile is not made to wait: it gets no device, or one that is half made and crashes.
+ */
+export async function discoverAdapters(): Promise<Adapter[]> {
+  return process.platform === 'linux' ? withProcessLock(listAdapters) : listAdapters();
 }

@@ -1,4 +1,4 @@
-import type { Driver } from '@warpline/core/driver';
+import { checkOptions, type Driver } from '@warpline/core/driver';
 import { adoptContext, discoverAdapters } from './discover.js';
 
 export type { OpenClHandles } from './interop.js';
@@ -19,11 +19,12 @@ export interface OpenClOptions {
  * @example
  * const device = await openDevice([opencl()]);
  */
-export function opencl({ context }: OpenClOptions = {}): Driver {
+export function opencl(options: OpenClOptions = {}): Driver {
+  checkOptions('opencl', options, ['context']);
+  const { context } = options;
   return {
     name: 'opencl',
     apiVersion: 1,
-    discover: () =>
-      Promise.resolve().then(() => (context === undefined ? discoverAdapters() : adoptContext(context))),
+    discover: async () => (context === undefined ? discoverAdapters() : adoptContext(context)),
   };
 }

@@ -13,9 +13,11 @@ export const preamble = (driver) => `
   }\`).createKernel('churn');
   const state = device.alloc('u32', 1);`;
 
-/** Runs `script` in a new Node, after the preamble, and gives what it prints. */
-export async function runProgram(driver, script, env = {}) {
-  const flags = ['--expose-gc', '--input-type=module', '--eval', `${preamble(driver)}\n${script}`];
+export const runProgram = (driver, script, env) => runScript(`${preamble(driver)}\n${script}`, env);
+
+/** Runs `script` in a new Node, and gives what it prints. */
+export async function runScript(script, env = {}) {
+  const flags = ['--expose-gc', '--input-type=module', '--eval', script];
   const options = { timeout: 100_000, killSignal: 'SIGKILL', env: { ...process.env, ...env } };
   const { stdout } = await promisify(execFile)(process.execPath, flags, options);
   return stdout.trim();

@@ -1,5 +1,6 @@
 import { describeDevice } from '@warpline/conformance';
 import { opencl } from '@warpline/driver-opencl';
+import { expect, it } from 'vitest';
 import { declareAwkwardKernels } from './awkward-kernels.js';
 import { declareNativeRules } from './native-rules.js';
 
@@ -11,4 +12,8 @@ const countCompiles = `
 await describeDevice(opencl(), (fixture) => {
   declareAwkwardKernels(fixture);
   declareNativeRules(fixture, { countCompiles });
+});
+
+it('refuses an unknown option, and names the nearest', () => {
+  expect(() => opencl({ contxt: 1n })).toThrow("The nearest is 'context'");
 });

@@ -1,6 +1,7 @@
 import { WarplineError } from '@warpline/core/driver';
 import { dawnFlags } from './dawn-flags.js';
 import type { Implementation } from './implementation.js';
+import { zeroWorkgroupMemory } from './zero-workgroup.js';
 
 /** Kept for the life of the process: Dawn crashes if its instance is collected before its devices. */
 let loaded: Promise<Implementation> | undefined;
@@ -16,7 +17,7 @@ async function load(): Promise<Implementation> {
     const advice = vulkan
       ? "Install the Vulkan loader (libvulkan1 on Debian) and your GPU's Vulkan driver."
       : "Update your GPU's driver.";
-    return { gpu: create(flags), advice, independentLanes: vulkan };
+    return { gpu: create(flags), advice, independentLanes: vulkan, completeWgsl: zeroWorkgroupMemory };
   } catch (cause) {
     const cure = 'Check WARPLINE_DAWN_FLAGS, and that the package "webgpu" is installed for this platform.';
     throw new WarplineError('unavailable', `Dawn did not start: ${String(cause)}. ${cure}`, { cause });

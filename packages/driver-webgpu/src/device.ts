@@ -11,6 +11,7 @@ import { Backlog } from './backlog.js';
 import { Batch } from './batch.js';
 import { compileKernel } from './compile.js';
 import { fixedSubgroupSize } from './describe-device.js';
+import type { Implementation } from './implementation.js';
 import { createInterop } from './interop.js';
 import { createStorage, freeMemory, recreateMemory, StagingPool, type Memory } from './memory.js';
 import { WgslPrograms } from './native-programs.js';
@@ -22,6 +23,7 @@ import { TimestampPool, type Marker, type Timestamp } from './timestamps.js';
 export interface DeviceSettings extends WgslOptions {
   /** Whether the `GPUDevice` is ours to destroy. */
   readonly owned: boolean;
+  readonly completeWgsl?: Implementation['completeWgsl'];
 }
 
 /** Holds one element of any type that an array is likely to have. */
@@ -52,7 +54,7 @@ export class WebGpuDevice implements DriverDevice<Memory, Pipeline, Marker>, Que
     this.timestamps = device.features.has('timestamp-query') ? new TimestampPool(device) : undefined;
     this.markers = this.timestamps ? this.#timedMarkers(this.timestamps) : { release() {} };
     this.#shared = { arguments: this.batch.argumentMemory, placeholder: (index) => this.#placeholder(index) };
-    this.nativePrograms = new WgslPrograms(device, this.#shared);
+    this.nativePrograms = new WgslPrograms(device, this.#shared, settings.completeWgsl);
     this.#settings = {
       ...settings,
       shaderF16: device.features.has('shader-f16'),

@@ -1,5 +1,5 @@
 import { loadImplementation } from '#implementation';
-import { WarplineError, type Adapter, type Driver } from '@warpline/core/driver';
+import { checkOptions, WarplineError, type Adapter, type Driver } from '@warpline/core/driver';
 import { describeDevice } from './describe-device.js';
 import type { Implementation } from './implementation.js';
 import { MATRIX_FEATURE } from './matrix-shapes.js';
@@ -67,6 +67,7 @@ async function findAdapter(subgroupMatrices: boolean): Promise<Adapter> {
         {
           owned: true,
           independentLanes: implementation.independentLanes,
+          completeWgsl: implementation.completeWgsl,
           matrixShapes: described.matrixShapes,
         },
         onLost,
@@ -99,7 +100,9 @@ function adopt(device: GPUDevice): Adapter {
  * @example
  * const device = await openDevice([webgpu()]);
  */
-export function webgpu({ device, subgroupMatrices = false }: WebGpuOptions = {}): Driver {
+export function webgpu(options: WebGpuOptions = {}): Driver {
+  checkOptions('webgpu', options, ['device', 'subgroupMatrices']);
+  const { device, subgroupMatrices = false } = options;
   return {
     name: 'webgpu',
     apiVersion: 1,

@@ -10,6 +10,7 @@ import {
   type NativeSource,
   type ValueLayout,
 } from '@warpline/core/driver';
+import type { Implementation } from './implementation.js';
 import type { Memory } from './memory.js';
 import { createPipeline, type ArgumentBlock, type Pipeline, type SharedBuffers } from './pipeline.js';
 import { checkShader } from './shader.js';
@@ -55,11 +56,13 @@ export class WgslPrograms implements NativePrograms<Memory, Pipeline, Shader> {
   readonly viewAlignment: number;
   readonly #device: GPUDevice;
   readonly #shared: SharedBuffers;
+  readonly #complete: Implementation['completeWgsl'];
 
-  constructor(device: GPUDevice, shared: SharedBuffers) {
+  constructor(device: GPUDevice, shared: SharedBuffers, complete: Implementation['completeWgsl']) {
     this.viewAlignment = device.limits.minStorageBufferOffsetAlignment;
     this.#device = device;
     this.#shared = shared;
+    this.#complete = complete;
   }
 
   async load({ code, flags, name }: NativeSource, compilation: Compilation): Promise<Shader> {
@@ -87,7 +90,8 @@ export class WgslPrograms implements NativePrograms<Memory, Pipeline, Shader> {
       const message = `${shader.name} has no compute entry point ${name}. Check the names in kernels.`;
       throw new WarplineError('invalid-argument', message);
     }
-    const { module, error } = await checkShader(this.#device, shader.name, shader.code + size.assertions);
+    const code = this.#complete?.(shader.code, name, localSize) ?? shader.code;
+    const { module, error } = await checkShader(this.#device, shader.name, code + size.assertions);
     if (error) {
       const mismatch = `the local size is [${localSize.join(', ')}], and it has @workgroup_size(${size.text})`;
       const cure = 'Launch it with that local size, or name an override for each axis there.';

@@ -1,5 +1,6 @@
-/** Ties the `@workgroup_size` of a user's WGSL to the local size of a launch. WebGPU has no reflection. */
+/** Ties the `@workgroup_size` of a user's WGSL to the local size of a launch. */
 import type { Size3 } from '@warpline/core/driver';
+import { splitList, withoutComments } from './wgsl-text.js';
 
 const NESTED = String.raw`(?:[^()]|\((?:[^()]|\([^()]*\))*\))*`;
 const ENTRY = new RegExp(
@@ -7,28 +8,6 @@ const ENTRY = new RegExp(
   'gu',
 );
 const OVERRIDE = /(?:@\s*id\s*\(\s*(\w+?)[iu]?\s*\)\s*)?\boverride\s+(\p{XID_Continue}+)/gu;
-
-/** Splits at the commas that are outside parentheses. */
-function splitArguments(text: string): string[] {
-  const parts = text.match(new RegExp(String.raw`(?:[^(),]|\(${NESTED}\))+`, 'g')) ?? [];
-  return parts.map((part) => part.trim()).filter(Boolean);
-}
-
-/** Block comments nest in WGSL. */
-function withoutComments(source: string): string {
-  const kept: string[] = [];
-  const tokens = source.split(/(\/\*|\*\/|\/\/|\n)/);
-  let depth = 0;
-  let inLine = false;
-  for (const token of tokens) {
-    if (inLine) inLine = token !== '\n';
-    else if (token === '/*') depth++;
-    else if (depth > 0) depth -= token === '*/' ? 1 : 0;
-    else if (token === '//') inLine = true;
-    else kept.push(token);
-  }
-  return kept.join(' ');
-}
 
 export interface WorkgroupSize {
   /** The attribute's arguments, as they are written. */
@@ -45,7 +24,7 @@ export function fitWorkgroupSize(source: string, entry: string, localSize: Size3
   const text = [...code.matchAll(ENTRY)].find(([, , name]) => name === entry)?.[1];
   if (text === undefined) return undefined;
   const overrides = new Map([...code.matchAll(OVERRIDE)].map(([, id, name]) => [name, id ? `${+id}` : name]));
-  const axes = splitArguments(text);
+  const axes = splitList(text);
   const constants = new Map<string, number>();
   let assertions = '';
   for (const [axis, size] of localSize.entries()) {

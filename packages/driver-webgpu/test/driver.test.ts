@@ -128,3 +128,7 @@ await describeDevice(webgpu(), (fixture) => {
     );
   });
 });
+
+it('refuses an unknown option, and names the nearest', () => {
+  expect(() => webgpu({ subgroupMatrix: true })).toThrow("The nearest is 'subgroupMatrices'");
+});

@@ -45,6 +45,42 @@ await describeDevice(webgpu(), (fixture) => {
     expect([...(await y.read())]).toEqual([110, 220, 30]);
   });
 
+  it.for([
+    ['', 'id', '@builtin(local_invocation_index) id: u32'],
+    ['', 'at.x + 4 * at.y', '@builtin(local_invocation_id) at: vec3u,'],
+    ['struct In { @builtin(local_invocation_index) id: u32 }', 'input.id', 'input: In'],
+  ])('var<workgroup> starts as zeros in every group, case %#', async ([declarations, id, parameters]) => {
+    const code = `${OUT} ${declarations}
+      override count = 37;
+      const SIDE = 12;
+      alias Row = array<vec2<u32>, (SIDE >> 2)>;
+      struct Cell { @align(16) hits: atomic<u32>, rows: array<Row, 1 << 1>, /* a, b */ scale: mat2x2f, }
+      var<workgroup> cells: array<Cell, 5>;
+      var<workgroup> flat: array<u32, count>;
+      var < workgroup > flag: bool;
+      var<workgroup> unused: array<u32, 60000>;
+      fn other() { unused[0] = 1; }
+      fn takeAll() -> u32 {
+        var sum = u32(flag);
+        flag = true;
+        for (var i = 0; i < count; i++) { sum += flat[i]; flat[i] = 1; }
+        for (var i = 0; i < 30; i++) {
+          let cell = &cells[i / 6];
+          sum += (*cell).rows[i % 2][i % 3].y;
+          (*cell).rows[i % 2][i % 3].y = 1;
+          if (i % 6 > 0) { continue; }
+          sum += atomicAdd(&(*cell).hits, 1) + u32((*cell).scale[1].y);
+          (*cell).scale[1].y = 1;
+        }
+        return sum;
+      }
+      @compute @workgroup_size(4, 2) fn k(@builtin(workgroup_id) group: vec3u, ${parameters}) {
+        if (${id} == 7) { out[group.x] = 1000 * takeAll() + takeAll(); }
+      }`;
+    const sums = await run(kernelOf(code, 'k', 'global uint *out'), { groups: 200, local: [4, 2] }, 200);
+    expect(new Set(sums)).toEqual(new Set([1 + 37 + 30 + 5 + 5]));
+  });
+
   it("values lie where WGSL's layout has them, in the place of the first", async () => {
     const code = `${OUT}
       struct Pair { low: u32, high: u32 }

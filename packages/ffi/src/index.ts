@@ -10,6 +10,7 @@ export {
   sourceText,
 } from './native-source.js';
 export { parameterLimits } from './parameter-limits.js';
+export { withProcessLock } from './process-lock.js';
 export { StagingPool, type PinnedMemory } from './staging-pool.js';
 export { callOnThread, createBackgroundCaller, deferred, type Call } from './threads.js';
 export { Timeline, type QueueEvents, type Transfer } from './timeline.js';

@@ -1,12 +1,13 @@
 /** The program of a worker thread: it makes the calls that it is sent, and answers with their status. */
 import { parentPort, workerData } from 'node:worker_threads';
 import koffi from 'koffi';
-import type { Call } from './threads.js';
+import { announceStart } from './thread-start.js';
+import type { Call, ThreadData } from './threads.js';
 
 // Koffi runs C on a stack of its own, and compilers recurse as deep as the source nests. This is its most.
 koffi.config({ sync_stack_size: 16 * 2 ** 20 });
 
-const busyFlag = workerData as Int32Array;
+const { busyFlag, semaphore } = workerData as ThreadData;
 const functions = new Map<string, (...parameters: unknown[]) => number>();
 
 function run(calls: readonly Call[]): number {
@@ -30,3 +31,4 @@ parentPort!.on('message', (calls: readonly Call[]) => {
   }
   parentPort!.postMessage(status);
 });
+announceStart(semaphore);

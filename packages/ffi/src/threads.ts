@@ -6,6 +6,7 @@ import { availableParallelism } from 'node:os';
 import { isMainThread, Worker } from 'node:worker_threads';
 import { leaveStuckThreadsAtExit } from './exit.js';
 import type { Argument, NativeFunction } from './library.js';
+import { guardStart } from './thread-start.js';
 
 /** A call of a function that returns a status, 0 for success, as data that another thread can be sent. */
 export interface Call {
@@ -17,6 +18,11 @@ export interface Call {
 /** Arguments are copied to the thread, so an output needs an array over a `SharedArrayBuffer`. */
 export function deferred({ library, declaration }: NativeFunction, ...parameters: Argument[]): Call {
   return { library, declaration, parameters };
+}
+
+export interface ThreadData {
+  readonly busyFlag: Int32Array;
+  readonly semaphore?: Int32Array;
 }
 
 const IDLE_MILLISECONDS = 30_000;
@@ -34,10 +40,13 @@ class Thread {
 
   constructor(onEnd: () => void) {
     // The parent's flags, such as --input-type or a loader, are about the parent's program.
-    this.#worker = new Worker(new URL('./thread-main.js', import.meta.url), {
-      execArgv: [],
-      workerData: this.busyFlag,
-    });
+    this.#worker = guardStart(
+      (semaphore) =>
+        new Worker(new URL('./thread-main.js', import.meta.url), {
+          execArgv: [],
+          workerData: { busyFlag: this.busyFlag, semaphore } satisfies ThreadData,
+        }),
+    );
     this.#worker.on('message', (status: number) => this.#job?.resolve(status));
     this.#worker.on('error', (error) => {
       onEnd();

@@ -2,7 +2,7 @@
 import process from 'node:process';
 import { BroadcastChannel, workerData } from 'node:worker_threads';
 
-if (workerData instanceof Int32Array) {
+if (workerData?.busyFlag) {
   const { dlopen } = process;
   process.dlopen = (module, ...rest) => {
     const { exports } = module;
