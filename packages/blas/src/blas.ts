@@ -1,11 +1,10 @@
 import type { BufferView, Device, Stream } from '@warpline/core';
 import type { Extensions, Level1, Level2, Level3 } from './signatures.js';
+import { ARGUMENT_NAMES, type Routines } from './arguments.js';
 import { callByName, type Routine } from './call.js';
-import { invalid, show, streamOf } from './checks.js';
+import { checkNames, invalid, show, streamOf } from './checks.js';
 import { ScratchSizer, StreamExecutor } from './executor.js';
 import * as routines from './routines/index.js';
-
-type Routines = Level1 & Level2 & Level3 & Extensions;
 
 /** `Parameters` sees only a reduction's last overload, which has no `out`. */
 type WithAnyOut<Arguments> = 'out' extends keyof Arguments
@@ -47,11 +46,18 @@ export function createBlas(target: Device | Stream): Blas {
   const blas: Record<string, unknown> = {
     scratchBytes(name: string, args: unknown): number {
       const sizer = new ScratchSizer(executor.device);
-      callByName(name, routineNamed('scratchBytes', name), sizer, args);
+      const routine = routineNamed('scratchBytes', name);
+      checkNames(name, args, ARGUMENT_NAMES[name as RoutineName]);
+      callByName(name, routine, sizer, args);
       return sizer.peakBytes;
     },
   };
-  for (const [name, routine] of ROUTINES)
-    blas[name] = (args: unknown): unknown => callByName(name, routine, executor, args);
+  for (const [name, routine] of ROUTINES) {
+    const names = ARGUMENT_NAMES[name as RoutineName];
+    blas[name] = (args: unknown): unknown => {
+      checkNames(name, args, names);
+      return callByName(name, routine, executor, args);
+    };
+  }
   return blas as unknown as Blas;
 }

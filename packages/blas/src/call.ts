@@ -112,9 +112,6 @@ export function callByName(
       `${name}: ${target.first} must be a device buffer or a view of one, but is ${show(buffer ?? operand)}. Make one with device.upload().`,
     );
   }
-  const { trans, transA, transB } = args as Record<string, unknown>;
-  if (trans ?? transA ?? transB)
-    throw invalid(`${name} has no trans argument. Pass a matrix's .T or .H instead.`);
   const dtype = buffer.dtype as BlasDtype;
   if (!target.dtypes.includes(dtype)) {
     const problem = `${name} is defined for ${target.dtypes.join(', ')}, but ${target.first} is ${dtype}.`;

@@ -1,5 +1,6 @@
 /** Argument checks. `subject` says where the value came from, as in `gemm: a`. */
 import { BufferView, Device, Stream, WarplineError } from '@warpline/core';
+import { checkOptions } from '@warpline/core/driver';
 
 export function invalid(message: string): WarplineError {
   return new WarplineError('invalid-argument', message);
@@ -27,11 +28,24 @@ export function checkCallback(subject: string, callback: unknown): void {
     throw invalid(`${subject} must be a function, but is ${show(callback)}.`);
 }
 
-/** Views show an `offset`, so it is a natural guess at an option, and ignoring it would give wrong results. */
-export function refuseOffset(subject: string, options: object | undefined): void {
-  const { offset } = (options ?? {}) as { offset?: unknown };
-  if (offset)
-    throw invalid(`${subject} has no offset option. Pass buffer.subarray(${show(offset)}) instead.`);
+/** The names of an options object, all of which the compiler makes the caller list. */
+export function namesOf<Options>(names: Record<keyof Options, true>): readonly string[] {
+  return Object.keys(names);
+}
+
+/** Refuses a name that is not `known`. Other libraries' offsets and transposes get the way that is taken here. */
+export function checkNames(subject: string, given: unknown, known: readonly string[]): void {
+  try {
+    checkOptions(subject, given, known);
+  } catch (error) {
+    const { offset, ...rest } = Object(given) as Record<string, unknown>;
+    const refusal = (error as Error).message;
+    if (offset !== undefined)
+      throw invalid(`${refusal} It has no offset option. Pass buffer.subarray(${show(offset)}) instead.`);
+    if (Object.keys(rest).some((name) => name.startsWith('trans')))
+      throw invalid(`${refusal} It has no trans argument. Pass a matrix's .T or .H instead.`);
+    throw error;
+  }
 }
 
 export function checkInteger(subject: string, value: number): void {

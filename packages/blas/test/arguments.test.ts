@@ -1,5 +1,6 @@
-import { createBlas, matrix, vector } from '@warpline/blas';
+import { bandMatrix, createBlas, matrix, packedMatrix, vector } from '@warpline/blas';
 import { createCblas } from '@warpline/blas/cblas';
+import { gemmAcross } from '@warpline/blas/multi';
 import { openDevice } from '@warpline/core';
 import { cpu } from '@warpline/driver-cpu';
 import fc from 'fast-check';
@@ -51,8 +52,38 @@ describe('views', () => {
     [() => vector(ones(4), { length: 3, stride: 2 }), /needs 5/],
     [() => vector(ones(5), { length: 2, offset: 3 }), /no offset option.*subarray\(3\)/],
     [() => matrix(ones(5), { rows: 2, cols: 2, offset: 1 }), /no offset option/],
+    [() => matrix(ones(5), { rows: 2, cols: 2, lda: 3 }), /nearest is 'ld'/],
+    [
+      () => matrix(ones(8), { rows: 2, cols: 2, batch: { count: 2, stride: 4, strides: 1 } }),
+      /batch: .*nearest is 'stride'/,
+    ],
+    [() => view.block({ row: 0, col: 0, rows: 1, cols: 1, column: 1 }), /block: .*"column"/],
+    [() => vector(ones(5), { length: 2, strid: 2 }), /nearest is 'stride'/],
+    [() => bandMatrix(ones(5), { rows: 1, cols: 1, kl: 0, ku: 0, layot: '' }), /nearest is 'layout'/],
+    [() => packedMatrix(ones(5), { n: 1, uplo: 'lower', ld: 2 }), /packedMatrix: .*"ld"/],
   ])('refuse %s', (make, message) => {
     expect(make).toThrow(refusal(message));
+  });
+});
+
+describe('an unknown argument', () => {
+  const blas = createBlas(device);
+
+  it.each(Object.keys(blas).filter((name) => name !== 'scratchBytes'))('is refused by %s', (name) => {
+    const args = name === 'gemm' ? { out: ones(1) } : { bias: ones(1) };
+    const refused = refusal(
+      `^${name}: there is no argument called "${Object.keys(args)[0]}". The nearest is`,
+    );
+    expect(() => blas[name](args)).toThrow(refused);
+    expect(() => blas.scratchBytes(name, args)).toThrow(refused);
+  });
+
+  it('is refused among offsets, and by gemmAcross', async () => {
+    const offsets = { x: [0], y: [0], z: [0] };
+    expect(() => blas.axpyBatched({ x: ones(1), y: ones(1), offsets })).toThrow(refusal(/offsets: .*"z"/));
+    await expect(gemmAcross([device], { memorybudget: 1 })).rejects.toEqual(
+      refusal(/nearest is 'memoryBudget'/),
+    );
   });
 });
 
@@ -73,6 +104,8 @@ describe('gemm', () => {
     [{ a: shaped(2, 3, ones(12), { count: 2, stride: 6 }) }, /a is a batch of 2, but c holds 1/],
     [{ b: shaped(3, 4, new Float32Array(12)) }, /b is a view of host memory/],
     [{ transA: 'transpose' }, /no trans argument/],
+    [{ transposeA: true }, /no argument called "transposeA".*\.T or \.H/],
+    [{ Alpha: 2 }, /nearest is 'alpha'/],
     [{ activation: 'step' }, /activation must be 'relu'/],
     [{ bias: ones(3) }, /bias has 3 elements/],
     [{ c: shaped(2, 4, good.c.buffer, { count: 2, stride: 0 }) }, /overwrite/],
@@ -129,8 +162,8 @@ describe('gemm', () => {
         );
         const call = () =>
           createBlas(device).scratchBytes('gemm', {
-            a: shaped(c.rows, 1, room),
-            b: shaped(1, c.cols, room),
+            a: shaped(c.rows, 1, good.b.buffer),
+            b: shaped(1, c.cols, good.b.buffer),
             c,
           });
         if (new Set(places).size < places.length) expect(call).toThrow(refusal(/overwrite each other/));

@@ -100,7 +100,7 @@ for (const driver of DRIVERS) {
       expect(
         await Promise.all([cblas().sasum(3, x, -1), cblas().isamax(3, x, -1), cblas().sdot(0, x, 1, y, 1)]),
       ).toEqual([0, 0, 0]);
-      expect(() => cblas().saxpy(3, 1, x, 1, y, 0)).toThrow(/y has a stride of 0/);
+      expect(() => blas().axpy({ x, y: vector(y, { length: 3, stride: 0 }) })).toThrow(/y has a stride of 0/);
       cblas().saxpy(3, 1, x, 0, y, 1);
       expect(await read(y)).toEqual([5, 6, 7]);
     });

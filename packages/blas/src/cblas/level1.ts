@@ -5,7 +5,7 @@ import { realScalarOperand, type Complex, type RealScalar, type Scalar } from '.
 import type { BlasDtype, RealOf } from '../precision.js';
 import type { BatchScalar } from '../routines/batched.js';
 import * as routines from '../routines/index.js';
-import type { OneVector, TwoVectors } from '../routines/level1.js';
+import type { InOrder, OneVector, TwoVectors } from '../routines/level1.js';
 import type { RotmArguments, RotmgArguments } from '../routines/rotations.js';
 import { CblasCall } from './call.js';
 
@@ -33,7 +33,7 @@ export class Level1<T extends BlasDtype> extends CblasCall {
     c: RealScalar<T>,
     s: RealScalar<T>,
   ): void {
-    this.run(routines.rot, { ...this.#pair(n, x, incX, y, incY), c, s });
+    this.run(routines.rot, { ...this.#updated(n, x, incX, y, incY), c, s });
   }
 
   rotm(
@@ -44,29 +44,29 @@ export class Level1<T extends BlasDtype> extends CblasCall {
     incY: number,
     param: BufferView<T>,
   ): void {
-    this.run(routines.rotm, { ...this.#pair(n, x, incX, y, incY), param } as RotmArguments);
+    this.run(routines.rotm, { ...this.#updated(n, x, incX, y, incY), param } as RotmArguments);
   }
 
   swap(n: number, x: BufferView<T>, incX: number, y: BufferView<T>, incY: number): void {
-    this.run(routines.swap, this.#pair(n, x, incX, y, incY));
+    this.run(routines.swap, this.#updated(n, x, incX, y, incY));
   }
 
   copy(n: number, x: BufferView<T>, incX: number, y: BufferView<T>, incY: number): void {
-    this.run(routines.copy, this.#pair(n, x, incX, y, incY));
+    this.run(routines.copy, this.#updated(n, x, incX, y, incY));
   }
 
-  /** A negative increment does nothing. */
+  /** An increment that is not positive does nothing. */
   scal(n: number, alpha: Scalar<T>, x: BufferView<T>, incX: number): void {
-    this.run(routines.scal, { ...this.#one(n, x, incX, incX < 0), alpha });
+    this.run(routines.scal, { ...this.#one(n, x, incX, incX <= 0), alpha });
   }
 
   realScal(n: number, alpha: RealScalar<T>, x: BufferView<T>, incX: number): void {
     realScalarOperand(this.call, 'alpha', alpha);
-    this.run(routines.scal, { ...this.#one(n, x, incX, incX < 0), alpha });
+    this.run(routines.scal, { ...this.#one(n, x, incX, incX <= 0), alpha });
   }
 
   axpy(n: number, alpha: Scalar<T>, x: BufferView<T>, incX: number, y: BufferView<T>, incY: number): void {
-    this.run(routines.axpy, { ...this.#pair(n, x, incX, y, incY), alpha });
+    this.run(routines.axpy, { ...this.#updated(n, x, incX, y, incY), alpha });
   }
 
   had(
@@ -171,6 +171,11 @@ export class Level1<T extends BlasDtype> extends CblasCall {
 
   #pair(n: number, x: BufferView<T>, incX: number, y: BufferView<T>, incY: number): TwoVectors {
     return { ...this.#one(n, x, incX, false), y: this.vector('y', y, Math.max(n, 0), incY) };
+  }
+
+  /** As in Netlib, an increment of 0 makes every step work on one element. */
+  #updated(n: number, x: BufferView<T>, incX: number, y: BufferView<T>, incY: number): TwoVectors & InOrder {
+    return { ...this.#pair(n, x, incX, y, incY), inOrder: incX === 0 || incY === 0 };
   }
 
   /** As in Netlib, these give 0 unless the increment is positive. */

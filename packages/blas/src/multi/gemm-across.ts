@@ -1,10 +1,20 @@
-import { WarplineError, type Device } from '@warpline/core';
+import { sizeOf, WarplineError, type Device } from '@warpline/core';
 import { requireDtype } from '../call.js';
-import { checkChoice, checkCount, checkDevice, invalid, show } from '../checks.js';
+import {
+  checkCallback,
+  checkChoice,
+  checkCount,
+  checkDevice,
+  checkNames,
+  invalid,
+  namesOf,
+  show,
+} from '../checks.js';
+import { latticeOf, meet, type Lattice } from '../operands/lattice.js';
 import type { Complex, HostScalar } from '../operands/scalar.js';
 import { DTYPES, PRECISIONS, type BlasDtype, type Precision } from '../precision.js';
 import { bytesOf, isPinned } from '../views/host-source.js';
-import { Matrix, spanOf, type HostMatrix } from '../views/matrix.js';
+import { Matrix, overlapsItself, spanOf, type HostMatrix } from '../views/matrix.js';
 import { Run, type Controls, type Progress } from './run.js';
 import { planTiles, type Tile } from './tiling.js';
 import { hasContiguousRows } from './transfers.js';
@@ -25,6 +35,19 @@ export interface GemmAcrossOptions<T extends BlasDtype = BlasDtype> extends Cont
   /** The most bytes that it holds on each device. By default, half of the smallest device's memory. */
   readonly memoryBudget?: number;
 }
+
+const OPTIONS = namesOf<GemmAcrossOptions>({
+  a: true,
+  b: true,
+  c: true,
+  alpha: true,
+  beta: true,
+  tf32: true,
+  memoryBudget: true,
+  signal: true,
+  onProgress: true,
+  timeout: true,
+});
 
 const refusal = (problem: string): WarplineError => invalid(`gemmAcross: ${problem}`);
 
@@ -50,8 +73,36 @@ function checkShapes({ a, b, c }: GemmAcrossOptions): void {
   for (const [name, { batch }] of Object.entries({ a, b }))
     if (batch && batch.count !== count)
       throw refusal(`${name} is a batch of ${batch.count}, but c holds ${count}.`);
-  if (count > 1 && stride === 0)
-    throw refusal(`c has a batch stride of 0, so its ${count} results would overwrite each other.`);
+  if (overlapsItself(c))
+    throw refusal(`c has a batch stride of ${stride}, so its ${count} results would overwrite each other.`);
+}
+
+function bytesReached({
+  buffer,
+  dtype,
+  offset,
+  rows,
+  cols,
+  rowStride,
+  colStride,
+  batch,
+}: HostMatrix): Lattice {
+  const size = sizeOf(dtype);
+  return latticeOf(bytesOf(buffer).byteOffset + offset * size, size, [
+    [rows, rowStride],
+    [cols, colStride],
+    [batch?.count ?? 1, batch?.stride ?? 0],
+  ]);
+}
+
+function checkApart({ a, b, c }: GemmAcrossOptions): void {
+  for (const [name, view] of Object.entries({ a, b })) {
+    if (bytesOf(view.buffer).buffer !== bytesOf(c.buffer).buffer || spanOf(view) * spanOf(c) === 0) continue;
+    if (meet(bytesReached(c), bytesReached(view)))
+      throw refusal(
+        `c is written, and overlaps ${name}. Give it memory of its own, or copy the other first.`,
+      );
+  }
 }
 
 /** Real when it can be, so that 0 is easy to tell. */
@@ -74,6 +125,7 @@ export async function gemmAcross<T extends BlasDtype>(
   devices: readonly Device[],
   given: GemmAcrossOptions<T>,
 ): Promise<Progress> {
+  checkNames('gemmAcross', given, OPTIONS);
   const options = (given ?? {}) as GemmAcrossOptions;
   const { a, b, c, alpha = 1, beta = 0, tf32 = false, memoryBudget, timeout } = options;
   const list: unknown = devices;
@@ -85,9 +137,11 @@ export async function gemmAcross<T extends BlasDtype>(
   checkChoice('gemmAcross: the dtype of a', a.dtype, DTYPES);
   for (const { info } of devices) requireDtype('gemmAcross', info, a.dtype);
   checkShapes(options);
+  checkApart(options);
   if (memoryBudget !== undefined) checkCount('gemmAcross: memoryBudget', memoryBudget, 1);
   if (timeout !== undefined && !(timeout > 0))
     throw refusal(`timeout must be a positive number of seconds, but is ${show(timeout)}.`);
+  checkCallback('gemmAcross: onProgress', options.onProgress);
   if (typeof tf32 !== 'boolean') throw refusal(`tf32 must be true or false, but is ${show(tf32)}.`);
 
   const precision = PRECISIONS[a.dtype];

@@ -23,6 +23,8 @@ export interface Tiling {
   readonly rows: number;
   readonly cols: number;
   readonly depth: number;
+  /** Steps that are summed apart before they join the rest, which keeps a deep sum accurate. */
+  readonly runSteps: number;
   /** Blocks of A and B that a device may hold, and the elements of each. */
   readonly slots: number;
   readonly slotLength: number;
@@ -42,6 +44,7 @@ const MIN_SIDE = 16;
 const TILES_PER_DEVICE = 4;
 const BALANCED_SIDE = 256;
 const MIN_SLOTS = 4;
+const RUN_STEPS = 256;
 /** GEMM's own scratch memory, in blocks. */
 const SCRATCH_BLOCKS = 4;
 /** The pool rounds a size up by at most an eighth, and to at least this many bytes. */
@@ -87,7 +90,10 @@ export function planTiles(
     const resultBytes =
       charged(rows * cols * elementBytes) +
       (valueBytes > elementBytes ? charged(rows * cols * valueBytes) : 0);
-    const fixed = RESULTS * resultBytes + SCRATCH_BLOCKS * charged(slotLength * valueBytes);
+    const steps = Math.ceil(Math.max(sizes.k, 1) / depth);
+    const runSteps = Math.max(RUN_STEPS, Math.ceil(Math.sqrt(steps)));
+    const runBytes = steps > runSteps ? charged(rows * cols * valueBytes) : 0;
+    const fixed = RESULTS * resultBytes + runBytes + SCRATCH_BLOCKS * charged(slotLength * valueBytes);
     const slotBytes = charged(slotLength * elementBytes);
     needed = fixed + MIN_SLOTS * slotBytes;
     const count = sizes.members * Math.ceil(sizes.m / rows) * Math.ceil(sizes.n / cols);
@@ -95,9 +101,18 @@ export function planTiles(
     if (needed > budget || isUneven || 2 * Math.max(slotLength, rows * cols) * valueBytes > largest) continue;
 
     const slots = Math.floor((budget - fixed) / slotBytes);
-    const panels = Math.floor(slots / Math.ceil(Math.max(sizes.k, 1) / depth));
+    const panels = Math.floor(slots / steps);
     const bandRows = rows * Math.max(1, Math.min(panels - 1, Math.ceil(sizes.m / rows)));
-    return { rows, cols, depth, slots, slotLength, bandRows, tiles: tilesOf(sizes, rows, cols, bandRows) };
+    return {
+      rows,
+      cols,
+      depth,
+      runSteps,
+      slots,
+      slotLength,
+      bandRows,
+      tiles: tilesOf(sizes, rows, cols, bandRows),
+    };
   }
   throw new WarplineError(
     'limit',

@@ -54,6 +54,8 @@ export class Worker {
   readonly #start = performance.now();
   /** The forms of step that have run, whose kernels are therefore compiled. */
   readonly #forms = new Set<string>();
+  /** The sums of the latest run of steps, in a deep product. */
+  #run: DeviceBuffer | undefined;
   #noteSpeed: ((speed: number) => void) | undefined;
 
   /** `noteSpeed` is told the multiply-adds in a millisecond of one step. */
@@ -75,17 +77,12 @@ export class Worker {
   }
 
   allocateResults(): void {
-    const { precision, tiling } = this.#job;
-    const allocate = (dtype: Precision['dtype']): DeviceBuffer => {
-      const buffer = this.#stream.device.alloc(dtype, tiling.rows * tiling.cols, { zeroed: false });
-      this.#owned.push(buffer);
-      return buffer;
-    };
+    const { precision } = this.#job;
     for (let count = 0; count < RESULTS; count++) {
-      const out = allocate(precision.dtype);
+      const out = this.#allocate(precision.dtype);
       this.results.push({
         out,
-        sums: precision.dtype === precision.valueDtype ? out : allocate(precision.valueDtype),
+        sums: precision.dtype === precision.valueDtype ? out : this.#allocate(precision.valueDtype),
       });
     }
   }
@@ -112,7 +109,17 @@ export class Worker {
       if (!isWanted()) return undefined;
       const blocks = [await this.#blocks.get('a', tile, first), await this.#blocks.get('b', tile, first)];
       for (const block of blocks) if (!block.used) stream.waitFor(block.loaded);
-      this.#step(blocks[0]!.view, blocks[1]!.view, view, first ? 1 : scale);
+      const [left, right, step] = [blocks[0]!.view, blocks[1]!.view, first / tiling.depth];
+      if (step < tiling.runSteps) this.#step(left, right, view, first ? 1 : scale);
+      else {
+        const run = (this.#run ??= this.#allocate(precision.valueDtype));
+        this.#step(left, right, viewOf(c, run, tile, tiling.cols), step % tiling.runSteps ? 1 : 0);
+        if ((step + 1) % tiling.runSteps === 0 || first + tiling.depth >= a.cols)
+          this.#blas.axpy({
+            x: run.reinterpret(precision.realDtype),
+            y: sums.reinterpret(precision.realDtype),
+          });
+      }
       for (const block of blocks) block.used = this.#steps.at(-1);
     }
     if (out !== sums)
@@ -136,6 +143,13 @@ export class Worker {
 
   dispose(): void {
     for (const owned of this.#owned) owned.dispose();
+  }
+
+  #allocate(dtype: Precision['dtype']): DeviceBuffer {
+    const { rows, cols } = this.#job.tiling;
+    const buffer = this.#stream.device.alloc(dtype, rows * cols, { zeroed: false });
+    this.#owned.push(buffer);
+    return buffer;
   }
 
   #step(a: Matrix, b: Matrix, c: Matrix, beta: number | Complex): void {

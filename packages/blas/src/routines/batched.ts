@@ -1,8 +1,10 @@
 /** Batches whose members lie at listed offsets, and may each have their own scalars. */
 import { routine, type Call } from '../call.js';
-import { checkCount, show } from '../checks.js';
+import { checkCount, checkNames, show } from '../checks.js';
 import { denseOperand } from '../operands/matrix-operands.js';
+import { checkApart, checkMembersApart, coincide } from '../operands/overlap.js';
 import { withBatchScalar, type HostScalar, type Scalar } from '../operands/scalar.js';
+import { columnOf } from '../operands/stored-matrix.js';
 import { vectorOperand } from '../operands/stored-vector.js';
 import { DTYPES, type BlasDtype } from '../precision.js';
 import { multiply } from '../templates/gemm/gemm.js';
@@ -36,6 +38,7 @@ function reachesOf<Name extends string>(
   offsets: Offsets<Name>,
   names: readonly Name[],
 ): number[] {
+  checkNames(`${call.routine}: offsets`, offsets, names);
   return names.map((name) => {
     const list: readonly number[] = offsets?.[name];
     const given: unknown = list;
@@ -61,11 +64,16 @@ export const axpyBatched = routine(
     const count = offsets.x.length;
     const table = new Uint32Array(2 * count).map((_, at) => offsets[at % 2 ? 'y' : 'x'][at >> 1]!);
     const aligned = table.every((offset) => offset % 4 === 0);
-    withBatchScalar(call, 'alpha', alpha, count, (alpha) =>
+    checkMembersApart(call, 'y', y, offsets.y);
+    // A member that is worked on in place is apart from the other members' y, as its own y is.
+    const [from, to] = [columnOf(x), columnOf(y)];
+    const elsewhere = offsets.x.filter((offset, member) => !coincide(to, from, offset - offsets.y[member]!));
+    withBatchScalar(call, 'alpha', alpha, count, (alpha) => {
+      checkApart(call, 'y', y, { x, alpha }, { x: elsewhere, y: offsets.y });
       call.executor.withScratch('u32', table, (offsets) =>
         map(call, AXPY, { alpha }, [x, y], { count, offsets, aligned }),
-      ),
-    );
+      );
+    });
   },
 );
 
@@ -81,10 +89,12 @@ export const gemmBatched = routine(
     ];
     checkProduct(call, a, b, c);
     const batchCount = offsets.a.length;
+    checkMembersApart(call, 'c', c, offsets.c);
     withBatchScalar(call, 'alpha', alpha, batchCount, (alpha) =>
-      withBatchScalar(call, 'beta', beta, batchCount, (beta) =>
-        multiply(call, { a, b, c, alpha, beta, batchCount, offsets }),
-      ),
+      withBatchScalar(call, 'beta', beta, batchCount, (beta) => {
+        checkApart(call, 'c', c, { a, b, alpha, beta }, offsets);
+        multiply(call, { a, b, c, alpha, beta, batchCount, offsets });
+      }),
     );
   },
 );

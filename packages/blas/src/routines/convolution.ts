@@ -2,6 +2,7 @@
 import { sizeOf, type BufferView } from '@warpline/core';
 import { routine, type Call, type Routine } from '../call.js';
 import { checkChoice, checkCount, show } from '../checks.js';
+import { checkApart } from '../operands/overlap.js';
 import { ONE, ZERO } from '../operands/scalar.js';
 import { denseMatrix } from '../operands/stored-matrix.js';
 import { DTYPES, type BlasDtype } from '../precision.js';
@@ -101,6 +102,8 @@ function patchRoutine(direction: 'gather' | 'add'): Routine<PatchArguments, void
       args.columns,
       args.channels * area(window.size) * area(window.places),
     );
+    if (direction === 'add') checkApart(call, 'image', { storage: image }, { columns: { storage: columns } });
+    else checkApart(call, 'columns', { storage: columns }, { image: { storage: image } });
     movePatches(call, direction, window, args.channels, image, columns);
   });
 }
@@ -127,6 +130,7 @@ export const convgemm = routine(DTYPES, 'image', (call, args: ConvgemmArguments)
   const image = call.buffer('image', args.image, batchCount * pixels);
   const a = denseMatrix(call.buffer('filters', args.filters, filterCount * depth), filterCount, depth);
   const result = call.buffer('result', args.result, batchCount * filterCount * places);
+  checkApart(call, 'result', { storage: result }, { image: { storage: image }, filters: a });
 
   const { dtype } = call.precision;
   const [down, across] = window.places;

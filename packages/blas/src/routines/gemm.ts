@@ -2,6 +2,7 @@
 import { routine, type Call } from '../call.js';
 import { checkChoice, show } from '../checks.js';
 import { batchOperand, checkShape, denseOperand, triangleOf } from '../operands/matrix-operands.js';
+import { checkApart } from '../operands/overlap.js';
 import { scalarOperands, type AlphaBeta } from '../operands/scalar.js';
 import { triangle, type StoredMatrix } from '../operands/stored-matrix.js';
 import { vectorOperand } from '../operands/stored-vector.js';
@@ -80,7 +81,9 @@ export const gemm = routine(DTYPES, 'a', (call, args: GemmArguments) => {
     );
   }
   const { alpha, beta } = scalarOperands(call, args);
-  multiply(call, { a, b, c, alpha, beta, batchCount, epilogue: epilogueOf(call, args, c), tf32 });
+  const epilogue = epilogueOf(call, args, c);
+  checkApart(call, 'c', c, { a, b, alpha, beta, bias: epilogue?.bias }, batchCount);
+  multiply(call, { a, b, c, alpha, beta, batchCount, epilogue, tf32 });
 });
 
 export const gemmt = routine(DTYPES, 'a', (call, args: ThreeMatrices & AlphaBeta & Triangle) => {
@@ -90,6 +93,8 @@ export const gemmt = routine(DTYPES, 'a', (call, args: ThreeMatrices & AlphaBeta
     denseOperand(call, 'c', args.c),
   ];
   checkProduct(call, a, b, c);
-  const uplo = triangleOf(call, 'c', args.c, c, args.uplo);
-  multiply(call, { a, b, c: triangle(c, uplo, 'stored'), ...scalarOperands(call, args) });
+  const part = triangle(c, triangleOf(call, 'c', args.c, c, args.uplo), 'stored');
+  const inputs = { a, b, ...scalarOperands(call, args) };
+  checkApart(call, 'c', part, inputs);
+  multiply(call, { ...inputs, c: part });
 });

@@ -1,9 +1,11 @@
 /** The level 1 routines that work element by element. */
 import { BufferView } from '@warpline/core';
 import { routine, type Call } from '../call.js';
+import { checkApart, checkElementwise } from '../operands/overlap.js';
 import {
   alphaOperand,
   isKnownToBe,
+  ONE,
   realScalarOperand,
   scalarOperand,
   scalarOperands,
@@ -11,10 +13,13 @@ import {
   type AlphaBeta,
   type RealScalar,
   type Scalar,
+  type StoredScalar,
 } from '../operands/scalar.js';
-import { vectorOperand, type StoredVector } from '../operands/stored-vector.js';
+import { columnOf, transposed } from '../operands/stored-matrix.js';
+import { slice, vectorOperand, type StoredVector } from '../operands/stored-vector.js';
 import { DTYPES, type BlasDtype } from '../precision.js';
-import { map, type MapOperation } from '../templates/map.js';
+import { map, mapInOrder, type MapOperation } from '../templates/map.js';
+import { multiplyVector } from '../templates/matrix-vector.js';
 import type { VectorLike } from '../views/vector.js';
 
 export interface OneVector<T extends BlasDtype = BlasDtype> {
@@ -34,16 +39,56 @@ export interface HadArguments<T extends BlasDtype = BlasDtype> extends TwoVector
   readonly z: VectorLike<NoInfer<T>>;
 }
 
+/** CBLAS sets it where an increment is 0: each element's step must then see what the step before it wrote. */
+export interface InOrder {
+  readonly inOrder?: boolean;
+}
+
+type Scalars = Readonly<Record<string, StoredScalar>>;
+
 /** Checks the vectors that an operation names, which are all as long as `x`. */
-export function vectorsOf(call: Call, { vectors }: MapOperation, args: OneVector): StoredVector[] {
+function vectorsOf(
+  call: Call,
+  { vectors: roles, distinct }: MapOperation,
+  scalars: Scalars,
+  args: OneVector & InOrder,
+): StoredVector[] {
   const given = args as unknown as Record<string, VectorLike>;
-  return Object.entries(vectors).map(([name, role]) =>
-    vectorOperand(call, name, given[name]!, role === 'in' ? 'input' : 'output', args.x?.length),
+  const names = Object.keys(roles);
+  const vectors = names.map((name) =>
+    vectorOperand(
+      call,
+      name,
+      given[name]!,
+      roles[name] === 'in' || args.inOrder ? 'input' : 'output',
+      args.x?.length,
+    ),
   );
+  for (let output = 0; output < names.length; output++) {
+    const name = names[output]!;
+    if (roles[name] === 'in') continue;
+    checkApart(call, name, vectors[output]!, scalars);
+    // Inputs are listed before outputs.
+    for (let other = 0; other < output; other++) {
+      if (distinct) checkApart(call, name, vectors[output]!, { [names[other]!]: vectors[other] });
+      else checkElementwise(call, name, vectors[output]!, names[other]!, vectors[other]!);
+    }
+  }
+  return vectors;
+}
+
+export function mapChecked(
+  call: Call,
+  operation: MapOperation,
+  scalars: Scalars,
+  args: OneVector & InOrder,
+): void {
+  (args.inOrder ? mapInOrder : map)(call, operation, scalars, vectorsOf(call, operation, scalars, args));
 }
 
 const SWAP: MapOperation = { vectors: { x: 'inout', y: 'inout' }, body: 'value was = x; x = y; y = was;' };
 const COPY: MapOperation = { vectors: { x: 'in', y: 'out' }, body: 'y = x;' };
+const SET_TO_ONE: MapOperation = { vectors: { x: 'out' }, body: 'x = from_real(1);' };
 const SCALE: MapOperation = { vectors: { x: 'inout' }, body: 'x = multiply(alpha, x);' };
 const SCALE_PARTS: MapOperation = { vectors: { x: 'inout' }, body: 'x *= real_part(alpha);' };
 
@@ -59,13 +104,15 @@ const HADAMARD: MapOperation = {
   body: 'z = multiply_add(multiply(alpha, x), y, multiply(beta, z));',
 };
 
-export const swap = routine(DTYPES, 'x', (call, args: TwoVectors) =>
-  map(call, SWAP, {}, vectorsOf(call, SWAP, args)),
+export const swap = routine(DTYPES, 'x', (call, args: TwoVectors & InOrder) =>
+  mapChecked(call, SWAP, {}, args),
 );
 
-export const copy = routine(DTYPES, 'x', (call, args: TwoVectors) =>
-  map(call, COPY, {}, vectorsOf(call, COPY, args)),
-);
+export const copy = routine(DTYPES, 'x', (call, args: TwoVectors & InOrder) => {
+  const vectors = vectorsOf(call, COPY, {}, args);
+  const { length, stride } = vectors[1]!;
+  map(call, COPY, {}, stride === 0 ? vectors.map((vector) => slice(vector, length - 1, 1)) : vectors);
+});
 
 export const scal = routine(DTYPES, 'x', (call, args: ScalArguments) => {
   const { alpha: given = 1 } = args;
@@ -76,14 +123,27 @@ export const scal = routine(DTYPES, 'x', (call, args: ScalArguments) => {
   const alpha = real
     ? realScalarOperand(call, 'alpha', given as RealScalar)
     : scalarOperand(call, 'alpha', given);
-  const vectors = vectorsOf(call, SCALE, args);
+  const vectors = vectorsOf(call, SCALE, { alpha }, args);
   if (!isKnownToBe(alpha, 1)) map(call, real ? SCALE_PARTS : SCALE, { alpha }, vectors);
 });
 
-export const axpy = routine(DTYPES, 'x', (call, args: TwoVectors & Alpha) => {
-  map(call, AXPY, { alpha: alphaOperand(call, args) }, vectorsOf(call, AXPY, args));
+export const axpy = routine(DTYPES, 'x', (call, args: TwoVectors & Alpha & InOrder) => {
+  const scalars = { alpha: alphaOperand(call, args) };
+  const vectors = vectorsOf(call, AXPY, scalars, args);
+  if (vectors[1]!.stride === 0) addAll(call, scalars.alpha, vectors[0]!, vectors[1]!);
+  else map(call, AXPY, scalars, vectors);
 });
 
-export const had = routine(DTYPES, 'x', (call, args: HadArguments) => {
-  map(call, HADAMARD, scalarOperands(call, args), vectorsOf(call, HADAMARD, args));
-});
+/** Adds every element of `x` to the first of `y`, as a product with ones, which sums in parts. */
+function addAll(call: Call, alpha: StoredScalar, x: StoredVector, y: StoredVector): void {
+  call.executor.withScratch(call.precision.dtype, 1, (storage) => {
+    const one = { storage, length: 1, origin: 0, stride: 1, conjugate: false };
+    map(call, SET_TO_ONE, {}, [one]);
+    const ones = { ...one, length: x.length, stride: 0 };
+    multiplyVector(call, { terms: [transposed(columnOf(x))], x: ones, y: slice(y, 0, 1), alpha, beta: ONE });
+  });
+}
+
+export const had = routine(DTYPES, 'x', (call, args: HadArguments) =>
+  mapChecked(call, HADAMARD, scalarOperands(call, args), args),
+);

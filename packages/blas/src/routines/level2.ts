@@ -9,6 +9,7 @@ import {
   type Diag,
   type MatrixOperand,
 } from '../operands/matrix-operands.js';
+import { checkApart } from '../operands/overlap.js';
 import {
   alphaOperand,
   isKnownToBe,
@@ -26,11 +27,13 @@ import {
   isEmpty,
   mirrored,
   storedTriangle,
+  triangle,
   type Symmetry,
   type Uplo,
 } from '../operands/stored-matrix.js';
 import { conjugated, slice, vectorOperand } from '../operands/stored-vector.js';
 import { COMPLEX_DTYPES, DTYPES, REAL_DTYPES, type BlasDtype } from '../precision.js';
+import { updateInValues } from '../templates/copy-matrix.js';
 import { multiplyVector } from '../templates/matrix-vector.js';
 import { updateRank } from '../templates/rank-update.js';
 import { multiplySymmetric, readsTriangleOnce } from '../templates/symmetric-vector.js';
@@ -75,6 +78,12 @@ function product<View>(
     const x = vectorOperand(call, 'x', args.x, 'input', a.cols);
     const y = vectorOperand(call, 'y', args.y, 'output', a.rows);
     const scalars = scalarOperands(call, args);
+    checkApart(call, 'y', y, {
+      a: uplo ? triangle(a, uplo, 'stored') : a,
+      x,
+      alpha: scalars.alpha,
+      beta: scalars.beta,
+    });
     if (isEmpty(a) || (isKnownToBe(scalars.alpha, 0) && isKnownToBe(scalars.beta, 1))) return;
     const update = { y, ...scalars };
     if (uplo && readsTriangleOnce(call, a, uplo)) return multiplySymmetric(call, a, uplo, x, update);
@@ -88,6 +97,7 @@ function triangularProduct<View>(operand: MatrixOperand<View>): TriangularRoutin
   return routine(DTYPES, 'a', (call, args) => {
     const { a } = triangularOperand(call, operand, args);
     const x = vectorOperand(call, 'x', args.x, 'output', a.rows);
+    checkApart(call, 'x', x, { a });
     if (!isEmpty(a)) multiplyVector(call, { terms: [a], x, y: x, alpha: ONE, beta: ZERO });
   });
 }
@@ -96,11 +106,15 @@ function triangularSolve<View>(operand: MatrixOperand<View>): TriangularRoutine<
   return routine(DTYPES, 'a', (call, args) => {
     const { a, uplo } = triangularOperand(call, operand, args);
     const x = vectorOperand(call, 'x', args.x, 'output', a.rows);
+    checkApart(call, 'x', x, { a });
     if (isEmpty(a)) return;
     if (VECTOR_SOLVE.serves!(call.info, call.precision)) return solveVector(call, a, uplo, x);
-    solveTriangular(call, a, uplo, columnOf(x), (factors, from, to) => {
-      const ends = { x: slice(x, from, factors.cols), y: slice(x, to, factors.rows) };
-      multiplyVector(call, { terms: [factors], ...ends, alpha: MINUS_ONE, beta: ONE });
+    updateInValues(call, columnOf(x), ONE, (wide, b) => {
+      const unknowns = { ...b, length: b.rows, stride: b.rowStride };
+      solveTriangular(wide, a, uplo, b, (factors, from, to) => {
+        const ends = { x: slice(unknowns, from, factors.cols), y: slice(unknowns, to, factors.rows) };
+        multiplyVector(wide, { terms: [factors], ...ends, alpha: MINUS_ONE, beta: ONE });
+      });
     });
   });
 }
@@ -114,7 +128,9 @@ function outerProduct<View>(
     const a = operand(call, 'a', args.a);
     const x = vectorOperand(call, 'x', args.x, 'input', a.rows);
     const y = vectorOperand(call, 'y', args.y, 'input', a.cols);
-    updateRank(call, a, alphaOperand(call, args), [[x, conjugate ? conjugated(y) : y]]);
+    const alpha = alphaOperand(call, args);
+    checkApart(call, 'a', a, { x, y, alpha });
+    updateRank(call, a, alpha, [[x, conjugate ? conjugated(y) : y]]);
   });
 }
 
@@ -126,7 +142,9 @@ function rankOne<View>(
     const whole = operand(call, 'a', view);
     const a = storedTriangle(whole, triangleOf(call, 'a', view, whole, uplo), symmetry);
     const x = vectorOperand(call, 'x', args.x, 'input', a.rows);
-    updateRank(call, a, realScalarOperand(call, 'alpha', alpha), [[x, conjugated(x)]]);
+    const scalar = realScalarOperand(call, 'alpha', alpha);
+    checkApart(call, 'a', a, { x, alpha: scalar });
+    updateRank(call, a, scalar, [[x, conjugated(x)]]);
   });
 }
 
@@ -139,7 +157,9 @@ function rankTwo<View>(
     const a = storedTriangle(whole, triangleOf(call, 'a', args.a, whole, args.uplo), symmetry);
     const x = vectorOperand(call, 'x', args.x, 'input', a.rows);
     const y = vectorOperand(call, 'y', args.y, 'input', a.rows);
-    updateRank(call, a, alphaOperand(call, args), [
+    const alpha = alphaOperand(call, args);
+    checkApart(call, 'a', a, { x, y, alpha });
+    updateRank(call, a, alpha, [
       [x, conjugated(y)],
       [y, conjugated(x)],
     ]);

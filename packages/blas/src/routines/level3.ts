@@ -8,6 +8,7 @@ import {
   triangularOperand,
   type Side,
 } from '../operands/matrix-operands.js';
+import { checkApart, coincide } from '../operands/overlap.js';
 import {
   alphaOperand,
   isKnownToBe,
@@ -27,6 +28,7 @@ import {
   adjoint,
   block,
   conjugateOf,
+  denseMatrix,
   isEmpty,
   mirrored,
   storedTriangle,
@@ -37,8 +39,9 @@ import {
   type Uplo,
 } from '../operands/stored-matrix.js';
 import { COMPLEX_DTYPES, DTYPES, type BlasDtype } from '../precision.js';
-import { copyMatrix, withDenseCopy } from '../templates/copy-matrix.js';
+import { copyMatrix, updateInValues, withDenseCopy, withValues } from '../templates/copy-matrix.js';
 import { multiply } from '../templates/gemm/gemm.js';
+import { mendTriangularProduct } from '../templates/mend-triangular.js';
 import { solveTriangular } from '../templates/triangular-solve.js';
 import type { Matrix } from '../views/matrix.js';
 import type { ThreeMatrices } from './gemm.js';
@@ -91,6 +94,7 @@ function symmetricProduct(symmetry: Symmetry): Routine<ThreeMatrices & Triangle 
     const turn = turnLeft(call, args, a, b);
     checkShape(call, 'c', c, b.rows, b.cols);
     const scalars = scalarOperands(call, args);
+    checkApart(call, 'c', c, { a: terms[0], b, ...scalars });
     if (isEmpty(c)) return;
     withDenseCopy(call, terms.map(turn), 'columns', (whole) =>
       multiply(call, { a: whole, b: turn(b), c: turn(c), ...scalars }),
@@ -121,13 +125,29 @@ function rankK(symmetry: Symmetry): Routine<RankKArguments & Scalars, void> {
     const { alpha = 1, beta = 0 } = args;
     const a = denseOperand(call, 'a', args.a);
     const c = resultTriangle(call, args, a, symmetry);
-    multiply(call, {
-      a,
-      b: MIRRORS[symmetry](a),
-      c,
+    const scalars = {
       alpha: factor(call, 'alpha', alpha, symmetry),
       beta: factor(call, 'beta', beta, symmetry),
-    });
+    };
+    checkApart(call, 'c', c, { a, ...scalars });
+    multiply(call, { a, b: MIRRORS[symmetry](a), c, ...scalars });
+  });
+}
+
+/** Lends `use` the matrices [a b] and [b a]. Their product has both terms of `syr2k`, with no narrow sum stored between. */
+function withBothTerms(
+  call: Call,
+  a: StoredMatrix,
+  b: StoredMatrix,
+  use: (left: StoredMatrix, right: StoredMatrix) => void,
+): void {
+  const { rows: n, cols: k } = a;
+  call.checkLimit('the copy of a and b', 3 * n * k);
+  call.executor.withScratch(call.precision.dtype, 3 * n * k, (storage) => {
+    const columns = (first: number, count: number): StoredMatrix =>
+      transposed({ ...denseMatrix(storage, count, n), origin: first * n });
+    for (const [index, term] of [a, b, a].entries()) copyMatrix(call, [term], columns(index * k, k), ONE);
+    use(columns(0, 2 * k), columns(k, 2 * k));
   });
 }
 
@@ -138,7 +158,13 @@ function rank2K(symmetry: Symmetry): Routine<RankKArguments & TwoMatrices & Scal
     checkShape(call, 'b', b, a.rows, a.cols);
     const c = resultTriangle(call, args, a, symmetry);
     const alpha = alphaOperand(call, args);
-    multiply(call, { a, b: MIRRORS[symmetry](b), c, alpha, beta: factor(call, 'beta', beta, symmetry) });
+    const scalars = { alpha, beta: factor(call, 'beta', beta, symmetry) };
+    checkApart(call, 'c', c, { a, b, ...scalars });
+    if (call.precision.dtype !== call.precision.valueDtype)
+      return withBothTerms(call, a, b, (left, right) =>
+        multiply(call, { a: left, b: transposed(right), c, ...scalars }),
+      );
+    multiply(call, { a, b: MIRRORS[symmetry](b), c, ...scalars });
     // A Hermitian second term takes alpha's conjugate, which is the same as conjugating all else.
     const bar = symmetry === 'hermitian' ? conjugateOf : (matrix: StoredMatrix): StoredMatrix => matrix;
     multiply(call, { a: bar(b), b: transposed(a), c: bar(c), alpha, beta: ONE });
@@ -162,6 +188,7 @@ function triangular(
     const turn = turnLeft(call, args, a, b);
     const alpha = alphaOperand(call, args);
     const lower = (uplo === 'lower') !== (args.side === 'right');
+    checkApart(call, 'b', b, { a, alpha });
     if (!isEmpty(b)) run(call, { a: turn(a), uplo: lower ? 'lower' : 'upper', b: turn(b), alpha });
   });
 }
@@ -175,19 +202,24 @@ export const her2k = rank2K('hermitian');
 
 export const trmm = triangular((call, { a, uplo, b, alpha }) =>
   withDenseCopy(call, [a], 'columns', (factors) =>
-    withDenseCopy(call, [b], 'rows', (old) =>
-      multiply(call, { a: triangle(factors, uplo, 'stored'), b: old, c: b, alpha, beta: ZERO }),
-    ),
+    withDenseCopy(call, [b], 'rows', (old) => {
+      const product = { a: triangle(factors, uplo, 'stored'), b: old, c: b, alpha, beta: ZERO };
+      multiply(call, product);
+      mendTriangularProduct(call, product);
+    }),
   ),
 );
 
 export const trsm = triangular((call, { a, uplo, b, alpha }) => {
-  if (!isKnownToBe(alpha, 1)) copyMatrix(call, [b], b, alpha);
-  if (isKnownToBe(alpha, 0)) return;
-  solveTriangular(call, a, uplo, b, (factors, from, to) => {
-    const ends = { b: block(b, from, 0, factors.cols, b.cols), c: block(b, to, 0, factors.rows, b.cols) };
-    multiply(call, { a: factors, ...ends, alpha: MINUS_ONE, beta: ONE });
-  });
+  if (isKnownToBe(alpha, 0)) return copyMatrix(call, [b], b, alpha);
+  updateInValues(call, b, alpha, (wide, x) =>
+    withValues(wide, a, (whole) =>
+      solveTriangular(wide, whole, uplo, x, (factors, from, to) => {
+        const ends = { b: block(x, from, 0, factors.cols, x.cols), c: block(x, to, 0, factors.rows, x.cols) };
+        multiply(wide, { a: factors, ...ends, alpha: MINUS_ONE, beta: ONE });
+      }),
+    ),
+  );
   // A 0 that only the device knows must also wipe out whatever `a` held.
   if ('storage' in alpha) copyMatrix(call, [b], b, alpha, { onlyZero: true });
 });
@@ -195,5 +227,7 @@ export const trsm = triangular((call, { a, uplo, b, alpha }) => {
 export const omatcopy = routine(DTYPES, 'a', (call, args: TwoMatrices & Alpha) => {
   const [a, b] = [denseOperand(call, 'a', args.a), denseOperand(call, 'b', args.b)];
   checkShape(call, 'b', b, a.rows, a.cols);
-  copyMatrix(call, [a], b, alphaOperand(call, args));
+  const alpha = alphaOperand(call, args);
+  checkApart(call, 'b', b, { a: coincide(a, b) ? undefined : a, alpha });
+  copyMatrix(call, [a], b, alpha);
 });

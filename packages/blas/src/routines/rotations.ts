@@ -1,6 +1,7 @@
 /** Givens rotations. They are made on the device, so that a sweep of them never waits for the host. */
 import type { BufferView } from '@warpline/core';
 import { routine } from '../call.js';
+import { checkAllApart } from '../operands/overlap.js';
 import {
   realScalarOperand,
   scalarArgument,
@@ -10,9 +11,9 @@ import {
   type StoredScalar,
 } from '../operands/scalar.js';
 import { DTYPES, REAL_DTYPES, type BlasDtype, type RealDtype, type RealOf } from '../precision.js';
-import { map, type MapOperation } from '../templates/map.js';
+import type { MapOperation } from '../templates/map.js';
 import { template } from '../templates/template.js';
-import { vectorsOf, type TwoVectors } from './level1.js';
+import { mapChecked, type InOrder, type TwoVectors } from './level1.js';
 
 /** Each is a buffer whose first element is used. */
 export interface RotgArguments<T extends BlasDtype = BlasDtype> {
@@ -147,41 +148,54 @@ const modifiedGivensKernel = template<ScalarSource>('rotmg', ({ dtype, realDtype
 
 const ROTATE: MapOperation = {
   vectors: { x: 'inout', y: 'inout' },
+  distinct: true,
   body: 'value was = x; x = real_part(c) * x + real_part(s) * y; y = real_part(c) * y - real_part(s) * was;',
 };
 
 const ROTATE_MODIFIED: MapOperation = {
   vectors: { x: 'inout', y: 'inout' },
+  distinct: true,
   setup: `
+    real flag = param;
     if (flag == -2) return;
-    real h11 = flag == 0 ? 1 : load(given_flag + 1), h22 = flag == 0 ? 1 : load(given_flag + 4);
-    real h21 = flag > 0 ? -1 : load(given_flag + 2), h12 = flag > 0 ? 1 : load(given_flag + 3);`,
+    real h11 = flag == 0 ? 1 : load(given_param + 1), h22 = flag == 0 ? 1 : load(given_param + 4);
+    real h21 = flag > 0 ? -1 : load(given_param + 2), h12 = flag > 0 ? 1 : load(given_param + 3);`,
   body: 'value was = x; x = h11 * x + h12 * y; y = h21 * was + h22 * y;',
 };
 
 export const rotg = routine(DTYPES, 'a', (call, { a, b, c, s }: RotgArguments) => {
   const { precision, executor } = call;
   const cosine = call.buffer('c', c, 1, precision.realElementDtype);
-  const args = [call.buffer('a', a, 1), call.buffer('b', b, 1), cosine, call.buffer('s', s, 1)];
-  executor.launch(givensKernel(precision, undefined), { global: 1 }, args);
+  const args = { a: call.buffer('a', a, 1), b: call.buffer('b', b, 1), c: cosine, s: call.buffer('s', s, 1) };
+  checkAllApart(call, args);
+  executor.launch(givensKernel(precision, undefined), { global: 1 }, Object.values(args));
 });
 
 export const rotmg = routine(REAL_DTYPES, 'd1', (call, { d1, d2, x1, y1, param }: RotmgArguments) => {
   const { precision, executor } = call;
   const scalar = realScalarOperand(call, 'y1', y1);
+  const outputs = {
+    d1: call.buffer('d1', d1, 1),
+    d2: call.buffer('d2', d2, 1),
+    x1: call.buffer('x1', x1, 1),
+    param: call.buffer('param', param, 5),
+  };
+  checkAllApart(call, outputs);
   executor.launch(modifiedGivensKernel(precision, scalar.source), { global: 1 }, [
-    ...Object.entries({ d1, d2, x1 }).map(([name, buffer]) => call.buffer(name, buffer, 1)),
+    outputs.d1,
+    outputs.d2,
+    outputs.x1,
     scalarArgument(precision, scalar),
-    call.buffer('param', param, 5),
+    outputs.param,
   ]);
 });
 
-export const rot = routine(DTYPES, 'x', (call, args: RotArguments) => {
+export const rot = routine(DTYPES, 'x', (call, args: RotArguments & InOrder) => {
   const scalars = { c: realScalarOperand(call, 'c', args.c), s: realScalarOperand(call, 's', args.s) };
-  map(call, ROTATE, scalars, vectorsOf(call, ROTATE, args));
+  mapChecked(call, ROTATE, scalars, args);
 });
 
-export const rotm = routine(REAL_DTYPES, 'x', (call, args: RotmArguments) => {
-  const flag: StoredScalar = { source: 'device', storage: call.buffer('param', args.param, 5) };
-  map(call, ROTATE_MODIFIED, { flag }, vectorsOf(call, ROTATE_MODIFIED, args));
+export const rotm = routine(REAL_DTYPES, 'x', (call, args: RotmArguments & InOrder) => {
+  const param: StoredScalar = { source: 'device', storage: call.buffer('param', args.param, 5) };
+  mapChecked(call, ROTATE_MODIFIED, { param }, args);
 });

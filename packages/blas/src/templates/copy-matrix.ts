@@ -1,6 +1,14 @@
 /** The map template in two dimensions: scales a matrix into another of either layout, and resolves its structure. */
 import type { Call } from '../call.js';
-import { ONE, scalarArgument, scalarCode, type ScalarSource, type StoredScalar } from '../operands/scalar.js';
+import type { Storage } from '../executor.js';
+import {
+  isKnownToBe,
+  ONE,
+  scalarArgument,
+  scalarCode,
+  type ScalarSource,
+  type StoredScalar,
+} from '../operands/scalar.js';
 import {
   denseMatrix,
   hasContiguousRows,
@@ -15,16 +23,30 @@ import { template } from './template.js';
 const TILE = 32;
 const GROUP_SIZE = 128;
 
-const copyKernel = template<{ alpha: ScalarSource; terms: number; tile: number; onlyZero: boolean }>(
-  'copy_matrix',
-  (_, { alpha: source, terms, tile, onlyZero }) => {
-    const alpha = scalarCode('alpha', source);
-    const names = ['a', 'mirror'].slice(0, terms);
-    return `${MATRIX_CODE}
+/** The copy holds the call's dtype, or is a conversion between f16 and f32. */
+const TARGETS = {
+  same: { type: 'element', store: 'store(to, x)' },
+  f32: { type: 'float', store: '*to = x' },
+  f16: { type: 'half', store: 'vstore_half(x, 0, to)' },
+};
+
+const copyKernel = template<{
+  alpha: ScalarSource;
+  terms: number;
+  tile: number;
+  onlyZero: boolean;
+  target: keyof typeof TARGETS;
+}>('copy_matrix', (_, { alpha: source, terms, tile, onlyZero, target }) => {
+  const alpha = scalarCode('alpha', source);
+  const { type, store } = TARGETS[target];
+  const names = ['a', 'mirror'].slice(0, terms);
+  return `${MATRIX_CODE}
     enum { TILE = ${tile}, GROUP_SIZE = ${GROUP_SIZE} };
 
+    void store_copy(global ${type} *to, value x) { ${store}; }
+
     // The tile goes through local memory, so that both its reads and its writes follow the memory.
-    kernel void copy_matrix(${alpha.parameter}, ${matrixParameters('b')}, ${names.map(matrixParameters).join(', ')}) {
+    kernel void copy_matrix(${alpha.parameter}, global ${type} *b, Shape b_shape, ${names.map(matrixParameters).join(', ')}) {
       local value tile[TILE][TILE + 1];
       ${alpha.definition}
       ${onlyZero ? 'alpha = from_real(!is_zero(alpha));' : ''}
@@ -50,12 +72,11 @@ const copyKernel = template<{ alpha: ScalarSource; terms: number; tile: number; 
       for (uint slow = first_slow; slow < TILE; slow += GROUP_SIZE / TILE) {
         uint row = first_row + slow, col = first_col + fast;
         if (row < b_shape.rows && col < b_shape.cols) {
-          store(b + dense_position(b_shape, row, col), conjugate_if(b_shape.conjugate, tile[slow][fast]));
+          store_copy(b + dense_position(b_shape, row, col), conjugate_if(b_shape.conjugate, tile[slow][fast]));
         }
       }
     }`;
-  },
-);
+});
 
 /**
  * `b = alpha * a`, where `a` is one matrix, `b` itself, or a triangle and its mirror image. 0 gives zeros. With
@@ -74,10 +95,12 @@ export function copyMatrix(
   // Every device has 16 KiB of local memory, which a full tile of c128 would pass.
   const tile = precision.dtype === 'c128' ? TILE / 2 : TILE;
   const dims = { groups: [Math.ceil(b.cols / tile), Math.ceil(b.rows / tile)], local: [GROUP_SIZE, 1] };
-  executor.launch(copyKernel(precision, { alpha: alpha.source, terms: terms.length, tile, onlyZero }), dims, [
-    scalarArgument(precision, alpha),
-    ...[b, ...terms].flatMap(matrixArguments),
-  ]);
+  const target = b.storage.dtype === precision.dtype ? 'same' : (b.storage.dtype as 'f16' | 'f32');
+  executor.launch(
+    copyKernel(precision, { alpha: alpha.source, terms: terms.length, tile, onlyZero, target }),
+    dims,
+    [scalarArgument(precision, alpha), ...[b, ...terms].flatMap(matrixArguments)],
+  );
 }
 
 /** Lends `use` a dense copy in scratch memory, with contiguous rows or else contiguous columns. */
@@ -89,9 +112,43 @@ export function withDenseCopy(
 ): void {
   const { rows, cols } = terms[0]!;
   call.executor.withScratch(call.precision.dtype, rows * cols, (storage) => {
-    const copy =
-      contiguous === 'rows' ? denseMatrix(storage, rows, cols) : transposed(denseMatrix(storage, cols, rows));
+    const copy = denseIn(storage, rows, cols, contiguous === 'rows');
     copyMatrix(call, terms, copy, ONE);
     use(copy);
+  });
+}
+
+function denseIn(storage: Storage, rows: number, cols: number, byRows: boolean): StoredMatrix {
+  return byRows ? denseMatrix(storage, rows, cols) : transposed(denseMatrix(storage, cols, rows));
+}
+
+/** Lends `use` the matrix in the call's dtype: itself, or a copy of the same structure if it is f16 in a call in f32. */
+export function withValues(call: Call, a: StoredMatrix, use: (values: StoredMatrix) => void): void {
+  const { rows, cols, lowest, highest, diagonal } = a;
+  if (a.storage.dtype === call.precision.dtype) return use(a);
+  call.executor.withScratch(call.precision.dtype, rows * cols, (storage) => {
+    const copy = denseIn(storage, rows, cols, hasContiguousRows(a));
+    copyMatrix(call.in('f16'), [a], copy, ONE);
+    use({ ...copy, lowest, highest, diagonal });
+  });
+}
+
+/** Scales `b`, and has `update` change it in several steps. For f16 those work on an f32 copy, which is rounded once. */
+export function updateInValues(
+  call: Call,
+  b: StoredMatrix,
+  alpha: StoredScalar,
+  update: (call: Call, b: StoredMatrix) => void,
+): void {
+  const { dtype, valueDtype } = call.precision;
+  if (dtype === valueDtype) {
+    if (!isKnownToBe(alpha, 1)) copyMatrix(call, [b], b, alpha);
+    return update(call, b);
+  }
+  call.executor.withScratch(valueDtype, b.rows * b.cols, (storage) => {
+    const [wide, copy] = [call.in(valueDtype), denseIn(storage, b.rows, b.cols, hasContiguousRows(b))];
+    copyMatrix(call, [b], copy, alpha);
+    update(wide, copy);
+    copyMatrix(wide, [copy], b, ONE);
   });
 }

@@ -18,6 +18,8 @@ import { template } from './template.js';
 export interface MapOperation {
   /** The vectors by name, and whether each is read, written or both. */
   readonly vectors: Readonly<Record<string, 'in' | 'out' | 'inout'>>;
+  /** Whether two outputs that are one element would get different results. */
+  readonly distinct?: boolean;
   /** OpenCL C that runs first, and sees the scalars. It may return, or clear `wanted_NAME` to leave an input unread. */
   readonly setup?: string;
   /** OpenCL C that updates the values named for the vectors. */
@@ -41,7 +43,7 @@ export const MAP: Tunable<MapParameters> = {
 interface Configuration {
   readonly operation: MapOperation;
   readonly scalars: Readonly<Record<string, ScalarSource>>;
-  readonly access: 'quads' | 'contiguous' | 'strided';
+  readonly access: 'quads' | 'contiguous' | 'strided' | 'in-order';
   readonly batched: boolean;
 }
 
@@ -89,9 +91,40 @@ const mapKernel = template<Configuration>('map', (precision, { operation, scalar
       ${scalarCodes.map(({ definition }) => definition).join('\n')}
       ${names.map(prepare).join('\n')}
       ${operation.setup ?? ''}
-      ${elementwise(precision, operation, access === 'quads')}
+      ${access === 'in-order' ? `for (; i < n; i++) { ${elementwise(precision, operation, false)} }` : elementwise(precision, operation, access === 'quads')}
     }`;
 });
+
+function sourcesOf(scalars: Readonly<Record<string, StoredScalar>>): Configuration['scalars'] {
+  return Object.fromEntries(Object.entries(scalars).map(([name, { source }]) => [name, source]));
+}
+
+/** Elements for each launch, so that none runs long enough for a GPU's watchdog to end it. */
+const IN_ORDER_STEPS = 2 ** 14;
+
+/** One work-item takes the elements first to last. */
+export function mapInOrder(
+  { precision, executor }: Call,
+  operation: MapOperation,
+  scalars: Readonly<Record<string, StoredScalar>>,
+  vectors: readonly StoredVector[],
+): void {
+  const kernel = mapKernel(precision, {
+    operation,
+    scalars: sourcesOf(scalars),
+    access: 'in-order',
+    batched: false,
+  });
+  const { length } = vectors[0]!;
+  for (let first = 0; first < length; first += IN_ORDER_STEPS) {
+    const n = Math.min(IN_ORDER_STEPS, length - first);
+    executor.launch(kernel, { global: 1 }, [
+      n,
+      ...Object.values(scalars).map((scalar) => scalarArgument(precision, scalar)),
+      ...vectors.flatMap((vector) => vectorArguments(slice(vector, first, n))),
+    ]);
+  }
+}
 
 /** Repeats a map with each vector's origin moved by its column of `offsets`. */
 export interface MapBatch {
@@ -113,7 +146,7 @@ export function map(
   const { length } = vectors[0]!;
   const count = batch?.count ?? 1;
   const { groupSize, width } = parametersFor(call, MAP, length * count);
-  const sources = Object.fromEntries(Object.entries(scalars).map(([name, { source }]) => [name, source]));
+  const sources = sourcesOf(scalars);
 
   const launch = (access: Configuration['access'], first: number, n: number): void => {
     if (n === 0) return;

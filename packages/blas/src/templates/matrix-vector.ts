@@ -1,6 +1,6 @@
 /**
  * The matrix-vector template. Neighbouring work-items follow the memory: along a row where rows are contiguous,
- * else down a column. When that gives too few groups the columns are split too, and a second kernel adds the
+ * else down a column. When that gives too few groups or too long a sum, the columns are split too, and a second kernel adds the
  * parts in a fixed order.
  */
 import type { Call } from '../call.js';
@@ -24,7 +24,7 @@ import {
 import type { Precision } from '../precision.js';
 import { parametersFor } from '../tuning/lookup.js';
 import { groupFlaw, powersOfTwo, type Tunable } from '../tuning/tunable.js';
-import { FOLD_CODE, repeat, unrolledLoop } from './snippets.js';
+import { FOLD_CODE, LONGEST_SUM, repeat, unrolledLoop } from './snippets.js';
 import { template } from './template.js';
 import {
   scalarsOf,
@@ -93,7 +93,7 @@ function sumCode(precision: Precision, { alongRows, quads, dense }: Configuratio
   const testedStep = repeat(quads ? 4 : 1, (lane) => {
     const [i, j] = alongRows ? ['row', `col + ${lane}`] : [`row + ${lane}`, 'col'];
     const sum = quads ? precision.lane('sums', lane) : 'sums';
-    return `if (is_stored(a_shape, ${i}, ${j})) ${sum} = multiply_add(entry(a, a_shape, ${i}, ${j}), get(x, x_steps, ${j}), ${sum});`;
+    return `if (is_stored(a_shape, ${i}, ${j})) ${sum} = add_term(a_shape, ${i} == ${j}, entry(a, a_shape, ${i}, ${j}), get(x, x_steps, ${j}), ${sum});`;
   });
   const edge = (begin: string, end: string): string => `
     #pragma unroll 1
@@ -125,6 +125,12 @@ const productKernel = template<Configuration>('matrix_vector', (precision, confi
     typedef ${tall ? 'quad' : 'value'} State;
     State merge(State a, State b) { return a + b; }
     ${FOLD_CODE}
+
+    // A unit or Hermitian diagonal has no imaginary part, whose 0 would make NaN of an infinity.
+    value add_term(Shape shape, bool diagonal, value factor, value x, value sum) {
+      ${precision.complex ? 'if (diagonal && (shape.unit_diagonal || shape.real_diagonal)) return sum + real_part(factor) * x;' : ''}
+      return multiply_add(factor, x, sum);
+    }
 
     // The first column, in steps from start, that is not before least.
     uint first_turn(uint start, uint least) { return start + (max(least, start) - start + STEP - 1) / STEP * STEP; }
@@ -178,7 +184,8 @@ function plan(call: Call, a: StoredMatrix, x: StoredVector): Pass {
   const width = quads && alongRows ? 4 : 1;
   const cols = Math.min(a.cols, band + (groupRows - 1) + (width - 1));
   const unit = parameters.itemsAcross * width * MIN_TURNS;
-  const stretch = Math.ceil(cols / Math.ceil(parameters.groups / rowGroups) / unit) * unit;
+  const units = Math.ceil(cols / Math.ceil(parameters.groups / rowGroups) / unit);
+  const stretch = Math.min(units, LONGEST_SUM / MIN_TURNS) * unit;
   const splits = Math.ceil(cols / stretch);
   return {
     splits,

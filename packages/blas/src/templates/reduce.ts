@@ -13,7 +13,7 @@ import {
 } from '../operands/stored-vector.js';
 import { parametersFor } from '../tuning/lookup.js';
 import { groupFlaw, powersOfTwo, type Tunable } from '../tuning/tunable.js';
-import { FOLD_CODE, repeat, unrolledLoop } from './snippets.js';
+import { FOLD_CODE, loopInRuns, repeat, RUN_TURNS, unrolledLoop } from './snippets.js';
 import { template } from './template.js';
 
 /**
@@ -65,19 +65,20 @@ interface Stage {
   readonly parameters: ReduceParameters;
 }
 
-const stretchKernel = template<Stage & { inputs: number; quads: boolean }>(
+const stretchKernel = template<Stage & { inputs: number; quads: boolean; deep: boolean }>(
   'reduce_stretch',
-  (precision, { reduction, parameters, inputs, quads }) => {
+  (precision, { reduction, parameters, inputs, quads, deep }) => {
     const second = inputs === 2 ? 'y' : 'x';
     const one = `total = merge(total, lift(get(x, x_steps, i), get(${second}, ${second}_steps, i), i));`;
     const four = `
       quad xs = get_quad(x, x_steps, i), ys = ${inputs === 2 ? 'get_quad(y, y_steps, i)' : 'xs'};
       ${repeat(4, (lane) => `State lane${lane} = lift(${precision.lane('xs', lane)}, ${precision.lane('ys', lane)}, i + ${lane});`)}
       total = merge(total, merge(merge(lane0, lane1), merge(lane2, lane3)));`;
+    const loop: typeof unrolledLoop = deep ? (...args) => loopInRuns(...args, 'identity()') : unrolledLoop;
     const loops = quads
-      ? `${unrolledLoop('i', { begin: 'begin + 4 * id', end: '(end & ~3u)', step: '4 * GROUP_SIZE' }, four)}
+      ? `${loop('i', { begin: 'begin + 4 * id', end: '(end & ~3u)', step: '4 * GROUP_SIZE' }, four)}
          for (uint i = (end & ~3u) + id; i < end; i += GROUP_SIZE) ${one}`
-      : unrolledLoop('i', { begin: 'begin + id', end: 'end', step: 'GROUP_SIZE' }, one);
+      : loop('i', { begin: 'begin + id', end: 'end', step: 'GROUP_SIZE' }, one);
 
     return `${VECTOR_CODE}
       ${common(reduction, parameters)}
@@ -100,7 +101,7 @@ const finalKernel = template<Stage & { result: ResultDtype }>(
       local State states[GROUP_SIZE];
       uint id = get_local_id(0);
       State total = identity();
-      ${unrolledLoop('i', { begin: 'id', end: 'count', step: 'GROUP_SIZE' }, 'total = merge(total, ((global const State *)partials)[i]);')}
+      ${loopInRuns('i', { begin: 'id', end: 'count', step: 'GROUP_SIZE' }, 'total = merge(total, ((global const State *)partials)[i]);', 'identity()')}
       total = fold(states, total, id, GROUP_SIZE, 1);
       if (id == 0) ${result === 'f16' ? 'vstore_half(finish(total, addend), 0, out)' : '*out = finish(total, addend)'};
     }`,
@@ -128,6 +129,7 @@ export function reduce(
       parameters,
       inputs: vectors.length,
       quads: vectors.every(dividesIntoQuads),
+      deep: stretch / local > RUN_TURNS,
     });
     executor.launch(kernel, { groups, local }, [
       partials,

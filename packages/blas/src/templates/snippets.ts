@@ -35,6 +35,32 @@ export function unrolledLoop(
     }`;
 }
 
+/** An f32 sum of this many terms, taken one by one, is within 10⁻⁴ even if every rounding leans the same way. */
+export const LONGEST_SUM = 4096;
+
+/** Turns in a run of `loopInRuns`. */
+export const RUN_TURNS = 256;
+
+/**
+ * `unrolledLoop` for a `body` that merges a term into `total`, which is a `State`. Each run of turns starts afresh from
+ * `identity`, so that small terms never meet a large sum.
+ */
+export function loopInRuns(
+  index: string,
+  { begin, end, step }: { begin: string; end: string; step: string },
+  body: string,
+  identity = '0',
+): string {
+  return `
+    for (uint run = ${begin}; run < ${end}; run += ${RUN_TURNS} * ${step}) {
+      uint run_end = min(run + ${RUN_TURNS} * ${step}, ${end});
+      State earlier = total;
+      total = ${identity};
+      ${unrolledLoop(index, { begin: 'run', end: 'run_end', step }, body)}
+      total = merge(earlier, total);
+    }`;
+}
+
 /**
  * Defines `fold`, which merges the states of `count` work-items in a fixed order, and gives the total to the one
  * whose `rank` is 0. Their local ids are `distance` apart. Needs the type `State` and the function `merge`.

@@ -13,6 +13,7 @@ import {
 } from '../operands/stored-matrix.js';
 import { parametersFor } from '../tuning/lookup.js';
 import { groupFlaw, powersOfTwo, type Tunable } from '../tuning/tunable.js';
+import { withValues } from './copy-matrix.js';
 import { quadOf, repeat } from './snippets.js';
 import { template } from './template.js';
 
@@ -82,7 +83,7 @@ const blockKernel = template<SolveParameters>(
 /** Subtracts `factors` times the solved rows of `b` that start at `from`, from its rows that start at `to`. */
 export type Update = (factors: StoredMatrix, from: number, to: number) => void;
 
-/** Overwrites `b` with the solution of `a * x = b`. Neither is empty. */
+/** Overwrites `b` with the solution of `a * x = b`. Neither is empty. In f32, `a` may be f16. */
 export function solveTriangular(
   call: Call,
   a: StoredMatrix,
@@ -96,13 +97,15 @@ export function solveTriangular(
   const dims = { groups: Math.ceil(b.cols / 4 / quadsAcross), local: blockSize * quadsAcross };
   const reach = uplo === 'upper' ? a.highest : -a.lowest;
 
+  const subtract: Update = (factors, from, to) =>
+    withValues(call, factors, (values) => update(values, from, to));
+
   function solve(first: number, size: number): void {
     if (size <= blockSize) {
-      const operands = [block(a, first, first, size, size), block(b, first, 0, size, b.cols)];
-      return call.executor.launch(kernel, dims, [
-        Number(uplo === 'upper'),
-        ...operands.flatMap(matrixArguments),
-      ]);
+      const rows = matrixArguments(block(b, first, 0, size, b.cols));
+      return withValues(call, block(a, first, first, size, size), (factors) =>
+        call.executor.launch(kernel, dims, [Number(uplo === 'upper'), ...matrixArguments(factors), ...rows]),
+      );
     }
     const top = Math.ceil(size / 2 / blockSize) * blockSize;
     const middle = first + top;
@@ -110,11 +113,11 @@ export function solveTriangular(
     const [above, below] = [Math.min(top, reach), Math.min(size - top, reach)];
     if (uplo === 'lower') {
       solve(first, top);
-      if (reach > 0) update(block(a, middle, middle - above, below, above), middle - above, middle);
+      if (reach > 0) subtract(block(a, middle, middle - above, below, above), middle - above, middle);
       solve(middle, size - top);
     } else {
       solve(middle, size - top);
-      if (reach > 0) update(block(a, middle - above, middle, above, below), middle, middle - above);
+      if (reach > 0) subtract(block(a, middle - above, middle, above, below), middle, middle - above);
       solve(first, top);
     }
   }

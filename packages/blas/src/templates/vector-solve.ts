@@ -76,7 +76,7 @@ const stepKernel = template<Configuration>('solve_vector', (_, configuration) =>
     // The diagonal block's triangle is kept column after column.
     uint slot(uint i, uint j) { return j * (2 * BLOCK - 1 - j) / 2 + i; }
 
-    // Rows before begun have what is left of their right-hand sides in rests, which is wider than x in f16.
+    // Rows before begun have their unknowns, or what is left of their right-hand sides, in rests, which is wider than x in f16.
     kernel void solve_vector(uint first, uint begun, ${matrixParameters('a')}, ${vectorParameters('x')}, global value *rests) {
       local value factors[BLOCK * (BLOCK + 1) / 2], sums[ACROSS][BLOCK], known[BLOCK], pending[BLOCK];
       uint id = get_local_id(0), n = a_shape.rows, top = first + get_group_id(0) * BLOCK;
@@ -87,7 +87,7 @@ const stepKernel = template<Configuration>('solve_vector', (_, configuration) =>
       ${eachColumn('beside[turn] = factor(a, a_shape, row, first - BLOCK + col, first > 0);')}
       ${eachColumn(`diagonal[turn] = factor(a, a_shape, row, first + col, solves && col ${unit ? '<' : '<='} line);`)}
       if (owns_row) rest = top < begun ? rests[top + id] : get(x, x_steps, top + id);
-      if (first > 0 && id < BLOCK) known[id] = get(x, x_steps, first - BLOCK + id);
+      if (first > 0 && id < BLOCK) known[id] = rests[first - BLOCK + id];
       barrier(CLK_LOCAL_MEM_FENCE);
 
       if (first > 0) {
@@ -127,7 +127,7 @@ const stepKernel = template<Configuration>('solve_vector', (_, configuration) =>
           }
         }
       }
-      if (owns_row) put(x, x_steps, top + id, rest);
+      if (owns_row) put(x, x_steps, top + id, rests[top + id] = rest);
     }`;
 });
 

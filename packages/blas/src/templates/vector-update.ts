@@ -8,7 +8,7 @@ import {
   vectorParameters,
   type StoredVector,
 } from '../operands/stored-vector.js';
-import { unrolledLoop } from './snippets.js';
+import { loopInRuns } from './snippets.js';
 import { template } from './template.js';
 
 export interface VectorUpdate {
@@ -33,7 +33,7 @@ export function updateCode({ alpha, beta }: Scalars): { parameters: string; stat
     parameters: `${codes.map(({ parameter }) => parameter).join(', ')}, ${vectorParameters('y')}`,
     statements: `
       ${codes.map(({ definition }) => definition).join('\n')}
-      value result = is_zero(alpha) ? from_real(0) : multiply(alpha, sum);
+      value result = is_zero(alpha) ? from_real(0) : add_scaled(alpha, sum, from_real(0));
       if (!is_zero(beta)) result = add_scaled(beta, get(y, y_steps, i), result);
       put(y, y_steps, i, result);`,
   };
@@ -51,11 +51,14 @@ const finishKernel = template<Scalars>('matrix_vector_finish', (_, scalars) => {
   const update = updateCode(scalars);
   return `${VECTOR_CODE}
     enum { UNROLL = 8 };
+    typedef value State;
+    State merge(State a, State b) { return a + b; }
     kernel void matrix_vector_finish(global const value *parts, uint count, uint rows, ${update.parameters}) {
       uint i = get_global_id(0);
       if (i >= rows) return;
-      value sum = 0;
-      ${unrolledLoop('part', { begin: '0', end: 'count', step: '1' }, 'sum += parts[part * rows + i];')}
+      value total = 0;
+      ${loopInRuns('part', { begin: '0', end: 'count', step: '1' }, 'total += parts[part * rows + i];')}
+      value sum = total;
       ${update.statements}
     }`;
 });

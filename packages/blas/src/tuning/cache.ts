@@ -61,7 +61,7 @@ function sampleCalls(
     z,
     alpha: 2,
     uplo: 'lower',
-    offsets: { a: [0], b: [0], c: [0], x: [0], y: [0] },
+    offsets: name === 'axpyBatched' ? { x: [0], y: [0] } : { a: [0], b: [0], c: [0] },
     ...window,
   };
   const square = { rows: side, cols: side };

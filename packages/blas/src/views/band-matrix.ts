@@ -1,5 +1,5 @@
 import type { BufferView, Dtype } from '@warpline/core';
-import { checkBuffer, checkChoice, checkCount, checkSpan, refuseOffset } from '../checks.js';
+import { checkBuffer, checkChoice, checkCount, checkNames, checkSpan, namesOf } from '../checks.js';
 import { LAYOUTS, otherLayout, type Layout, type ViewNames } from './matrix.js';
 
 /** The shape of a matrix in CBLAS's band storage. */
@@ -15,6 +15,15 @@ export interface BandMatrixOptions {
   /** `kl + ku + 1` by default. */
   readonly ld?: number;
 }
+
+const OPTIONS = namesOf<BandMatrixOptions>({
+  rows: true,
+  cols: true,
+  kl: true,
+  ku: true,
+  layout: true,
+  ld: true,
+});
 
 /**
  * A view of CBLAS's band storage. Entry `(i, j)` is `buffer[i * ld + kl + j - i]` when row-major, and
@@ -87,10 +96,10 @@ export function bandMatrix<T extends Dtype>(
   buffer: BufferView<T>,
   options: BandMatrixOptions,
 ): BandMatrix<T> {
+  checkNames('bandMatrix', options, OPTIONS);
   const { rows, cols, kl, ku, layout = 'row-major', ld = kl + ku + 1 } = options ?? {};
   for (const [name, count] of Object.entries({ rows, cols, kl, ku }))
     checkCount(`bandMatrix: ${name}`, count);
-  refuseOffset('bandMatrix', options);
   checkChoice('bandMatrix: layout', layout, LAYOUTS);
   return namedBandMatrix({ buffer: 'bandMatrix: buffer', step: 'bandMatrix: ld' }, buffer, {
     rows,

@@ -1,5 +1,5 @@
 import type { BufferView, Dtype, HostData, PinnedView } from '@warpline/core';
-import { checkChoice, checkCount, checkSpan, invalid, refuseOffset } from '../checks.js';
+import { checkChoice, checkCount, checkNames, checkSpan, invalid, namesOf } from '../checks.js';
 import { describeSource, type HostSource } from './host-source.js';
 import { Vector } from './vector.js';
 
@@ -29,6 +29,22 @@ export interface MatrixOptions {
   /** `count` matrices, each `stride` elements after the one before. */
   readonly batch?: { readonly count: number; readonly stride: number };
 }
+
+const OPTIONS = namesOf<MatrixOptions & { dtype: Dtype }>({
+  rows: true,
+  cols: true,
+  layout: true,
+  ld: true,
+  batch: true,
+  dtype: true,
+});
+const BATCH_OPTIONS = namesOf<NonNullable<MatrixOptions['batch']>>({ count: true, stride: true });
+const RANGE_OPTIONS = namesOf<Parameters<Matrix['block']>[0]>({
+  row: true,
+  col: true,
+  rows: true,
+  cols: true,
+});
 
 type MatrixFields<T extends Dtype, Source> = Pick<
   Matrix<T, Source>,
@@ -78,6 +94,7 @@ export class Matrix<D extends Dtype = Dtype, Source = BufferView<D>> {
 
   /** The `rows` by `cols` part that starts at `(row, col)`. It may be empty. */
   block(range: { row: number; col: number; rows: number; cols: number }): Matrix<D, Source> {
+    checkNames('block', range, RANGE_OPTIONS);
     const { row, col, rows, cols } = range ?? {};
     for (const [name, value] of Object.entries({ row, col, rows, cols })) checkCount(`block: ${name}`, value);
     if (row + rows > this.rows || col + cols > this.cols) {
@@ -193,11 +210,12 @@ export function matrix(
   options: MatrixOptions & { readonly dtype?: Dtype },
 ): Matrix<Dtype, unknown> {
   const { rows, cols, layout = 'row-major', ld, batch, dtype } = options ?? {};
-  refuseOffset('matrix', options);
+  checkNames('matrix', options, OPTIONS);
   checkCount('matrix: rows', rows);
   checkCount('matrix: cols', cols);
   checkChoice('matrix: layout', layout, LAYOUTS);
   if (batch) {
+    checkNames('matrix: batch', batch, BATCH_OPTIONS);
     checkCount('matrix: batch.count', batch.count);
     checkCount('matrix: batch.stride', batch.stride);
   }

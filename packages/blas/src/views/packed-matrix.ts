@@ -1,5 +1,5 @@
 import type { BufferView, Dtype } from '@warpline/core';
-import { checkBuffer, checkChoice, checkCount, checkSpan, refuseOffset } from '../checks.js';
+import { checkBuffer, checkChoice, checkCount, checkNames, checkSpan, namesOf } from '../checks.js';
 import type { Uplo } from '../operands/stored-matrix.js';
 import { LAYOUTS, otherLayout, type Layout } from './matrix.js';
 
@@ -12,6 +12,8 @@ export interface PackedMatrixOptions {
   /** `row-major` by default. */
   readonly layout?: Layout;
 }
+
+const OPTIONS = namesOf<PackedMatrixOptions>({ n: true, uplo: true, layout: true });
 
 /** A view of CBLAS's packed storage: one triangle, row after row or column after column, with no gaps. */
 export class PackedMatrix<D extends Dtype = Dtype> {
@@ -64,7 +66,7 @@ export function packedMatrix<T extends Dtype>(
   options: PackedMatrixOptions,
 ): PackedMatrix<T> {
   const { n, uplo, layout = 'row-major' } = options ?? {};
-  refuseOffset('packedMatrix', options);
+  checkNames('packedMatrix', options, OPTIONS);
   checkCount('packedMatrix: n', n);
   checkChoice('packedMatrix: uplo', uplo, ['upper', 'lower']);
   checkChoice('packedMatrix: layout', layout, LAYOUTS);

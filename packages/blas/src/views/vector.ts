@@ -1,5 +1,5 @@
 import type { BufferView, Dtype } from '@warpline/core';
-import { checkBuffer, checkCount, checkInteger, checkSpan, refuseOffset } from '../checks.js';
+import { checkBuffer, checkCount, checkInteger, checkNames, checkSpan, namesOf } from '../checks.js';
 import type { ViewNames } from './matrix.js';
 
 /** A view of evenly spaced elements: element `i` is `buffer[offset + i * stride]`. */
@@ -37,13 +37,15 @@ export function namedVector<T extends Dtype>(
   return new Vector(buffer, stride < 0 ? last : 0, length, stride, false);
 }
 
+const OPTIONS = namesOf<Parameters<typeof vector>[1]>({ length: true, stride: true });
+
 /** Views every `stride`th element of a buffer. As in Netlib BLAS, a negative stride takes them last to first. */
 export function vector<T extends Dtype>(
   buffer: BufferView<T>,
   options: { length: number; stride?: number },
 ): Vector<T> {
   const { length, stride = 1 } = options ?? {};
-  refuseOffset('vector', options);
+  checkNames('vector', options, OPTIONS);
   checkCount('vector: length', length);
   return namedVector({ buffer: 'vector: buffer', step: 'vector: stride' }, buffer, length, stride);
 }

@@ -66,13 +66,12 @@ async function compare(device, routine, draw) {
   );
   const expected = call.reference ? call.reference() : askNetlib(routine, call);
 
-  // The bound that docs/blas.md states. An f16 routine of several steps rounds after each.
+  // The bound that docs/blas.md states.
   const { roundoff, storageRoundoff } = DTYPES[dtype];
   const isNear = (value, wanted, stored) =>
     Object.is(value, wanted) ||
     Math.abs(value - wanted) <=
-      (8 * roundoff * (draw.depth + 4) + (stored ? 8 * storageRoundoff * Math.log2(2 * draw.depth) : 0)) *
-        Math.max(1, Math.abs(wanted));
+      (8 * roundoff * (draw.depth + 4) + (stored ? storageRoundoff : 0)) * Math.max(1, Math.abs(wanted));
 
   if (call.returns === 'index') expect(actual, shown).toBe(expected);
   else if (call.returns) {

@@ -8,8 +8,10 @@ import { powersOfTwo, type Tunable } from '../../tuning/tunable.js';
 import { repeat } from '../snippets.js';
 import { template } from '../template.js';
 import { packCode, packingOf, withPanels, type Packing } from './cpu-packing.js';
+import { fewestPartsOf, partDepthOf } from './deep-sums.js';
 import { frameCode, frameOf, groupsOf, productArguments, type Frame } from './frame.js';
 import { operandStart, type Operand, type Product } from './product.js';
+import { multiplyInParts } from './split-depth.js';
 
 type CpuParameters = {
   /** The part of C that is held in registers. */
@@ -57,7 +59,7 @@ interface Configuration {
 const blockKernel = template<Configuration>(
   'gemm_block',
   (precision, { parameters, frame, directA, ownB }) => {
-    const framing = frameCode(precision, frame, 'BLOCK_ROWS', 'BLOCK_COLS');
+    const framing = frameCode(precision, frame, ['BLOCK_ROWS', 'BLOCK_COLS']);
     const colQuads = parameters.tileCols / 4;
     return `
     enum {
@@ -147,21 +149,25 @@ export function multiplyOnCpu(call: Call, product: Product): void {
   const { a, b, c, batchCount } = product;
   const parameters = fitted(call, product, parametersFor(call, GEMM_CPU, Math.sqrt(c.rows * c.cols)));
   const { tileRows, tileCols, tilesDown, tilesAcross } = parameters;
-  const groups = groupsOf(product, tilesDown * tileRows, tilesAcross * tileCols);
 
   const holdsValues = precision.dtype === precision.valueDtype && !(precision.complex && a.conjugate);
   const directA = holdsValues && a.colStride === 1;
   const bPacking = packingOf(product, 'b', tileCols);
   const packers = Math.ceil(c.rows / (tilesDown * tileRows)) * (b.batchStride === 0 ? batchCount : 1);
   const ownB = packers <= MOST_PACKERS ? bPacking : undefined;
-  const kernel = blockKernel(precision, { parameters, frame: frameOf(call, product), directA, ownB });
 
-  const launch = (left: Operand, right: Operand): void =>
+  const launchWhole = (whole: Product): void =>
     executor.launch(
-      kernel,
-      { groups, local: [1, 1, 1] },
-      productArguments(call, { ...product, a: left, b: right }),
+      blockKernel(precision, { parameters, frame: frameOf(call, whole), directA, ownB }),
+      { groups: groupsOf(whole, tilesDown * tileRows, tilesAcross * tileCols), local: [1, 1, 1] },
+      productArguments(call, whole),
     );
+  const parts = fewestPartsOf(call, product);
+  const launch = (left: Operand, right: Operand): void => {
+    const readable = { ...product, a: left, b: right };
+    if (parts === 1) launchWhole(readable);
+    else multiplyInParts(call, readable, partDepthOf(product, parts), launchWhole);
+  };
   const withB = (left: Operand): void =>
     ownB ? launch(left, b) : withPanels(call, product, bPacking, (right) => launch(left, right));
   if (directA) withB(a);

@@ -15,6 +15,8 @@ export interface Frame {
   /** The operand that is a triangle. */
   readonly triangular: 'a' | 'b' | 'c' | undefined;
   readonly listed: boolean;
+  /** Whether it sums parts of a batch or of a product with a triangle. Those of one dense product need less. */
+  readonly parted: boolean;
   /** Whether C holds `value`s where A and B hold narrower `element`s. */
   readonly wide: boolean;
   readonly biased: boolean;
@@ -26,12 +28,15 @@ export function triangularOf({ a, b, c }: Product): Frame['triangular'] {
 }
 
 export function frameOf({ precision }: Call, product: Product): Frame {
-  const { alpha, beta, c, offsets, epilogue } = product;
+  const { alpha, beta, a, c, batchCount, offsets, partDepth, epilogue } = product;
+  const triangular = triangularOf(product);
+  const isPlain = !offsets && !triangular && (batchCount - 1) * partDepth < a.cols;
   return {
     alpha: alpha.source,
     beta: beta.source,
     aligned: runsOf(c) === 'depth',
-    triangular: triangularOf(product),
+    triangular,
+    parted: partDepth > 0 && !isPlain,
     listed: offsets !== undefined,
     wide: c.storage.dtype !== precision.dtype,
     biased: epilogue.bias !== undefined,
@@ -91,7 +96,8 @@ const WIDE_RESULT = `
 
 const BIAS_PARAMETERS = `, global const result_element *bias, ${BIAS_STEPS}`;
 
-function updateCode(precision: Precision, { aligned, triangular, wide, biased, activation }: Frame): string {
+function updateCode(precision: Precision, frame: Frame): string {
+  const { aligned, triangular, parted, wide, biased, activation } = frame;
   const clamped = (lane: number): string => `min(col + ${lane}, shape.cols - 1)`;
   const old = aligned ? 'load_results(line + col)' : quadOf((lane) => `load_result(line + ${clamped(lane)})`);
   const bias = quadOf(
@@ -126,7 +132,7 @@ function updateCode(precision: Precision, { aligned, triangular, wide, biased, a
       if (col >= shape.cols) return;
       global result_element *line = c + row * shape.row_stride;
       quad result = multiply_add_quad(spread(alpha), sum, (quad)(0));
-      ${triangular === 'c' ? withinTriangle : ''}
+      ${triangular === 'c' && !parted ? withinTriangle : ''}
       if (!is_zero(beta)) result = add_scaled_quad(beta, conjugate_quad_if(shape.conjugate, ${old}), result);
       ${biased ? `result += ${bias};` : ''}
       ${activation ? `result = ${quadOf((lane) => `activate(result.s${lane})`)};` : ''}
@@ -136,14 +142,14 @@ function updateCode(precision: Precision, { aligned, triangular, wide, biased, a
 }
 
 /** Where an operand is a triangle, groups skip its zeros, and the longest start first so that all end together. */
-function shareCode({ triangular }: Frame, rows: string, cols: string): string {
+function shareCode({ triangular, parted }: Frame, rows: string, cols: string): string {
   if (triangular === undefined || triangular === 'c') {
     const outside = `
       int offset = first_col - first_row;
       if (offset + ${cols} <= c_shape.lowest || offset - ${rows} >= c_shape.highest) return;`;
     return `
       uint first_row = get_group_id(1) * ${rows}, first_col = get_group_id(0) * ${cols};
-      uint first_depth = batch * part_depth, k = part_depth ? min(part_depth, a_shape.cols - first_depth) : a_shape.cols;
+      ${parted ? 'uint first_depth = 0, k = a_shape.cols;' : 'uint first_depth = batch * part_depth, k = part_depth ? min(part_depth, a_shape.cols - first_depth) : a_shape.cols;'}
       ${triangular ? outside : ''}`;
   }
   const [slow, fast] = triangular === 'a' ? ['first_row', 'first_col'] : ['first_col', 'first_row'];
@@ -156,8 +162,20 @@ function shareCode({ triangular }: Frame, rows: string, cols: string): string {
     uint k = lower ? min(${slow} + ${lines}, a_shape.cols) : a_shape.cols - ${slow};`;
 }
 
-/** `rows` and `cols` are OpenCL C for the part of C that a group computes. */
-export function frameCode(precision: Precision, frame: Frame, rows: string, cols: string): FrameCode {
+/** Narrows a group's share to its part of the depth, and makes `batch` the member that the part is of. */
+const PART_CODE = `
+  uint parts = (a_shape.cols + part_depth - 1) / part_depth, part_begin = batch % parts * part_depth;
+  uint part_end = min(first_depth + k, part_begin + part_depth);
+  first_depth = max(first_depth, part_begin);
+  k = max(part_end, first_depth) - first_depth;
+  batch /= parts;`;
+
+/** `tile` is OpenCL C for the part of C that a group computes. A kernel that only adds up parts has none. */
+export function frameCode(
+  precision: Precision,
+  frame: Frame,
+  tile?: readonly [rows: string, cols: string],
+): FrameCode {
   const [alpha, beta] = [scalarCode('alpha', frame.alpha), scalarCode('beta', frame.beta)];
   const offsets = frame.listed ? ', global const uint *offsets' : '';
   const bias = frame.biased ? ', bias, bias_origin, bias_row_step, bias_col_step' : '';
@@ -170,12 +188,13 @@ export function frameCode(precision: Precision, frame: Frame, rows: string, cols
       ${alpha.definition}
       ${beta.definition}
       uint batch = get_group_id(2);
-      ${shareCode(frame, rows, cols)}
+      ${tile ? shareCode(frame, ...tile) : 'uint k = 1;'}
+      ${frame.parted ? PART_CODE : ''}
       if (is_zero(alpha)) k = 0;
       if (k == 0) alpha = from_real(0);
       // As in Netlib, this leaves even the imaginary parts on a Hermitian diagonal.
-      ${frame.triangular === 'c' ? 'if (k == 0 && is_zero(beta - from_real(1))) return;' : ''}
-      c += ${operandStart('c', frame.listed)};
+      ${frame.triangular === 'c' && tile ? 'if (k == 0 && is_zero(beta - from_real(1))) return;' : ''}
+      c += ${frame.parted ? '(uint)get_group_id(2) * c_batch_stride' : operandStart('c', frame.listed)};
       c_shape.origin = 0;`,
   };
 }

@@ -60,7 +60,7 @@ const tiledKernel = template<Configuration>('gemm_tiled', (precision, { paramete
     tileLines,
     quadsPerItem: (tileLines * tileDepth) / 4 / groupSize,
   });
-  const framing = frameCode(precision, frame, 'TILE_ROWS', 'TILE_COLS');
+  const framing = frameCode(precision, frame, ['TILE_ROWS', 'TILE_COLS']);
 
   return `
     enum {
@@ -150,6 +150,7 @@ function loaderOf(operand: Operand): Loader {
 
 export const TILED: Schedule<GpuParameters> = {
   tunable: GEMM_GPU,
+  termsAtOnce: 1,
   accepts: () => true,
   reads: (_, operand) => runsOf(operand) !== 'none',
   repacked: () => 'lines',

@@ -2,6 +2,7 @@
 import { sizeOf } from '@warpline/core';
 import type { Call } from '../../call.js';
 import { everySetFor } from '../../tuning/lookup.js';
+import { fewestPartsOf, mostPartsOf, partDepthOf } from './deep-sums.js';
 import { triangularOf } from './frame.js';
 import type { Product } from './product.js';
 import type { Schedule, Tile } from './schedule.js';
@@ -14,8 +15,6 @@ export interface Plan {
 
 /** WebGPU does not tell. On a smaller GPU this costs small products a little. */
 const ASSUMED_UNITS = 128;
-/** Parts are whole tiles of depth in every schedule. */
-const PART_STEP = 64;
 
 /** In clock cycles: a group's start and end, a second launch, and each byte of a part's sums. */
 const GROUP_CYCLES = 1500;
@@ -27,9 +26,9 @@ function estimate(call: Call, schedule: Schedule, sets: readonly Tile[], product
   const units = call.info.computeUnits ?? ASSUMED_UNITS;
   const triangular = triangularOf(product);
   const partialBytes = c.rows * c.cols * sizeOf(call.precision.valueDtype);
-  const operandBytes = (c.rows + c.cols) * a.cols * sizeOf(call.precision.dtype);
-  const maySplit = batchCount === 1 && !offsets && !triangular;
-  const mostParts = maySplit ? Math.min(a.cols / PART_STEP, operandBytes / partialBytes) : 1;
+  const fewestParts = fewestPartsOf(call, product, schedule.termsAtOnce);
+  const maySplit = fewestParts > 1 || (batchCount === 1 && !offsets && !triangular);
+  const mostParts = maySplit ? mostPartsOf(call, product) : 1;
 
   let [best, least]: [Plan | undefined, number] = [undefined, Infinity];
   for (const parameters of sets) {
@@ -42,16 +41,16 @@ function estimate(call: Call, schedule: Schedule, sets: readonly Tile[], product
       triangular === 'a' || triangular === 'b' ? (a.cols + Math.max(tileRows, tileCols)) / 2 : a.cols;
     const step = (tileRows * tileCols) / multiplyAdds + (tileRows + tileCols) / elements;
 
-    // Beside no split, those that give each unit one group, two, four or eight.
+    // Beside the fewest parts, the splits that give each unit one group, two, four or eight.
     for (let share = 0; share <= 8; share = 2 * share || 1) {
-      const wanted = Math.floor(Math.min((share * units) / tiles, mostParts));
-      if (share > 0 && wanted < 2) continue;
-      const partDepth = share && Math.ceil(depth / wanted / PART_STEP) * PART_STEP;
-      const parts = share ? Math.ceil(depth / partDepth) : 1;
+      const wanted = share ? Math.floor(Math.min((share * units) / tiles, mostParts)) : fewestParts;
+      if (share > 0 && wanted <= fewestParts) continue;
+      const partDepth = wanted > 1 ? partDepthOf(product, wanted) : 0;
+      const parts = partDepth ? Math.ceil(depth / partDepth) : 1;
       const rounds = Math.ceil((tiles * parts) / units);
       // Too few groups on a unit leave it waiting for memory part of the time.
       const busy = Math.min(1, 0.4 + 0.6 * rounds * saturation);
-      const summing = share && SPLIT_CYCLES + parts * partialBytes * CYCLES_PER_PARTIAL_BYTE;
+      const summing = partDepth && SPLIT_CYCLES + batchCount * parts * partialBytes * CYCLES_PER_PARTIAL_BYTE;
       const cycles =
         (rounds * (partDepth || depth) * step) / busy +
         GROUP_CYCLES * Math.ceil(rounds * Math.min(1, saturation)) +

@@ -22,7 +22,7 @@ export interface Product {
   readonly batchCount: number;
   /** For each member of a batch that is not evenly spaced: where its A, B and C start, in batch strides. */
   readonly offsets?: Storage;
-  /** When not 0, the members of the batch are parts of one product, and each sums this much of the depth. */
+  /** When not 0, C and `batchCount` are those of parts, each of which sums this much of the depth of a member. */
   readonly partDepth: number;
   readonly epilogue: Epilogue;
 }

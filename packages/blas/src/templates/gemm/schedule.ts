@@ -23,6 +23,8 @@ export interface Speed {
 
 export interface Schedule<Set extends Tile = Tile> {
   readonly tunable: Tunable<Set>;
+  /** The terms that it is sure to add between one rounding of a sum and the next. */
+  readonly termsAtOnce: number;
   accepts(call: Call, product: Product): boolean;
   /** Whether it takes the operand as it lies. If not, the operand must be repacked. */
   reads(call: Call, operand: Operand): boolean;

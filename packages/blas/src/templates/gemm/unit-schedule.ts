@@ -158,7 +158,7 @@ const unitKernel = template<Configuration>(
   (precision, { parameters, shape, subgroupSize, a, b, frame }) => {
     const { tileRows, tileCols, tileDepthRuns, subgroupsDown, subgroupsAcross } = parameters;
     const { input, m, n, k } = shape;
-    const framing = frameCode(precision, frame, 'TILE_ROWS', 'TILE_COLS');
+    const framing = frameCode(precision, frame, ['TILE_ROWS', 'TILE_COLS']);
     return `
     enum {
       TILE_ROWS = ${tileRows}, TILE_COLS = ${tileCols}, RUN = ${runLength(precision)}, TILE_DEPTH = ${tileDepthRuns} * RUN,
@@ -235,6 +235,7 @@ const runsIn = (precision: Precision, operand: Operand): Runs => runsOf(operand,
 
 export const MATRIX_UNITS: Schedule<UnitParameters> = {
   tunable: GEMM_UNITS,
+  termsAtOnce: 4,
   accepts: () => true,
   reads: ({ precision }, operand) => runsIn(precision, operand) !== 'none',
   repacked: (_, operand) => (operand.colStride === 1 ? 'depth' : 'lines'),

@@ -7,6 +7,7 @@ import type { StoredMatrix } from '../../../operands/stored-matrix.js';
 import type { Precision } from '../../../precision.js';
 import type { Tunable } from '../../../tuning/tunable.js';
 import { nativeTemplate } from '../../template.js';
+import { fewestPartsOf } from '../deep-sums.js';
 import { biasArguments } from '../epilogue.js';
 import { triangularOf } from '../frame.js';
 import { runsOf, type Runs } from '../product.js';
@@ -94,7 +95,12 @@ const elementBytes = ({ dtype }: Precision): number => sizeOf(dtype);
 
 export const HOPPER: Schedule<HopperParameters> = {
   tunable: GEMM_HOPPER,
-  accepts: (_, product) => !product.offsets && !triangularOf(product),
+  termsAtOnce: 4,
+  // Its members are those of a batch or the parts of a sum, but not both.
+  accepts: (call, product) =>
+    !product.offsets &&
+    !triangularOf(product) &&
+    (product.batchCount === 1 || fewestPartsOf(call, product, HOPPER.termsAtOnce) === 1),
   reads: ({ precision }, operand) =>
     mappedRuns(operand) === 'depth' || (precision.dtype !== 'f32' && mappedRuns(operand) === 'lines'),
   repacked: ({ precision }, operand) =>
