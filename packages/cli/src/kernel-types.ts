@@ -1,20 +1,12 @@
 /** A program's kernels as TypeScript types. They admit what a launch admits, less its checks of range. */
 import type { CompiledKernel, KernelParameter, ValueLayout } from '@warpline/compiler';
-
-/** None where any buffer will do. */
-function dtypesOf(pointee: ValueLayout | undefined): string[] {
-  if (pointee && 'element' in pointee) return dtypesOf(pointee.element);
-  if (pointee?.kind !== 'scalar' || pointee.size === 1) return [];
-  const { scalar } = pointee;
-  const bits = scalar.slice(1);
-  if (!scalar.startsWith('f')) return [`i${bits}`, `u${bits}`];
-  return scalar === 'f16' ? [scalar] : [scalar, `c${2 * Number(bits)}`];
-}
+import { FORMATS } from '@warpline/compiler/unstable/formats';
+import { dtypesFor } from '@warpline/core/unstable';
 
 function valueType(layout: ValueLayout): string {
   switch (layout.kind) {
     case 'scalar':
-      return /^[iu]64$/.test(layout.scalar) ? 'number | bigint' : 'number';
+      return FORMATS[layout.scalar].js.startsWith('Big') ? 'number | bigint' : 'number';
     case 'vector':
     case 'array': {
       const element = valueType(layout.element);
@@ -37,8 +29,8 @@ const distinct = <Item>(items: readonly Item[]): Item[] => [...new Set(items)];
 
 /** One view of all the dtypes, since a union of views would refuse a buffer whose dtype is chosen at run time. */
 function bufferType(pointees: readonly (ValueLayout | undefined)[]): string {
-  const choices = pointees.map(dtypesOf);
-  if (choices.some((dtypes) => dtypes.length === 0)) return 'warpline.BufferView';
+  const choices = pointees.map(dtypesFor);
+  if (choices.includes(undefined)) return 'warpline.BufferView';
   const dtypes = distinct(choices.flat()).map((dtype) => `'${dtype}'`);
   return `warpline.BufferView<${dtypes.join(' | ')}>`;
 }

@@ -1,28 +1,11 @@
 /** A source can test for a device's features, so its kernels and their parameters may differ between devices. */
 import { compile, CompileError, type CompiledProgram, type LanguageProfile } from '@warpline/compiler';
+import { FEATURE_MACROS } from '@warpline/compiler/unstable';
 import { WarplineError } from '@warpline/core';
 import type { ProgramSource } from '@warpline/core/node';
-import type { Target } from '@warpline/core/translate';
+import { FULL_PROFILE } from '@warpline/core/unstable';
 
-/** The features that a source can test for, and the macros that tell it. */
-const MACROS: Readonly<Record<string, readonly string[]>> = {
-  f16: ['cl_khr_fp16'],
-  f64: ['cl_khr_fp64'],
-  subgroups: ['cl_khr_subgroups'],
-  atomics64: ['cl_khr_int64_base_atomics', 'cl_khr_int64_extended_atomics'],
-};
-const FEATURES = Object.keys(MACROS);
-
-export const FULL_PROFILE: LanguageProfile = { addressBits: 64, features: FEATURES };
-
-/** The devices that `translate` assumes. */
-export const TARGET_PROFILES: Readonly<Record<Target, LanguageProfile>> = {
-  cuda: FULL_PROFILE,
-  opencl: FULL_PROFILE,
-  wgsl: { addressBits: 32, features: ['f16', 'subgroups'] },
-  js: { addressBits: 32, features: FEATURES },
-  wasm: { addressBits: 32, features: FEATURES },
-};
+const FEATURES = FULL_PROFILE.features;
 
 /** Those with more features come first. */
 const EVERY_PROFILE: readonly LanguageProfile[] = FEATURES.reduce<string[][]>(
@@ -38,7 +21,7 @@ function missingFeatures({ features }: LanguageProfile): string[] {
 
 /** The source as it reads on a device without these features. */
 export function hideFeatures({ source, options }: ProgramSource, features: readonly string[]): ProgramSource {
-  const removals = features.flatMap((feature) => MACROS[feature]!).map((macro) => `-U${macro}`);
+  const removals = features.flatMap((feature) => FEATURE_MACROS[feature]!).map((macro) => `-U${macro}`);
   return { source, options: { ...options, flags: [...removals, ...[options.flags ?? []].flat()] } };
 }
 

@@ -2,7 +2,8 @@
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import { WarplineError } from '@warpline/core';
 import { readProgram, type ProgramSource } from '@warpline/core/node';
-import { FULL_PROFILE, tryCompile } from './profiles.js';
+import { FULL_PROFILE } from '@warpline/core/unstable';
+import { tryCompile } from './profiles.js';
 
 /** Each value is tried on an empty source, so that a bad one is not taken for an error in the file. */
 const collect =

@@ -1,10 +1,11 @@
 /** A kernel as the runtime sees it: what it takes, where that goes in the argument block, and its variants. */
+import type { NumberName } from './ir/formats.js';
 import type { BoundKernel, KernelDefinition, Size3 } from './ir/kernel.js';
-import type { FloatName, IntegerName, ScalarName } from './ir/types.js';
+import type { ScalarName } from './ir/types.js';
 
 /** The C layout of a value. */
 export type ValueLayout = { readonly size: number } & (
-  | { readonly kind: 'scalar'; readonly scalar: IntegerName | FloatName }
+  | { readonly kind: 'scalar'; readonly scalar: NumberName }
   | { readonly kind: 'vector' | 'array'; readonly element: ValueLayout; readonly length: number }
   | {
       readonly kind: 'struct' | 'union';

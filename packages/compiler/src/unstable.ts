@@ -2,6 +2,7 @@
 import type { BoundKernel } from './ir/kernel.js';
 import type { KernelVariant } from './kernel-interface.js';
 
+export { FEATURE_MACROS } from './front/c/preprocessor/predefined.js';
 export * as build from './ir/build.js';
 export type * from './ir/expressions.js';
 export * from './ir/intrinsics.js';

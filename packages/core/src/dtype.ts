@@ -1,3 +1,5 @@
+import type { ValueLayout } from '@warpline/compiler';
+import { FORMATS, NUMBER_NAMES, type NumberName } from '@warpline/compiler/unstable/formats';
 import { describe, invalidArgument, WarplineError } from './errors.js';
 
 interface HostArrays<Backing extends ArrayBufferLike> {
@@ -70,21 +72,27 @@ interface DtypeFacts {
   readonly array: new (buffer: ArrayBuffer, byteOffset?: number, length?: number) => HostArray;
 }
 
-export const DTYPES: Readonly<Record<Dtype, DtypeFacts>> = {
-  i8: { size: 1, component: 'i8', array: Int8Array },
-  u8: { size: 1, component: 'u8', array: Uint8Array },
-  i16: { size: 2, component: 'i16', array: Int16Array },
-  u16: { size: 2, component: 'u16', array: Uint16Array },
-  i32: { size: 4, component: 'i32', array: Int32Array },
-  u32: { size: 4, component: 'u32', array: Uint32Array },
-  i64: { size: 8, component: 'i64', array: BigInt64Array },
-  u64: { size: 8, component: 'u64', array: BigUint64Array },
-  f16: { size: 2, component: 'f16', array: Uint16Array },
-  f32: { size: 4, component: 'f32', array: Float32Array },
-  f64: { size: 8, component: 'f64', array: Float64Array },
-  c64: { size: 8, component: 'f32', array: Float32Array },
-  c128: { size: 16, component: 'f64', array: Float64Array },
-};
+function factsOf(component: NumberName, count: number): DtypeFacts {
+  const { size, js } = FORMATS[component];
+  return { size: count * size, component, array: globalThis[`${js}Array`] };
+}
+
+export const DTYPES = {
+  ...Object.fromEntries(NUMBER_NAMES.map((name) => [name, factsOf(name, 1)])),
+  c64: factsOf('f32', 2),
+  c128: factsOf('f64', 2),
+} as Readonly<Record<Dtype, DtypeFacts>>;
+
+/** The dtypes that a pointer takes, the natural one first, or nothing if it takes any. */
+export function dtypesFor(pointee: ValueLayout | undefined): Dtype[] | undefined {
+  if (pointee && 'element' in pointee) return dtypesFor(pointee.element);
+  if (pointee?.kind !== 'scalar' || pointee.size === 1) return undefined;
+  const { scalar } = pointee;
+  if (FORMATS[scalar].category === 'float')
+    return (Object.keys(DTYPES) as Dtype[]).filter((dtype) => DTYPES[dtype].component === scalar);
+  // As in C, an integer may be read with either sign.
+  return [scalar, `${scalar.startsWith('i') ? 'u' : 'i'}${scalar.slice(1)}` as Dtype];
+}
 
 /** The size of one element in bytes. */
 export function sizeOf(dtype: Dtype): number {

@@ -1,4 +1,4 @@
-import { halfBits } from '@warpline/compiler/unstable/half';
+import { encodeFloat, FORMATS } from '@warpline/compiler/unstable/formats';
 import { fromHalf, toHalf } from '@warpline/core';
 import { expect, it } from 'vitest';
 
@@ -12,6 +12,6 @@ it('a half argument or constant is rounded as an array of halves is: at every ha
     .concat(Number.MIN_VALUE, Number.MAX_VALUE)
     .flatMap((value) => [value, -value]);
   const expected = toHalf(values);
-  expect(values.filter((value, index) => halfBits(value) !== expected[index])).toEqual([]);
-  expect(fromHalf(Uint16Array.of(halfBits(NaN)))[0]).toBeNaN();
+  expect(values.filter((value, index) => encodeFloat(FORMATS.f16, value) !== expected[index])).toEqual([]);
+  expect(fromHalf(Uint16Array.of(encodeFloat(FORMATS.f16, NaN)))[0]).toBeNaN();
 });

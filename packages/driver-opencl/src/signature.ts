@@ -1,4 +1,5 @@
 /** Checks a declared signature against a `cl_kernel`, as far as the runtime describes its parameters. */
+import { FORMATS } from '@warpline/compiler/unstable/formats';
 import type { NativeKernel, NativeParameter, ValueLayout } from '@warpline/core/driver';
 import { checkParameterCount, signatureError } from '@warpline/ffi/unstable';
 import type { Api } from './api.js';
@@ -17,23 +18,9 @@ const ADDRESS_SPACES: Readonly<Record<number, { prefix: string; kind: NativePara
   0x119e: { prefix: '', kind: 'value' },
 };
 
-const SCALAR_NAMES = {
-  i8: 'char',
-  u8: 'uchar',
-  i16: 'short',
-  u16: 'ushort',
-  i32: 'int',
-  u32: 'uint',
-  i64: 'long',
-  u64: 'ulong',
-  f16: 'half',
-  f32: 'float',
-  f64: 'double',
-};
-
 function scalarNameOf(layout: ValueLayout | undefined): string | undefined {
   if (layout?.kind === 'vector') return scalarNameOf(layout.element);
-  return layout?.kind === 'scalar' ? SCALAR_NAMES[layout.scalar] : undefined;
+  return layout?.kind === 'scalar' ? FORMATS[layout.scalar].c : undefined;
 }
 
 /** A struct or a typedef has a name that says nothing of its elements, and so agrees with anything. */
@@ -41,7 +28,7 @@ function hasSameElements(parameter: NativeParameter, typeName: string): boolean 
   if (parameter.kind === 'local') return true;
   const declared = scalarNameOf(parameter.kind === 'value' ? parameter.layout : parameter.pointee);
   const real = typeName.replace(/(2|3|4|8|16)?\s*\*?$/, '');
-  return !declared || declared === real || !Object.values(SCALAR_NAMES).includes(real);
+  return !declared || declared === real || !Object.values(FORMATS).some(({ c }) => c === real);
 }
 
 export function checkSignature(cl: Api, handle: bigint, kernel: NativeKernel): void {

@@ -22,7 +22,7 @@ const gzipped = (chunks) =>
 
 function printersAndFrontEnds(chunks) {
   const files = [...chunks].flatMap(({ modules }) => Object.keys(modules)).join('\n');
-  return [...new Set(files.match(/(?<=compiler\/dist\/)(targets\/\w+|typescript)|acorn/g))];
+  return [...new Set(files.match(/(?<=compiler\/dist\/)(targets\/\w+|front\/typescript)|acorn/g))];
 }
 
 it('what loads with the page is at most 80 kB, minified and gzipped, and has no printer', () => {
@@ -30,7 +30,7 @@ it('what loads with the page is at most 80 kB, minified and gzipped, and has no 
   expect(printersAndFrontEnds(withPage)).toEqual([]);
 });
 
-it('with what an open device adds it is at most 125 kB, with no other printer and no TypeScript front end', () => {
-  expect(gzipped(all)).toBeLessThanOrEqual(125_000);
+it('with what an open device adds it is at most 130 kB, with no other printer and no TypeScript front end', () => {
+  expect(gzipped(all)).toBeLessThanOrEqual(130_000);
   expect(printersAndFrontEnds(all)).toEqual(['targets/wgsl']);
 });

@@ -3,8 +3,9 @@ import type { CommandUnknownOpts } from '@commander-js/extra-typings';
 import { defineProgram, WarplineError, type Program } from '@warpline/core';
 import type { ProgramSource } from '@warpline/core/node';
 import { translate } from '@warpline/core/translate';
+import { TARGET_PROFILES } from '@warpline/core/unstable';
 import { describeFailure, report } from '../output.js';
-import { attempt, compileForEveryDevice, hideFeatures, TARGET_PROFILES, type Reading } from '../profiles.js';
+import { attempt, compileForEveryDevice, hideFeatures, type Reading } from '../profiles.js';
 import { DEFINE, INCLUDE, readSource } from '../source-options.js';
 
 /** `featuresVary` if some of a driver's devices lack features that others have. */

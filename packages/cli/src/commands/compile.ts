@@ -1,9 +1,10 @@
 import { Option, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import { defineProgram, WarplineError } from '@warpline/core';
 import { translate } from '@warpline/core/translate';
+import { TARGET_PROFILES } from '@warpline/core/unstable';
 import { positiveInteger } from '../device-options.js';
 import { report, save } from '../output.js';
-import { TARGET_PROFILES, tryCompile } from '../profiles.js';
+import { tryCompile } from '../profiles.js';
 import { DEFINE, INCLUDE, readSource } from '../source-options.js';
 import { blameOptions, UsageError } from '../usage-error.js';
 

@@ -34,16 +34,16 @@ export interface Kernels {
   sum:
     | {
         /** `global ulong *` or `global uint *` */
-        readonly x: warpline.BufferView<'i64' | 'u64' | 'i32' | 'u32'>;
+        readonly x: warpline.BufferView<'u64' | 'i64' | 'u32' | 'i32'>;
       }
-    | readonly [warpline.BufferView<'i64' | 'u64' | 'i32' | 'u32'>]
+    | readonly [warpline.BufferView<'u64' | 'i64' | 'u32' | 'i32'>]
     | {
         /** `global ulong *` or `global uint *` */
-        readonly x: warpline.BufferView<'i64' | 'u64' | 'i32' | 'u32'>;
+        readonly x: warpline.BufferView<'u64' | 'i64' | 'u32' | 'i32'>;
         /** `local int *` */
         readonly scratch: warpline.LocalMemory;
       }
-    | readonly [warpline.BufferView<'i64' | 'u64' | 'i32' | 'u32'>, warpline.LocalMemory];
+    | readonly [warpline.BufferView<'u64' | 'i64' | 'u32' | 'i32'>, warpline.LocalMemory];
   plain:
     | Record<string, never>
     | readonly [];

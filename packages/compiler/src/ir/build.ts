@@ -13,12 +13,13 @@ import type {
   Variable,
   WorkItemQuery,
 } from './expressions.js';
-import { roundToHalf } from './half.js';
+import { roundFloat } from './formats.js';
 import type { IntrinsicName } from './intrinsics.js';
 import type { Span } from './span.js';
 import type { Assign, Block, Declare, If, Store } from './statements.js';
 import {
   alignmentOf,
+  formatOf,
   maskOf,
   pointerTo,
   sameType,
@@ -36,10 +37,8 @@ import {
 /** A constant, wrapped or rounded into `type`. Integer types take whole numbers only. */
 export function constant(type: ScalarType, value: number | bigint): Constant {
   if (type.category === 'bool') return { kind: 'constant', type, value: value ? 1 : 0 };
-  if (type.category === 'float') {
-    const round = type.size === 2 ? roundToHalf : type.size === 4 ? Math.fround : Number;
-    return { kind: 'constant', type, value: round(Number(value)) };
-  }
+  if (type.category === 'float')
+    return { kind: 'constant', type, value: roundFloat(formatOf(type), Number(value)) };
   const bits = type.size * 8;
   const wrapped =
     type.category === 'signed' ? BigInt.asIntN(bits, BigInt(value)) : BigInt.asUintN(bits, BigInt(value));

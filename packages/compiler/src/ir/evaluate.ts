@@ -2,7 +2,7 @@
 import { constant } from './build.js';
 import type { BinaryOperator, CompareOperator, Constant, Expression } from './expressions.js';
 import type { IntrinsicName } from './intrinsics.js';
-import { F16, F32, F64, type ScalarType } from './types.js';
+import { F32, F64, isShortFloat, type ScalarType } from './types.js';
 
 type Value = number | bigint;
 
@@ -49,14 +49,14 @@ function conversion(type: ScalarType, value: Value): Value | undefined {
     if (typeof value === 'bigint') return value;
     return Number.isFinite(value) ? Math.trunc(value) : undefined;
   }
-  if (type !== F32 || typeof value !== 'bigint') return value;
+  if (type === F64 || typeof value !== 'bigint') return value;
   // Going through a double would round twice. One sticky bit stands for the bits that a double may drop.
   const isExact = Number.isSafeInteger(Number(value)) || (value & 0x7ffn) === 0n;
   return isExact ? value : (value & ~0x7ffn) | 0x800n;
 }
 
 function reinterpretation(type: ScalarType, from: ScalarType, value: Value): Value | undefined {
-  if (type === F16 || from === F16) return undefined;
+  if (isShortFloat(type) || isShortFloat(from)) return undefined;
   const view = new DataView(new ArrayBuffer(8));
   if (from === F32) view.setFloat32(0, Number(value), true);
   else if (from === F64) view.setFloat64(0, Number(value), true);

@@ -1,7 +1,7 @@
 /** Fragments: small matrices that a subgroup holds together, and multiplies on a matrix unit. */
 import type { Expression } from './expressions.js';
 import type { MatrixOperation } from './statements.js';
-import { F16, F32, F64, type PointerType, type ScalarType, type StructType } from './types.js';
+import { F32, F64, SCALARS, type PointerType, type ScalarType, type StructType } from './types.js';
 
 /** `tf32` is a `float` of which ten bits of the mantissa count. */
 export type MatrixElement = MatrixShape['input'];
@@ -27,7 +27,7 @@ export const FRAGMENT_LANES = 32;
 
 /** What memory holds. */
 export function memoryElementOf({ element }: Fragment): ScalarType {
-  return { f16: F16, tf32: F32, f32: F32, f64: F64 }[element];
+  return SCALARS[element === 'tf32' ? 'f32' : element];
 }
 
 /** What a fragment's struct holds. */

@@ -1,8 +1,7 @@
+import { FORMATS, NUMBER_NAMES, type NumberFormat, type NumberName } from './formats.js';
 import type { Fragment } from './fragments.js';
 
-export type IntegerName = 'i8' | 'u8' | 'i16' | 'u16' | 'i32' | 'u32' | 'i64' | 'u64';
-export type FloatName = 'f16' | 'f32' | 'f64';
-export type ScalarName = 'bool' | IntegerName | FloatName;
+export type ScalarName = 'bool' | NumberName;
 export type VectorLength = 2 | 3 | 4 | 8 | 16;
 export type AddressSpace = 'private' | 'local' | 'global' | 'constant';
 
@@ -63,38 +62,32 @@ export type NumericType = ScalarType | VectorType;
 export type ValueType = NumericType | PointerType;
 export type Type = ValueType | ArrayType | StructType | VoidType;
 
-function scalar(name: ScalarName, category: ScalarType['category'], size: number): ScalarType {
-  return { kind: 'scalar', name, category, size };
+export const VOID: VoidType = { kind: 'void' };
+export const BOOL: ScalarType = { kind: 'scalar', name: 'bool', category: 'bool', size: 1 };
+
+export const SCALARS = Object.fromEntries(
+  NUMBER_NAMES.map((name) => [
+    name,
+    { kind: 'scalar', name, category: FORMATS[name].category, size: FORMATS[name].size },
+  ]),
+) as Readonly<Record<NumberName, ScalarType>>;
+
+export const { i8: I8, u8: U8, i16: I16, u16: U16, i32: I32, u32: U32, i64: I64, u64: U64 } = SCALARS;
+export const { f16: F16, f32: F32, f64: F64 } = SCALARS;
+
+/** A `bool` has that of the `u8` which holds it in memory. */
+export function formatOf({ name }: ScalarType): NumberFormat {
+  return FORMATS[name === 'bool' ? 'u8' : name];
 }
 
-export const VOID: VoidType = { kind: 'void' };
-export const BOOL = scalar('bool', 'bool', 1);
-export const I8 = scalar('i8', 'signed', 1);
-export const U8 = scalar('u8', 'unsigned', 1);
-export const I16 = scalar('i16', 'signed', 2);
-export const U16 = scalar('u16', 'unsigned', 2);
-export const I32 = scalar('i32', 'signed', 4);
-export const U32 = scalar('u32', 'unsigned', 4);
-export const I64 = scalar('i64', 'signed', 8);
-export const U64 = scalar('u64', 'unsigned', 8);
-export const F16 = scalar('f16', 'float', 2);
-export const F32 = scalar('f32', 'float', 4);
-export const F64 = scalar('f64', 'float', 8);
+/** Whether it is a float that the host has only as its bits. */
+export function isShortFloat(type: ScalarType): boolean {
+  return type.category === 'float' && formatOf(type).storage !== type.name;
+}
 
-const C_NAMES: Readonly<Record<ScalarName, string>> = {
-  bool: 'bool',
-  i8: 'char',
-  u8: 'uchar',
-  i16: 'short',
-  u16: 'ushort',
-  i32: 'int',
-  u32: 'uint',
-  i64: 'long',
-  u64: 'ulong',
-  f16: 'half',
-  f32: 'float',
-  f64: 'double',
-};
+export function computeTypeOf(type: ScalarType): ScalarType {
+  return SCALARS[formatOf(type).compute];
+}
 
 const vectors = new Map<string, VectorType>();
 
@@ -180,9 +173,9 @@ export function sameType(a: Type, b: Type): boolean {
 export function typeName(type: Type): string {
   switch (type.kind) {
     case 'scalar':
-      return C_NAMES[type.name];
+      return type === BOOL ? 'bool' : formatOf(type).c;
     case 'vector':
-      return `${C_NAMES[type.element.name]}${type.length}`;
+      return `${typeName(type.element)}${type.length}`;
     case 'pointer':
       return `${type.space === 'private' ? '' : `${type.space} `}${typeName(type.pointee)} *`;
     case 'array':

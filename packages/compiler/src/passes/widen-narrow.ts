@@ -9,7 +9,7 @@ import * as build from '../ir/build.js';
 import type { Binary, BinaryOperator, Expression } from '../ir/expressions.js';
 import type { Block } from '../ir/statements.js';
 import { BOOL, F16, F32, I32, U32, vectorOf, type ScalarType, type Type } from '../ir/types.js';
-import { halfBits } from '../ir/half.js';
+import { encodeFloat, FORMATS } from '../ir/formats.js';
 import { retype } from './retype.js';
 
 function isNarrow(type: Type): type is ScalarType {
@@ -43,7 +43,7 @@ function widen(node: Expression): Expression {
   const widened = { ...node, type: wordFor(type) } as Expression;
   switch (node.kind) {
     case 'constant':
-      return type === F16 ? build.constant(U32, halfBits(Number(node.value))) : widened;
+      return type === F16 ? build.constant(U32, encodeFloat(FORMATS.f16, Number(node.value))) : widened;
     case 'argument': {
       const word = { ...node, type: U32, offset: node.offset & ~3 };
       return wrap(type, apply('>>', word, 8 * (node.offset & 3)));

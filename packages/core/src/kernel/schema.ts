@@ -1,9 +1,11 @@
 /** One description of a parameter gives its type in the kernel, its type at the launch, and its layout. */
+import { NUMBER_NAMES } from '@warpline/compiler/unstable/formats';
 import type { DataType, ParameterType } from '@warpline/compiler/unstable/typescript';
 import type { Dtype } from '../dtype.js';
 import { describe, invalidArgument } from '../errors.js';
 
 type LaneDtype = Exclude<Dtype, 'i64' | 'u64' | 'c64' | 'c128'>;
+const LANE_DTYPES = NUMBER_NAMES.filter((name) => name !== 'i64' && name !== 'u64');
 
 /** Describes a number or a vector in a schema, as `f32` and `vec4f` do. */
 export interface ValueType<T extends LaneDtype = LaneDtype, Lanes extends 1 | 2 | 3 | 4 = 1 | 2 | 3 | 4> {
@@ -61,8 +63,7 @@ export const vec4u: ValueType<'u32', 4> = { dtype: 'u32', lanes: 4 };
 
 export function checkData(subject: string, given: unknown): DataType {
   const { dtype, lanes } = (given ?? {}) as Partial<DataType>;
-  if (/^([iu](8|16|32)|f(16|32|64))$/.test(dtype!) && [1, 2, 3, 4].includes(lanes!))
-    return { dtype: dtype!, lanes: lanes! };
+  if (LANE_DTYPES.includes(dtype!) && [1, 2, 3, 4].includes(lanes!)) return { dtype: dtype!, lanes: lanes! };
   throw invalidArgument(
     `${subject} is ${describe(given)}. Pass a type from @warpline/core/kernel, such as f32.`,
   );

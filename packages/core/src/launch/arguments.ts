@@ -2,7 +2,7 @@ import type { KernelParameter, ValueLayout } from '@warpline/compiler';
 import { brand } from '../brand.js';
 import { BufferView } from '../buffer.js';
 import type { Context } from '../context.js';
-import { createHostArray, type Dtype } from '../dtype.js';
+import { createHostArray, dtypesFor } from '../dtype.js';
 import { describe, invalidArgument, type WarplineError } from '../errors.js';
 import type { TensorMap } from '../native/tensor-map.js';
 
@@ -48,18 +48,6 @@ function scalarAlignment(layout: ValueLayout): number {
   if (layout.kind === 'scalar') return layout.size;
   if ('element' in layout) return scalarAlignment(layout.element);
   return Math.max(1, ...layout.fields.map((field) => scalarAlignment(field.layout)));
-}
-
-/** The dtypes that a pointer takes, the natural one first, or nothing if it takes any. */
-function dtypesFor(pointee: ValueLayout | undefined): Dtype[] | undefined {
-  if (pointee && 'element' in pointee) return dtypesFor(pointee.element);
-  if (pointee?.kind !== 'scalar' || pointee.size === 1) return undefined;
-  const { scalar } = pointee;
-  if (scalar === 'f16') return ['f16'];
-  if (scalar === 'f32') return ['f32', 'c64'];
-  if (scalar === 'f64') return ['f64', 'c128'];
-  // As in C, an integer may be read with either sign.
-  return [scalar, `${scalar.startsWith('i') ? 'u' : 'i'}${scalar.slice(1)}` as Dtype];
 }
 
 /** A function that checks the argument for a buffer parameter. Its errors begin with `label`. */

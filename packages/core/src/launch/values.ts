@@ -1,5 +1,5 @@
 /** Checks JavaScript values and stores them with C's layout. */
-import { halfBits } from '@warpline/compiler/unstable/half';
+import { encodeFloat, FORMATS } from '@warpline/compiler/unstable/formats';
 import type { ValueLayout } from '@warpline/compiler';
 import { DTYPES, type Dtype, type Scalar } from '../dtype.js';
 import { describe, invalidArgument, type WarplineError } from '../errors.js';
@@ -17,13 +17,13 @@ function floatPacker(scalar: ScalarName, view: DataView, offset: number, label: 
     if (typeof value !== 'number') throw mismatch(label, value, 'a number');
     if (scalar === 'f32') view.setFloat32(offset, value, true);
     else if (scalar === 'f64') view.setFloat64(offset, value, true);
-    else view.setUint16(offset, halfBits(value), true);
+    else view.setUint16(offset, encodeFloat(FORMATS[scalar], value), true);
   };
 }
 
 function integerPacker(scalar: ScalarName, view: DataView, offset: number, label: string): Packer {
   const bits = DTYPES[scalar].size * 8;
-  const least = scalar.startsWith('i') ? -(2 ** (bits - 1)) : 0;
+  const least = FORMATS[scalar].category === 'signed' ? -(2 ** (bits - 1)) : 0;
   const most = least + 2 ** bits - 1;
   return (value) => {
     if (typeof value !== 'number' || !Number.isInteger(value) || value < least || value > most) {
@@ -56,7 +56,7 @@ export function setLong(view: DataView, offset: number, value: number): void {
 }
 
 function scalarPacker(scalar: ScalarName, view: DataView, offset: number, label: string): Packer {
-  if (scalar.startsWith('f')) return floatPacker(scalar, view, offset, label);
+  if (FORMATS[scalar].category === 'float') return floatPacker(scalar, view, offset, label);
   return (DTYPES[scalar].size === 8 ? longPacker : integerPacker)(scalar, view, offset, label);
 }
 

@@ -1,3 +1,4 @@
+import { FORMATS } from '@warpline/compiler/unstable/formats';
 import { BufferView } from '../buffer.js';
 import type { TensorLayout } from '../driver/native-programs.js';
 import { sizeOf } from '../dtype.js';
@@ -79,7 +80,7 @@ function layoutOf({ dtype, length, byteOffset }: BufferView, options: TensorMapO
   checkCounts('strides', strides, rank - 1, MAX_STRIDE_BYTES / elementBytes - 1);
   checkChoice('swizzle', swizzle, [0, 32, 64, 128]);
   checkChoice('l2Promotion', l2Promotion, [0, 64, 128, 256]);
-  checkChoice('outOfBounds', outOfBounds, dtype.startsWith('f') ? ['zero', 'nan'] : ['zero']);
+  checkChoice('outOfBounds', outOfBounds, FORMATS[dtype].category === 'float' ? ['zero', 'nan'] : ['zero']);
   if (tf32 && dtype !== 'f32') throw refusal(`tf32 is for an f32 buffer, but this one is ${dtype}`);
 
   const byteStrides = strides.map((stride) => stride * elementBytes);

@@ -8,7 +8,7 @@ import { describe, invalidArgument, toWarplineError } from '../errors.js';
 import { callCompiler } from '../launch/variant.js';
 import type { Program, ProgramOptions } from '../program.js';
 import { contextOf } from '../programs/device-context.js';
-import { FULL_PROFILE } from '../programs/source-program.js';
+import { FULL_PROFILE } from '../programs/profiles.js';
 import { flagsOn } from '../programs/source-unit.js';
 
 /** The file's path is the program's name. */

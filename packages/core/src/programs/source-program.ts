@@ -12,13 +12,9 @@ import { checkPrintOptions, type PrintOptions } from '../print/print-buffer.js';
 import { Program, type KernelTypes, type ProgramOptions, type Recipe } from '../program.js';
 import { Build } from './build.js';
 import type { PortableProgram } from './foreign-kernel.js';
+import { FULL_PROFILE } from './profiles.js';
 import { captureUnit, tagValue } from './source-unit.js';
 
-/** How a program with no device is read when it is asked for its kernels' names and parameters. */
-export const FULL_PROFILE: LanguageProfile = {
-  addressBits: 64,
-  features: ['f16', 'f64', 'subgroups', 'atomics64'],
-};
 const MAX_REMEMBERED_BUILDS = 128;
 
 /** By source and options, the least recently asked for first. */

@@ -1,5 +1,5 @@
 /** A kernel in each driver's language, with no device. It is an entry point of its own, as it loads every printer. */
-import { specialize, type KernelVariant, type LanguageProfile } from '@warpline/compiler';
+import { specialize, type KernelVariant } from '@warpline/compiler';
 import { printCuda } from '@warpline/compiler/cuda';
 import { printJs } from '@warpline/compiler/js';
 import { printOpenCl } from '@warpline/compiler/opencl';
@@ -11,7 +11,8 @@ import type { Extent } from '../launch/grid.js';
 import { callCompiler } from '../launch/variant.js';
 import { Kernel } from '../program.js';
 import { findKernel } from '../programs/build.js';
-import { FULL_PROFILE, SourceRecipe } from '../programs/source-program.js';
+import { TARGET_PROFILES } from '../programs/profiles.js';
+import { SourceRecipe } from '../programs/source-program.js';
 
 /** What kernels are translated to. */
 export type Target = 'wgsl' | 'cuda' | 'opencl' | 'js' | 'wasm';
@@ -24,14 +25,12 @@ export interface TranslateOptions {
   readonly localMemory?: number;
 }
 
-const CPU_PROFILE: LanguageProfile = { ...FULL_PROFILE, addressBits: 32 };
-
-const TARGETS: Record<Target, [LanguageProfile, (variant: KernelVariant) => string | Uint8Array]> = {
-  wgsl: [{ addressBits: 32, features: ['f16', 'subgroups'] }, (variant) => printWgsl(variant).source],
-  cuda: [FULL_PROFILE, (variant) => printCuda(variant).source],
-  opencl: [FULL_PROFILE, (variant) => printOpenCl(variant).source],
-  js: [CPU_PROFILE, printJs],
-  wasm: [CPU_PROFILE, (variant) => compileWasm(variant, { sharedMemory: false, relaxedSimd: false }).bytes],
+const PRINTERS: Record<Target, (variant: KernelVariant) => string | Uint8Array> = {
+  wgsl: (variant) => printWgsl(variant).source,
+  cuda: (variant) => printCuda(variant).source,
+  opencl: (variant) => printOpenCl(variant).source,
+  js: printJs,
+  wasm: (variant) => compileWasm(variant, { sharedMemory: false, relaxedSimd: false }).bytes,
 };
 
 const MAX_GROUP_SIZE = 4096;
@@ -69,12 +68,11 @@ export function translate(
 ): string | Uint8Array {
   if (!(kernel instanceof Kernel && kernel.program.recipe instanceof SourceRecipe))
     throw invalidArgument(`translate: got ${describe(kernel)}. Pass a kernel in OpenCL C or TypeScript.`);
-  if (!Object.hasOwn(TARGETS, target))
+  if (!Object.hasOwn(PRINTERS, target))
     throw invalidArgument(
-      `translate: the target is ${describe(target)}. Pass one of ${Object.keys(TARGETS).join(', ')}.`,
+      `translate: the target is ${describe(target)}. Pass one of ${Object.keys(PRINTERS).join(', ')}.`,
     );
-  const [profile, print] = TARGETS[target];
-  const compiled = findKernel(kernel.program.recipe.outline(profile), kernel.name);
+  const compiled = findKernel(kernel.program.recipe.outline(TARGET_PROFILES[target]), kernel.name);
   const { parameters, printing, requiredLocalSize } = compiled;
   const localSize = localSizeOf(options.local ?? requiredLocalSize ?? 64);
   if (requiredLocalSize?.some((size, axis) => size !== localSize[axis]))
@@ -84,7 +82,7 @@ export function translate(
   const { bytes } = localMemory(options.localMemory ?? 1024);
   const buffers = [...parameters.filter(({ kind }) => kind === 'buffer'), ...(printing ? [printing] : [])];
   return callCompiler(() =>
-    print(
+    PRINTERS[target](
       specialize(compiled, {
         localSize,
         guarded: !compiled.usesGroup,

@@ -1,22 +1,23 @@
 /** The fragment types, such as `fragment_a_half_16x16`. Each is a struct with room for its emulation. */
+import { FORMATS } from '../../ir/formats.js';
 import { FRAGMENT_LANES, slotTypeOf, type Fragment, type MatrixElement } from '../../ir/fragments.js';
 import { arrayOf, sizeOf } from '../../ir/types.js';
 import type { CRecord } from './check/types.js';
 
 const SIDES = [8, 16];
 const DEPTHS = [4, 8, 16];
-const INPUTS = { half: 'f16', tf32: 'tf32', float: 'f32', double: 'f64' } as const;
+const INPUTS: readonly MatrixElement[] = ['f16', 'tf32', 'f32', 'f64'];
 
 function named(
   role: Fragment['role'],
-  elements: Record<string, MatrixElement>,
+  elements: readonly MatrixElement[],
   heights: number[],
   widths: number[],
 ): [string, Fragment][] {
-  return Object.entries(elements).flatMap(([name, element]) =>
+  return elements.flatMap((element) =>
     heights.flatMap((rows) =>
       widths.map((cols): [string, Fragment] => [
-        `fragment_${role}_${name}_${rows}x${cols}`,
+        `fragment_${role}_${element === 'tf32' ? element : FORMATS[element].c}_${rows}x${cols}`,
         { role, element, rows, cols },
       ]),
     ),
@@ -26,7 +27,7 @@ function named(
 export const FRAGMENTS: ReadonlyMap<string, Fragment> = new Map([
   ...named('a', INPUTS, SIDES, DEPTHS),
   ...named('b', INPUTS, DEPTHS, SIDES),
-  ...named('c', { float: 'f32', double: 'f64' }, SIDES, SIDES),
+  ...named('c', ['f32', 'f64'], SIDES, SIDES),
 ]);
 
 function recordOf(name: string, fragment: Fragment, subgroupSize: number): CRecord {

@@ -1,11 +1,11 @@
 /** The types that OpenCL C names without a declaration. */
-import { F16, F32, F64, I16, I32, I64, I8, typeName, U16, U32, U64, U8, vectorOf } from '../../ir/types.js';
+import { SCALARS, typeName, vectorOf } from '../../ir/types.js';
 import type { NumericType } from '../../ir/types.js';
 
 export const VECTOR_LENGTHS: readonly number[] = [2, 3, 4, 8, 16];
 
 export const NUMERIC_TYPES: ReadonlyMap<string, NumericType> = new Map(
-  [I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64]
+  Object.values(SCALARS)
     .flatMap((element) => [element, ...VECTOR_LENGTHS.map((length) => vectorOf(element, length))])
     .map((type) => [typeName(type), type]),
 );

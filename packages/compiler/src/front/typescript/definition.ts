@@ -1,8 +1,9 @@
 /** What the front end is given: a function's text, and the types that the text cannot tell. */
+import type { NumberName } from '../../ir/formats.js';
 
 /** A scalar, or a vector of two to four lanes. */
 export interface DataType {
-  readonly dtype: 'i8' | 'u8' | 'i16' | 'u16' | 'i32' | 'u32' | 'f16' | 'f32' | 'f64';
+  readonly dtype: Exclude<NumberName, 'i64' | 'u64'>;
   readonly lanes: number;
 }
 

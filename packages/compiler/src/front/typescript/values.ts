@@ -1,4 +1,5 @@
 /** What an expression stands for. Only numbers and arrays exist at run time; `code` is OpenCL C. */
+import { FORMATS } from '../../ir/formats.js';
 import type { Node } from 'acorn';
 import type { ArrayType, DataType, ParameterType } from './definition.js';
 
@@ -85,33 +86,6 @@ export type Value =
   | NewArray
   | { readonly kind: 'void'; readonly code: string };
 
-const C_NAMES = {
-  bool: 'bool',
-  i8: 'char',
-  u8: 'uchar',
-  i16: 'short',
-  u16: 'ushort',
-  i32: 'int',
-  u32: 'uint',
-  mixed: 'long',
-  f16: 'half',
-  f32: 'float',
-  f64: 'double',
-};
-
-const LOADED = {
-  i8: 'i32',
-  i16: 'i32',
-  i32: 'i32',
-  u8: 'u32',
-  u16: 'u32',
-  u32: 'u32',
-  mixed: 'mixed',
-  f16: 'f32',
-  f32: 'f32',
-  f64: 'f64',
-} as const;
-
 export const scalar = <Name extends Scalar>(dtype: Name): { dtype: Name; lanes: 1 } => ({ dtype, lanes: 1 });
 export const [BOOL, U32, I32] = [scalar('bool'), scalar('u32'), scalar('i32')];
 export const unsigned = (reach: number): NumberType => ({ ...U32, reach });
@@ -173,12 +147,21 @@ export function reachOf({ dtype, reach = UNKNOWN }: NumberType | (DataType & { r
 
 /** The type that arithmetic on a stored value has. */
 export function loadedType(type: DataType): NumberType {
-  return { dtype: LOADED[type.dtype], lanes: type.lanes, reach: reachOf(type) };
+  const dtype = type.dtype as DataType['dtype'] | 'mixed';
+  return {
+    dtype: dtype === 'mixed' ? dtype : (FORMATS[dtype].compute as Scalar),
+    lanes: type.lanes,
+    reach: reachOf(type),
+  };
 }
 
 export function spell(type: ParameterType | NumberType): string {
   if ('element' in type) return `${type.space} ${type.writable ? '' : 'const '}${spell(type.element)} *`;
-  return C_NAMES[type.dtype] + (type.lanes > 1 ? type.lanes : '');
+  const { dtype } = type;
+  return (
+    (dtype === 'bool' ? dtype : FORMATS[dtype === 'mixed' ? 'i64' : dtype].c) +
+    (type.lanes > 1 ? type.lanes : '')
+  );
 }
 
 /** The name that TypeScript kernels know a type by. */

@@ -1,5 +1,5 @@
 import type { Storage } from '../../ir/expressions.js';
-import { arrayOf, F16, integerOf, sizeOf, type ScalarType, type Type } from '../../ir/types.js';
+import { arrayOf, F16, F32, F64, integerOf, sizeOf, type ScalarType, type Type } from '../../ir/types.js';
 import { literal } from './literals.js';
 
 const VALUES_PER_LINE = 8;
@@ -10,9 +10,10 @@ export interface ConstantData {
   readonly initializer: string;
 }
 
-function valueAt(bytes: DataView, offset: number, { category, size }: ScalarType): number | bigint {
-  if (category === 'float')
-    return size === 4 ? bytes.getFloat32(offset, true) : bytes.getFloat64(offset, true);
+function valueAt(bytes: DataView, offset: number, type: ScalarType): number | bigint {
+  if (type === F32) return bytes.getFloat32(offset, true);
+  if (type === F64) return bytes.getFloat64(offset, true);
+  const { category, size } = type;
   let bits = 0n;
   for (let index = size - 1; index >= 0; index--)
     bits = (bits << 8n) | BigInt(bytes.getUint8(offset + index));

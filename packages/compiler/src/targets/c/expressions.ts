@@ -13,11 +13,13 @@ import type {
   Storage,
   Unary,
 } from '../../ir/expressions.js';
+import { patternsOf } from '../../ir/formats.js';
 import {
   BOOL,
   elementOf,
   F16,
   F32,
+  formatOf,
   integerOf,
   isInteger,
   U16,
@@ -152,9 +154,9 @@ export class ExpressionPrinter {
       return this.narrow(type, literal(type, value, this.#dialect.longSuffix));
     }
     // C has no literal for an infinity or a NaN.
-    const [infinity, quiet] = type === F32 ? [0x7f8n << 20n, 1n << 22n] : [0x7ffn << 52n, 1n << 51n];
-    const bits = constant(type === F32 ? U32 : U64, Number.isNaN(value) ? infinity | quiet : infinity);
-    const name = `${Number.isNaN(value) ? 'NAN' : 'INFINITY'}_F${type.size * 8}`;
+    const { infinity, nan } = patternsOf(formatOf(type));
+    const bits = constant(type === F32 ? U32 : U64, Number.isNaN(value) ? nan : infinity);
+    const name = `${Number.isNaN(value) ? 'NAN' : 'INFINITY'}_${type.name.toUpperCase()}`;
     this.types.define(name, () => `#define ${name} ${this.print(bitcast(type, bits)).text}`);
     return value < 0 ? prefix('-', primary(name)) : primary(name);
   }

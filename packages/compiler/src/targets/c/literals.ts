@@ -1,4 +1,4 @@
-import type { ScalarType } from '../../ir/types.js';
+import { F64, type ScalarType } from '../../ir/types.js';
 import { infix, prefix, primary, type Code } from './code.js';
 
 /** The shortest decimal that a compiler reads as exactly this `float`. */
@@ -21,8 +21,8 @@ export function literal(type: ScalarType, value: number | bigint, longSuffix: st
     return isMinimum ? infix(magnitude(-BigInt(value) - 1n), '-', primary('1')) : magnitude(-value);
   }
   if (type.category === 'float') {
-    const digits = type.size === 8 ? String(value) : floatDigits(Number(value));
-    return primary(`${digits}${/[.e]/.test(digits) ? '' : '.0'}${type.size === 8 ? '' : 'f'}`);
+    const digits = type === F64 ? String(value) : floatDigits(Number(value));
+    return primary(`${digits}${/[.e]/.test(digits) ? '' : '.0'}${type === F64 ? '' : 'f'}`);
   }
   const unsigned = type.category === 'unsigned' && type.size >= 4 ? 'u' : '';
   return primary(`${value}${unsigned}${type.size === 8 ? longSuffix : ''}`);

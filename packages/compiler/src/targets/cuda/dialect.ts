@@ -5,7 +5,9 @@ import type { Atomic, Synchronize } from '../../ir/statements.js';
 import {
   alignmentOf,
   alignUp,
+  BOOL,
   F16,
+  formatOf,
   F32,
   F64,
   I32,
@@ -15,7 +17,6 @@ import {
   typeName,
   U32,
   U64,
-  type ScalarName,
   type ScalarType,
   type Type,
   type VectorType,
@@ -26,22 +27,6 @@ import { laneName, type ExpressionPrinter } from '../c/expressions.js';
 import { aligned, type TypePrinter } from '../c/types.js';
 import { printHalf } from './half.js';
 import { printIntrinsic } from './intrinsics.js';
-
-/** Plain `char` and `long` follow the host, which may make them unsigned and 32 bits. */
-const SCALAR_NAMES: Readonly<Record<ScalarName, string>> = {
-  bool: 'bool',
-  i8: 'signed char',
-  u8: 'unsigned char',
-  i16: 'short',
-  u16: 'unsigned short',
-  i32: 'int',
-  u32: 'unsigned',
-  i64: 'long long',
-  u64: 'unsigned long long',
-  f16: 'unsigned short',
-  f32: 'float',
-  f64: 'double',
-};
 
 const ATOMIC_NAMES: Readonly<Record<Atomic['operator'], string>> = {
   add: 'atomicAdd',
@@ -144,7 +129,7 @@ export class CudaDialect implements Dialect {
   }
 
   typeName(type: ScalarType | VectorType, types: TypePrinter): string {
-    return type.kind === 'vector' ? vectorName(type, types) : SCALAR_NAMES[type.name];
+    return type.kind === 'vector' ? vectorName(type, types) : type === BOOL ? 'bool' : formatOf(type).cuda;
   }
 
   spaceQualifier(): string {

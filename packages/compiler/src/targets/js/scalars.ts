@@ -3,7 +3,7 @@
  * are numbers. A `uint` is held as the `int` with the same bits, which engines keep in a register or unboxed.
  */
 import type { BinaryOperator, CompareOperator } from '../../ir/expressions.js';
-import { BOOL, F16, F32, F64, I32, I64, U16, U32, type ScalarType } from '../../ir/types.js';
+import { BOOL, F16, F32, F64, formatOf, I32, I64, U16, U32, type ScalarType } from '../../ir/types.js';
 import { atom, call, conditional, infix, prefix, type Code } from './code.js';
 
 export function isLong(type: ScalarType): boolean {
@@ -17,9 +17,7 @@ export function carrierOf(type: ScalarType): ScalarType {
 
 /** The carrier as JavaScript names it, in `Float32Array` and `getFloat32`. */
 export function jsNameOf(type: ScalarType): string {
-  const { category, size } = carrierOf(type);
-  const kind = category === 'float' ? 'Float' : category === 'signed' ? 'Int' : 'Uint';
-  return `${isLong(type) ? 'Big' : ''}${kind}${8 * size}`;
+  return formatOf(carrierOf(type)).js;
 }
 
 export function literal(type: ScalarType, value: number | bigint): Code {

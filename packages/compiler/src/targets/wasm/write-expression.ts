@@ -13,7 +13,7 @@ import {
 } from '../../ir/types.js';
 import { littleEndian, type FunctionWriter } from './binary.js';
 import { SCRATCH, type Frame } from './frame.js';
-import { halfBits } from '../../ir/half.js';
+import { encodeFloat, FORMATS } from '../../ir/formats.js';
 import { instructionFor, isShift, laneTypeOf, scalarOf, shapeOf, shuffleOf } from './instructions.js';
 import { LAUNCH_RECORD, type MemoryLayout } from './memory-layout.js';
 import { ANY_ALIGNMENT, writeBitcast, writeLoad, writeShuffle, writeWrap } from './write-access.js';
@@ -46,7 +46,7 @@ function peelConstant(index: Expression): [rest: Expression | undefined, addend:
 }
 
 function bitsOf({ type, value }: Constant): number | bigint {
-  return type === F16 ? halfBits(Number(value)) : value;
+  return type === F16 ? encodeFloat(FORMATS.f16, Number(value)) : value;
 }
 
 /** Where byte `index` of a register comes from, when it takes the given lanes of a `type`. */

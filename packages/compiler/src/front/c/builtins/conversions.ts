@@ -1,7 +1,16 @@
 /** `as_type` and `convert_type`, with saturation and rounding modes. */
 import * as build from '../../../ir/build.js';
 import type { Expression } from '../../../ir/expressions.js';
-import { elementOf, lanesOf, maskOf, sizeOf, type NumericType, type ScalarType } from '../../../ir/types.js';
+import { holdsExactly } from '../../../ir/formats.js';
+import {
+  elementOf,
+  formatOf,
+  lanesOf,
+  maskOf,
+  sizeOf,
+  type NumericType,
+  type ScalarType,
+} from '../../../ir/types.js';
 import {
   apply,
   bitsOf,
@@ -17,7 +26,7 @@ import { isFloat } from '../check/types.js';
 import { NUMERIC_TYPES } from '../type-names.js';
 import { builtin, type Builtin, type BuiltinCall } from './call.js';
 import { filledLike } from './common.js';
-import { formatOf, isInfinite, isNotANumber } from './float-bits.js';
+import { encodingOf, isInfinite, isNotANumber } from './float-bits.js';
 import { rangeOf } from './integer.js';
 import { math } from './math.js';
 
@@ -33,7 +42,7 @@ function saturateInteger(x: Expression, to: ScalarType): Expression {
 
 /** Whether a float is at or past `bound`, a power of two or its negative that its type may be too narrow for. */
 function reaches(x: Expression, bound: bigint): Expression {
-  const { bias } = formatOf(elementType(x));
+  const { bias } = encodingOf(elementType(x));
   if (Math.abs(Number(bound)) <= 2 ** bias) return test(bound > 0n ? '>=' : '<=', x, Number(bound));
   return apply('&', isInfinite(x), test(bound > 0n ? '>' : '<', x, 0));
 }
@@ -86,7 +95,7 @@ function convert(
   const [from, to] = [elementType(x), elementOf(type)];
   if (isFloat(to)) {
     if (saturates) call.mismatch('only a conversion to an integer can saturate');
-    const exact = isFloat(from) ? from.size <= to.size : from.size < to.size;
+    const exact = holdsExactly(formatOf(to), formatOf(from));
     return exact || !rounding || rounding === 'rte' ? cast(to, x) : roundDirected(call, x, to, rounding);
   }
   if (!isFloat(from)) return saturates ? saturateInteger(x, to) : cast(to, x);

@@ -5,7 +5,7 @@ import { apply, choose, elementType, spread, test } from '../check/arithmetic.js
 import { lanesOfValue, pick } from '../check/vectors.js';
 import { generic, repeating, type BuiltinCall, type Builtins } from './call.js';
 import { filledLike } from './common.js';
-import { formatOf, isInfinite, magnitudeBits } from './float-bits.js';
+import { encodingOf, isInfinite, magnitudeBits } from './float-bits.js';
 import { math } from './math.js';
 
 function dot(call: BuiltinCall, x: Expression, y: Expression): Expression {
@@ -27,7 +27,7 @@ function scaled(x: Expression, factor: Expression): Expression {
 /** A power of two that keeps the squares of a shared vector from overflowing or vanishing, and its reciprocal. */
 function safeScale(call: BuiltinCall, x: Expression): { scale: Expression; inverse: Expression } {
   const type = elementType(x);
-  const { bias, normal } = formatOf(type);
+  const { bias, normal } = encodingOf(type);
   const magnitudes = lanesOfValue(call.context, magnitudeBits(x));
   const largest = call.share(
     magnitudes.reduce((a, b) => math('max', a, b)),

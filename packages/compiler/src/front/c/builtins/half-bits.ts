@@ -1,23 +1,25 @@
 /** Rounds to the bits of a half in any mode, with integer operations. */
 import type { Expression } from '../../../ir/expressions.js';
-import { U16 } from '../../../ir/types.js';
+import { F16, U16 } from '../../../ir/types.js';
 import { apply, cast, choose, elementType, not, test, topBit } from '../check/arithmetic.js';
 import type { BuiltinCall } from './call.js';
 import { filledLike } from './common.js';
 import type { Rounding } from './conversions.js';
-import { formatOf, magnitudeBits } from './float-bits.js';
+import { encodingOf, magnitudeBits } from './float-bits.js';
 import { math } from './math.js';
 
-const SIGN = 0x8000;
-const INFINITY = 0x7c00;
-const QUIET_NAN = 0x7e00;
-const FRACTION_BITS = 10;
-const BIAS = 15;
+const {
+  sign: SIGN,
+  infinity: INFINITY,
+  nan: QUIET_NAN,
+  fractionBits: FRACTION_BITS,
+  bias: BIAS,
+} = encodingOf(F16);
 
 /** Takes floats or doubles, and rounds once. */
 export function encodeHalf(call: BuiltinCall, value: Expression, rounding: Rounding): Expression {
   const x = call.share(value);
-  const { fractionBits, bias, normal, infinity } = formatOf(elementType(x));
+  const { fractionBits, bias, normal, infinity } = encodingOf(elementType(x));
   const magnitude = call.share(magnitudeBits(x), 'magnitude');
   const number = (value: number | bigint): Expression => filledLike(magnitude, value);
   const negative = call.share(topBit(x), 'negative');
@@ -45,7 +47,7 @@ export function encodeHalf(call: BuiltinCall, value: Expression, rounding: Round
   const outward =
     rounding === 'rtp' ? call.share(not(negative), 'positive') : rounding === 'rtn' ? negative : undefined;
   let increment = outward ? choose(outward, droppedBits, 0) : number(0);
-  let ceiling = outward ? choose(outward, INFINITY, number(INFINITY - 1)) : number(INFINITY - 1);
+  let ceiling = outward ? choose(outward, INFINITY, number(INFINITY - 1n)) : number(INFINITY - 1n);
   if (rounding === 'rte') {
     increment = apply('+', apply('>>', droppedBits, 1), apply('&', apply('>>', significand, dropped), 1));
     ceiling = number(INFINITY);

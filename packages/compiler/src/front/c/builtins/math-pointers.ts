@@ -6,7 +6,7 @@ import { apply, bitsOf, cast, choose, elementType, negate, test, topBit } from '
 import { write } from '../check/places.js';
 import { builtin, type Builtin, type BuiltinCall, type Builtins } from './call.js';
 import { filledLike } from './common.js';
-import { formatOf, isFinite, isInfinite, isNotANumber, magnitudeBits } from './float-bits.js';
+import { encodingOf, isFinite, isInfinite, isNotANumber, magnitudeBits } from './float-bits.js';
 import { math } from './math.js';
 
 /** Takes shared arguments, and gives the value to return and the value to store. */
@@ -29,7 +29,7 @@ function integersLike(x: Expression, value: number): Expression {
 
 const fract: Formula = (call, x) => {
   const whole = call.share(math('floor', x), 'whole');
-  const belowOne = filledLike(x, 1 - 2 ** -(formatOf(elementType(x)).fractionBits + 1));
+  const belowOne = filledLike(x, 1 - 2 ** -(encodingOf(elementType(x)).fractionBits + 1));
   const fraction = choose(
     isInfinite(x),
     math('copysign', filledLike(x, 0), x),

@@ -2,12 +2,14 @@
 import { intrinsic } from '../../../ir/build.js';
 import type { Expression } from '../../../ir/expressions.js';
 import { FLOAT_INTRINSICS, NATIVE_INTRINSICS, type IntrinsicName } from '../../../ir/intrinsics.js';
-import { elementOf, F16, F32, F64, I32, withElement } from '../../../ir/types.js';
+import { elementOf, F16, F32, F64, I32, withElement, type ScalarType } from '../../../ir/types.js';
 import { apply, bitsOf, choose, elementType, reinterpret, test } from '../check/arithmetic.js';
 import { builtin, family, generic, repeating, type Builtin, type Builtins } from './call.js';
-import { formatOf } from './float-bits.js';
+import { encodingOf } from './float-bits.js';
 
 const BINARY = /^(atan2|atan2pi|copysign|fdim|fmax|fmin|fmod|hypot|nextafter|pow|powr|remainder|divide)$/;
+
+const NAN_TYPES: Readonly<Record<string, ScalarType>> = { u16: F16, u32: F32, u64: F64 };
 
 function arityOf(name: string): number {
   return name === 'fma' || name === 'mad' ? 3 : BINARY.test(name) ? 2 : 1;
@@ -63,12 +65,11 @@ export const mathBuiltins = (): Builtins => ({
   maxmag: byMagnitude('>', 'fmax'),
   minmag: byMagnitude('<', 'fmin'),
   nan: generic('integer', 1, (call, code) => {
-    const { size } = elementOf(call.typeOf(0));
     const type =
-      [F16, F32, F64].find((float) => float.size === size) ??
+      NAN_TYPES[elementOf(call.typeOf(0)).name.replace('i', 'u')] ??
       call.mismatch('it takes a ushort, uint or ulong');
-    const { infinity, normal } = formatOf(type);
+    const { nan, normal } = encodingOf(type);
     const payload = apply('&', bitsOf(code), normal - 1n);
-    return reinterpret(withElement(code.type, type), apply('|', payload, infinity | (normal >> 1n)));
+    return reinterpret(withElement(code.type, type), apply('|', payload, nan));
   }),
 });

@@ -3,7 +3,16 @@
  * A scalar float stays as wide as it is, but for a half, which becomes a `float`.
  */
 import type { Expression } from '../../../ir/expressions.js';
-import { elementOf, F16, F32, I32, integerOf, lanesOf, sizeOf, type NumericType } from '../../../ir/types.js';
+import {
+  computeTypeOf,
+  elementOf,
+  F32,
+  I32,
+  integerOf,
+  lanesOf,
+  sizeOf,
+  type NumericType,
+} from '../../../ir/types.js';
 import { cast } from '../check/arithmetic.js';
 import type { Value } from '../check/operands.js';
 import { isArithmetic, isFloat, spell } from '../check/types.js';
@@ -38,7 +47,7 @@ function operandFor(
   const element = elementOf(type);
   const wantsFloat = /[aefg]$/i.test(conversion);
   if (wantsFloat !== isFloat(type)) call.context.unit.warn(`${problem}, so it is converted`, span);
-  if (wantsFloat) return isFloat(type) && element !== F16 ? expression : cast(F32, expression);
+  if (wantsFloat) return cast(isFloat(type) ? computeTypeOf(element) : F32, expression);
   const width = size ?? (lanes === 1 ? 4 : element.size);
   return cast(integerOf(width, /[dic]$/.test(conversion)), expression);
 }

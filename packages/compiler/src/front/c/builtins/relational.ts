@@ -17,7 +17,7 @@ import { truthValue } from '../check/operators.js';
 import { isFloat } from '../check/types.js';
 import { lanesOfValue } from '../check/vectors.js';
 import { builtin, generic, repeating, type Builtin, type BuiltinCall, type Builtins } from './call.js';
-import { formatOf, isFinite, isInfinite, isNotANumber, magnitudeBits } from './float-bits.js';
+import { encodingOf, isFinite, isInfinite, isNotANumber, magnitudeBits } from './float-bits.js';
 
 function predicate(
   arity: number,
@@ -36,7 +36,7 @@ function isUnordered(x: Expression, y: Expression): Expression {
 }
 
 function isNormal(x: Expression): Expression {
-  const { normal, infinity } = formatOf(elementType(x));
+  const { normal, infinity } = encodingOf(elementType(x));
   return test('<', apply('-', magnitudeBits(x), normal), infinity - normal);
 }
 

@@ -1,18 +1,17 @@
 /** Folds C's constant expressions, and writes their values as bytes. */
 import { bitcast, constant, lane } from '../../../ir/build.js';
 import type { Constant, Expression } from '../../../ir/expressions.js';
-import { halfBits } from '../../../ir/half.js';
+import { encodeFloat, patternsOf } from '../../../ir/formats.js';
 import { mapOperands, operandsOf } from '../../../ir/traverse.js';
-import { elementOf, F16, integerOf, lanesOf, type ScalarType } from '../../../ir/types.js';
+import { elementOf, formatOf, integerOf, isShortFloat, lanesOf, type ScalarType } from '../../../ir/types.js';
 import { evaluate } from '../../../ir/evaluate.js';
 
-/** The bits of the NaN that a constant stands for, by the size of its type. */
-const QUIET_NAN: Readonly<Record<number, bigint>> = { 2: 0x7e00n, 4: 0x7fc00000n, 8: 0x7ff8n << 48n };
-
 function bitsOfConstant(scalar: Constant): bigint {
-  const { type, value } = scalar;
-  if (Number.isNaN(value)) return QUIET_NAN[type.size]!;
-  if (type === F16) return BigInt(halfBits(Number(value)));
+  const { value } = scalar;
+  const type = scalar.type as ScalarType;
+  const format = formatOf(type);
+  if (Number.isNaN(value)) return patternsOf(format).nan;
+  if (isShortFloat(type)) return BigInt(encodeFloat(format, Number(value)));
   const unsigned = integerOf(type.size, false);
   return BigInt(evaluate({ kind: 'bitcast', type: unsigned, operand: scalar }, unsigned, [scalar])!.value);
 }
@@ -21,12 +20,10 @@ function bitsOfConstant(scalar: Constant): bigint {
 function foldNaN(node: Expression, type: ScalarType, operands: readonly Constant[]): Expression | undefined {
   const { size, category } = type;
   if (category !== 'float') return undefined;
-  const quiet = QUIET_NAN[size]!;
-  if (node.kind === 'bitcast')
-    return bitsOfConstant(operands[0]!) === quiet ? constant(type, NaN) : undefined;
+  const { nan, sign } = patternsOf(formatOf(type));
+  if (node.kind === 'bitcast') return bitsOfConstant(operands[0]!) === nan ? constant(type, NaN) : undefined;
   if (!operands.some(({ value }) => Number.isNaN(value))) return undefined;
-  if (node.kind === 'unary')
-    return bitcast(type, constant(integerOf(size, false), quiet | (1n << BigInt(size * 8 - 1))));
+  if (node.kind === 'unary') return bitcast(type, constant(integerOf(size, false), nan | sign));
   return node.kind === 'binary' || node.kind === 'convert' ? constant(type, NaN) : undefined;
 }
 

@@ -1,10 +1,13 @@
 /** C's implicit conversions and casts, with OpenCL's rules for vectors and address spaces. None emits a statement. */
 import { compare, convert } from '../../../ir/build.js';
 import type { Expression } from '../../../ir/expressions.js';
+import { holdsExactly } from '../../../ir/formats.js';
 import type { Span } from '../../../ir/span.js';
 import {
   BOOL,
   elementOf,
+  F32,
+  formatOf,
   I32,
   type NumericType,
   type PointerType,
@@ -26,6 +29,8 @@ export function commonType(a: NumericType, b: NumericType): NumericType | undefi
   if (a.kind === 'vector') return (b.kind === 'vector' ? a === b : isFloat(a) || !isFloat(b)) ? a : undefined;
   if (b.kind === 'vector') return commonType(b, a);
   if (isFloat(a) !== isFloat(b)) return isFloat(a) ? a : b;
+  if (isFloat(a))
+    return [a, b, F32].find((type) => [a, b].every((each) => holdsExactly(formatOf(type), formatOf(each))));
   const [left, right] = [promoted(a), promoted(b)];
   if (left.size !== right.size) return left.size > right.size ? left : right;
   return left.category === 'unsigned' ? left : right;

@@ -1,21 +1,18 @@
 /** Rounds a floating-point literal once, to its own type. */
 import { constant } from '../../../ir/build.js';
 import type { Constant } from '../../../ir/expressions.js';
-import type { ScalarType } from '../../../ir/types.js';
-
-/** Significant bits, and the exponent of the last place of a subnormal, by size. */
-const FORMATS: Readonly<Record<number, readonly [number, number]>> = {
-  2: [11, -24],
-  4: [24, -149],
-  8: [53, -1074],
-};
+import { biasOf } from '../../../ir/formats.js';
+import { formatOf, type ScalarType } from '../../../ir/types.js';
 
 /** With the longest run of digits that a number may have, this is still zero or infinity. */
 const MAX_EXPONENT = 8000;
 
 /** The nearest value to `digits` × `base` ^ `exponent`, ties to even. */
 export function nearestFloat(type: ScalarType, digits: bigint, base: bigint, exponent: number): Constant {
-  const [precision, lowest] = FORMATS[type.size]!;
+  const format = formatOf(type);
+  const precision = format.fractionBits + 1;
+  /** The exponent of the last place of a subnormal. */
+  const lowest = 1 - biasOf(format) - format.fractionBits;
   const power = base ** BigInt(Math.min(Math.abs(exponent), MAX_EXPONENT));
   const [numerator, denominator] = exponent < 0 ? [digits, power] : [digits * power, 1n];
   /** The value in units of 2 ^ `place`, as a fraction. */

@@ -1,4 +1,5 @@
 /** The macros and constants of OpenCL C 1.2, as text. Only those that a program uses are tokenised. */
+import { biasOf, FORMATS, type NumberFormat } from '../../../ir/formats.js';
 import type { LanguageProfile } from '../../../options.js';
 import type { BuildFlags } from './flags.js';
 
@@ -86,8 +87,9 @@ function mathConstants(nameSuffix: string, literalSuffix: string): Definitions {
   );
 }
 
-/** What `float.h` says of a format with `precision` significant bits, whose values are below 2^`range`. */
-function floatLimits(prefix: string, precision: number, range: number, suffix: string): Definitions {
+/** What `float.h` says of a format. */
+function floatLimits(prefix: string, format: NumberFormat, suffix: string): Definitions {
+  const [precision, range] = [format.fractionBits + 1, biasOf(format) + 1];
   const decimal = Math.log10(2);
   const limits = {
     RADIX: 2,
@@ -104,7 +106,8 @@ function floatLimits(prefix: string, precision: number, range: number, suffix: s
   return Object.fromEntries(Object.entries(limits).map(([name, value]) => [`${prefix}_${name}`, value]));
 }
 
-const EXTENSIONS: Readonly<Record<string, readonly string[]>> = {
+/** The features that a source can test for, and the macros that tell it. */
+export const FEATURE_MACROS: Readonly<Record<string, readonly string[]>> = {
   f16: ['cl_khr_fp16'],
   f64: ['cl_khr_fp64'],
   subgroups: ['cl_khr_subgroups'],
@@ -118,7 +121,9 @@ export function extensionsOf({ features }: LanguageProfile): readonly string[] {
     'cl_khr_global_int32_extended_atomics',
     'cl_khr_local_int32_base_atomics',
     'cl_khr_local_int32_extended_atomics',
-    ...Object.entries(EXTENSIONS).flatMap(([feature, names]) => (features.includes(feature) ? names : [])),
+    ...Object.entries(FEATURE_MACROS).flatMap(([feature, names]) =>
+      features.includes(feature) ? names : [],
+    ),
   ];
 }
 
@@ -136,17 +141,17 @@ export function predefinedMacros(
     ...COMMON,
     __OPENCL_C_VERSION__: languageVersion,
     ...Object.fromEntries(extensions.map((name) => [name, 1])),
-    ...floatLimits('FLT', 24, 128, 'f'),
+    ...floatLimits('FLT', FORMATS.f32, 'f'),
     ...mathConstants('_F', 'f'),
     // Without `f64` these are floats like any unsuffixed literal, so kernels that say `M_PI` run everywhere.
     ...mathConstants('', ''),
     ...(fastMath && { __FAST_RELAXED_MATH__: 1 }),
     ...(profile.features.includes('f16') && {
-      ...floatLimits('HALF', 11, 16, 'h'),
+      ...floatLimits('HALF', FORMATS.f16, 'h'),
       ...mathConstants('_H', 'h'),
     }),
     ...(profile.features.includes('f64') && {
-      ...floatLimits('DBL', 53, 1024, ''),
+      ...floatLimits('DBL', FORMATS.f64, ''),
       HUGE_VAL: 'as_double(0x7ff0000000000000UL)',
     }),
   };
