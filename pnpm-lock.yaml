@@ -50,6 +50,9 @@ importers:
       webgpu:
         specifier: ^0.6.2
         version: 0.6.2
+      yocto-queue:
+        specifier: ^1.2.2
+        version: 1.2.2
     devDependencies:
       '@arethetypeswrong/cli':
         specifier: ^0.18.5
@@ -194,6 +197,9 @@ importers:
       obug:
         specifier: ^3.0.0
         version: 3.0.0
+      yocto-queue:
+        specifier: ^1.2.2
+        version: 1.2.2
 
   packages/driver-cpu:
     dependencies:
@@ -2636,6 +2642,10 @@ packages:
     resolution: {integrity: sha512-rVksvsnNCdJ/ohGc6xgPwyN8eheCxsiLM8mxuE/t/mOVqJewPuO1miLpTHQiRgTKCLexL4MeAFVagts7HmNZ2Q==}
     engines: {node: '>=10'}
 
+  yocto-queue@1.2.2:
+    resolution: {integrity: sha512-4LCcse/U2MHZ63HAJVE+v71o7yOdIe4cZ70Wpf8D/IyjDKYQLV5GD46B+hSTjJsvV5PztjvHoU580EftxjDZFQ==}
+    engines: {node: '>=12.20'}
+
 snapshots:
 
   '@andrewbranch/untar.js@1.0.4': {}
@@ -4819,3 +4829,5 @@ snapshots:
       yargs-parser: 20.2.9
 
   yocto-queue@0.1.0: {}
+
+  yocto-queue@1.2.2: {}

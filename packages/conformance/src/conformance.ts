@@ -21,6 +21,7 @@ import { declareBufferRules } from './rules/buffers.js';
 import { declareBuildRules } from './rules/builds.js';
 import { declareCopyRules } from './rules/copies.js';
 import { declareDiscoveryRules } from './rules/discovery.js';
+import { declareFailureRules } from './rules/failures.js';
 import { declareGridRules } from './rules/grids.js';
 import { declareHostMemoryRules } from './rules/host-memory.js';
 import { declareInteropRules } from './rules/interop.js';
@@ -59,6 +60,7 @@ export function describeConformance(driver: Driver, options: ConformanceOptions 
     describe('arguments', () => declareArgumentRules(fixture));
     describe('grids', () => declareGridRules(fixture));
     describe('streams', () => declareStreamRules(fixture));
+    describe('failures', () => declareFailureRules(fixture));
     describe('back pressure', () => declareBackPressureRules(fixture));
     describe('profiler', () => declareProfilerRules(fixture));
     describe('lifetime', () => declareLifetimeRules(fixture));

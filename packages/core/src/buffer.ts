@@ -2,7 +2,7 @@ import { brand } from './brand.js';
 import type { Context } from './context.js';
 import type { Device } from './device.js';
 import { bytesOf, createHostArray, sizeOf, type Dtype, type HostArray, type HostData } from './dtype.js';
-import { deliver, describe, invalidArgument, type Outcome } from './errors.js';
+import { describe, invalidArgument, type Outcome } from './errors.js';
 import { assertLive, type Allocation, type Claim } from './memory/allocation.js';
 import { readAfterUses, writeAfterUses } from './memory/host-access.js';
 
@@ -125,7 +125,7 @@ export class BufferView<T extends Dtype = Dtype> {
     this.assertUsableOn(context, 'read: the buffer');
     const array = into ?? createHostArray(this.dtype, this.byteLength);
     const bytes = this.bytesOf('read', array);
-    return deliver(context.refusal ? Promise.resolve(context.refusal) : transfer(bytes), array);
+    return context.deliver(context.refusal ? Promise.resolve(context.refusal) : transfer(bytes), array);
   }
 
   /** @internal The bytes of an array, which must match this view in dtype and length. */

@@ -1,7 +1,7 @@
 import type { DeviceInfo } from './device-info.js';
 import type { Adapter, DriverDevice, Queue } from './driver/contract.js';
 import type { Interop } from './driver/interop.js';
-import { messageOf, toWarplineError, WarplineError, type Outcome } from './errors.js';
+import { deliver, messageOf, toWarplineError, WarplineError, type Outcome } from './errors.js';
 import type { Releasable } from './launch/variant.js';
 import { log } from './log.js';
 import { ByteKernels } from './memory/byte-kernels.js';
@@ -10,6 +10,9 @@ import { Pool } from './memory/pool.js';
 import type { Marker } from './schedule/command.js';
 import { Lane } from './schedule/lane.js';
 import type { Observer } from './schedule/observer.js';
+
+/** How long an abort waits for work that the driver cannot stop. */
+const ABORT_GRACE_MILLISECONDS = 2000;
 
 /** An open device behind its public face: everything held from the driver, and how it all ends. */
 export class Context {
@@ -35,6 +38,9 @@ export class Context {
   #halted = false;
   #onHalt: (() => void) | undefined;
   #closed: Promise<void> | undefined;
+  #abandon: (() => void) | undefined;
+  /** Once running work is abandoned: what must not be given back before it has stopped. */
+  #postponed: { readonly quiet: Lane[]; readonly releases: (() => void)[] } | undefined;
   #driverClosing = false;
   #cleanUpFailure: Outcome;
 
@@ -128,6 +134,12 @@ export class Context {
     return outcomes.find(Boolean);
   }
 
+  /** Turns the outcome of a wait into a promise for the user. A loop of them gives the collector its turn. */
+  deliver<T>(outcome: Promise<Outcome>, value: T): Promise<T> {
+    const relief = this.pool.pressure.relief;
+    return deliver(relief ? relief.then(() => outcome) : outcome, value);
+  }
+
   driverError(cause: unknown): WarplineError {
     const error = toWarplineError(cause, `The ${this.info.driver} driver failed`);
     log('error', '%s: %s', error.code, error.message);
@@ -137,6 +149,7 @@ export class Context {
 
   /** Gives something back to the driver. There is no caller to tell of a failure, so `close` reports it. */
   cleanUp(release: () => void): void {
+    if (this.#postponed) return void this.#postponed.releases.push(release);
     try {
       release();
     } catch (cause) {
@@ -144,16 +157,40 @@ export class Context {
     }
   }
 
+  keepMarker(handle: unknown): Marker {
+    const marker = { handle };
+    this.markers.add(marker);
+    return marker;
+  }
+
   releaseMarker(marker: Marker): void {
     if (this.markers.delete(marker)) this.cleanUp(() => this.driver.markers!.release(marker.handle));
   }
 
   close(abort: boolean): Promise<void> {
-    if (abort && !this.#halted && !this.#driverClosing) {
+    if (abort && !this.#halted) {
       this.#halt(new WarplineError('aborted', `The device ${this.info.name} was closed with work pending.`));
       this.cleanUp(() => this.driver.abort?.());
     }
-    return this.#closed?.catch(() => {}) ?? (this.#closed = this.#shutDown());
+    const closed =
+      this.#closed?.catch(() => {}) ??
+      (this.#closed = new Promise((resolve, reject) => {
+        this.#abandon = resolve;
+        this.#shutDown().then(resolve, reject);
+      }));
+    if (abort) {
+      const timer = setTimeout(() => this.#abandonWork(), ABORT_GRACE_MILLISECONDS);
+      const stop = (): void => clearTimeout(timer);
+      closed.then(stop, stop);
+    }
+    return closed;
+  }
+
+  /** Ends every wait, and leaves the rest of the closing to go on when the driver's work has stopped. */
+  #abandonWork(): void {
+    if (!this.#driverClosing) this.#postponed ??= { quiet: [...this.lanes], releases: [] };
+    for (const lane of this.lanes) lane.abandon();
+    this.#abandon!();
   }
 
   async #shutDown(): Promise<void> {
@@ -168,6 +205,12 @@ export class Context {
     for (const marker of this.markers) this.releaseMarker(marker);
     this.pool.close();
     this.#driverClosing = this.#halted = true;
+    if (this.#postponed) {
+      const { quiet, releases } = this.#postponed;
+      for (const lane of quiet) await lane.quiet;
+      this.#postponed = undefined;
+      for (const release of releases) this.cleanUp(release);
+    }
     try {
       await this.driver.close();
     } catch (cause) {

@@ -4,8 +4,18 @@ import { BufferView } from './buffer.js';
 import { createHostArray, sizeOf, type Dtype } from './dtype.js';
 import { describe, invalidArgument } from './errors.js';
 import { assertLive } from './memory/allocation.js';
-import { copyBetweenDevices, copyBox, readBox, writeBox } from './memory/box-transfers.js';
-import { denseLayout, forEachRow, isDense, spanOf, volumeOf, type Box, type Layout } from './memory/box.js';
+import { copyBetweenDevices, copyBox, withRows, writeBox } from './memory/box-transfers.js';
+import {
+  denseLayout,
+  forEachRow,
+  isDense,
+  regionOf,
+  spanOf,
+  volumeOf,
+  type Box,
+  type Layout,
+} from './memory/box.js';
+import { checkOptions } from './options.js';
 import { PinnedView } from './pinned-buffer.js';
 import type { Lane } from './schedule/lane.js';
 
@@ -38,6 +48,7 @@ export function enqueueCopy(lane: Lane, from: CopyEnd, to: CopyEnd): void {
 }
 
 export function enqueueStridedCopy(lane: Lane, copy: StridedCopy): void {
+  checkOptions('copyStrided', copy, ['from', 'to', 'size', 'fromStride', 'toStride']);
   checkEnds('copyStrided', lane, copy?.from, copy?.to);
   const { from, to } = copy;
   const [width, height = 1, depth = 1] = countsOf('size', copy.size, 3);
@@ -120,7 +131,6 @@ function route(lane: Lane, from: End, to: End, size: Size3): void {
     copyThroughArray(lane, from, to, size);
   else if (from.allocation.context === to.allocation.context) copyBox(lane, from, to, size);
   else copyBetweenDevices(lane, from, to, size);
-  to.pinned?.fills.note(lane);
 }
 
 /** For pinned memory that is an ordinary array to this device. */
@@ -134,15 +144,17 @@ function copyThroughArray(lane: Lane, from: End, to: End, size: Size3): void {
     lane.enqueue({ kind: 'host', run: (failure) => failure ?? forEachRow(...layouts, size, visit) });
   };
 
-  if (!from.pinned) void readBox(lane, from, size, rows);
+  if (!from.pinned)
+    withRows(lane, from, size, (region) => lane.enqueue({ kind: 'read', from: region, into: rows }));
   else if (!inPlace) moveRows(bytesAt(from), rows, { ...from, byteOffset: 0 }, denseLayout(size));
-  else if (from.pinned.fills.unfinished().length > 0) {
+  else if (from.allocation.fills!.unfinished().length > 0) {
     // A driver takes the bytes when it is given the write, which may be before an earlier copy has filled them.
-    lane.holdFor(from.pinned.fills.finished().then(() => undefined));
+    lane.holdFor(from.allocation.fills!.finished().then(() => undefined));
   }
   if (!to.pinned) writeBox(lane, to, size, rows);
   else if (!inPlace) moveRows(rows, bytesAt(to), denseLayout(size), { ...to, byteOffset: 0 });
-  for (const end of [from, to]) if (end.pinned) end.allocation.note(lane);
+  if (from.pinned) lane.attribute({ ...regionOf(from, size), mode: 'read' });
+  if (to.pinned) lane.attribute({ ...regionOf(to, size), mode: 'write' });
 }
 
 function bytesAt({ pinned }: End): Uint8Array {

@@ -20,6 +20,7 @@ import { Allocation } from './memory/allocation.js';
 import { initialize } from './memory/host-access.js';
 import { allocateHostMemory, registerHostMemory } from './memory/host-memory.js';
 import type { MemoryUsage } from './memory/pool.js';
+import { checkOptions } from './options.js';
 import { PinnedBuffer } from './pinned-buffer.js';
 import { type Kernel, type LaunchArguments, type Program, type ProgramOptions } from './program.js';
 import { launcherOf } from './programs/foreign-kernel.js';
@@ -83,6 +84,7 @@ export class Device implements AsyncDisposable {
   /** A buffer of `length` elements, ready on every stream. It holds zeros unless `zeroed` is false. */
   alloc<T extends Dtype>(dtype: T, length: number, options?: AllocOptions): DeviceBuffer<T> {
     this.#context.assertUsable();
+    checkOptions('alloc', options, ['zeroed', 'usage']);
     const flags = options?.usage ?? 0;
     if (!Number.isInteger(flags) || flags !== flags >>> 0)
       throw invalidArgument(`alloc: usage is ${describe(flags)}. Pass a set of bits.`);
@@ -181,7 +183,7 @@ export class Device implements AsyncDisposable {
   /** Resolves when all earlier work on every stream has finished, and rejects with the first failure. */
   sync(): Promise<void> {
     const { refusal } = this.#context;
-    return deliver(refusal ? Promise.resolve(refusal) : this.#context.idle(), undefined);
+    return this.#context.deliver(refusal ? Promise.resolve(refusal) : this.#context.idle(), undefined);
   }
 
   /**
@@ -189,6 +191,7 @@ export class Device implements AsyncDisposable {
    * and is stopped if the driver can stop it. Closing twice is harmless.
    */
   close(options?: { readonly abort?: boolean }): Promise<void> {
+    checkOptions('close', options, ['abort']);
     return this.#context.close(options?.abort ?? false);
   }
 

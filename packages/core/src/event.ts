@@ -1,6 +1,6 @@
 import type { Context } from './context.js';
-import { deliver, describe, handled, invalidArgument, type Outcome } from './errors.js';
-import type { CommandQueue, Marker, Milestone, Point } from './schedule/command.js';
+import { describe, handled, invalidArgument, type Outcome } from './errors.js';
+import { PASS, type Marker, type Milestone, type Point } from './schedule/command.js';
 import type { Lane } from './schedule/lane.js';
 
 function releaser(context: Context, marker: Marker): () => void {
@@ -21,7 +21,7 @@ class Recording implements Milestone {
     const { context } = lane;
     const { markers } = context.driver;
     if (lane.completed === lane.enqueued && !lane.shared) this.time = performance.now();
-    lane.enqueue({ kind: 'work', run: (queue) => markers && this.#mark(context, queue) });
+    lane.enqueue(markers ? { kind: 'mark', marked: (handle) => this.#keep(context, handle) } : PASS);
     this.point = lane.end;
     this.#outcome = lane.reached(lane.enqueued).then((failure) => {
       this.done = true;
@@ -36,9 +36,8 @@ class Recording implements Milestone {
     return this.#outcome;
   }
 
-  #mark(context: Context, queue: CommandQueue): void {
-    this.marker = { handle: queue.mark!() };
-    context.markers.add(this.marker);
+  #keep(context: Context, handle: unknown): void {
+    this.marker = context.keepMarker(handle);
     context.finalizers.register(this, releaser(context, this.marker));
   }
 }
@@ -59,7 +58,7 @@ export class DeviceEvent {
 
   /** Resolves when the stream has passed it, and rejects with the failure that the stream had there. */
   sync(): Promise<void> {
-    return deliver(this.#recording.outcome(), undefined);
+    return this.#recording.point.lane.context.deliver(this.#recording.outcome(), undefined);
   }
 
   /** The time since an event of the same device, once both are done. By the device's clock if it has one. */

@@ -2,7 +2,6 @@ import { checkRange } from './buffer.js';
 import type { Device } from './device.js';
 import { DTYPES, type Dtype, type HostArray } from './dtype.js';
 import type { Allocation } from './memory/allocation.js';
-import { Usage } from './schedule/usage.js';
 
 /** Host memory that `stream.copy` borrows instead of capturing: leave it alone until the stream has passed. */
 export class PinnedView<T extends Dtype = Dtype> {
@@ -15,7 +14,6 @@ export class PinnedView<T extends Dtype = Dtype> {
   readonly byteLength: number;
   readonly array: HostArray<T, ArrayBufferLike>;
   readonly #allocation: Allocation;
-  readonly #fills: Usage;
 
   /** @internal */
   constructor(
@@ -24,7 +22,6 @@ export class PinnedView<T extends Dtype = Dtype> {
     dtype: T,
     array: HostArray<T, ArrayBufferLike>,
     byteOffset = 0,
-    fills = new Usage(),
   ) {
     this.device = device;
     this.dtype = dtype;
@@ -33,7 +30,6 @@ export class PinnedView<T extends Dtype = Dtype> {
     this.byteLength = array.byteLength;
     this.array = array;
     this.#allocation = allocation;
-    this.#fills = fills;
   }
 
   /** @internal */
@@ -46,11 +42,6 @@ export class PinnedView<T extends Dtype = Dtype> {
     return this.#allocation.disposed;
   }
 
-  /** @internal The copies into any view of this memory. */
-  get fills(): Usage {
-    return this.#fills;
-  }
-
   /** A view of the elements from `begin` up to `end`. It throws when out of range. */
   subarray(begin: number, end: number = this.length): PinnedView<T> {
     checkRange(begin, end, this.length);
@@ -58,7 +49,7 @@ export class PinnedView<T extends Dtype = Dtype> {
     const parts = size / this.array.BYTES_PER_ELEMENT;
     const array = this.array.subarray(begin * parts, end * parts) as HostArray<T, ArrayBufferLike>;
     const byteOffset = this.byteOffset + begin * size;
-    return new PinnedView(this.device, this.#allocation, this.dtype, array, byteOffset, this.#fills);
+    return new PinnedView(this.device, this.#allocation, this.dtype, array, byteOffset);
   }
 }
 

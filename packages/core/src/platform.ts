@@ -4,6 +4,7 @@ import { Device } from './device.js';
 import type { Adapter, Driver } from './driver/contract.js';
 import { describe, invalidArgument, messageOf, WarplineError } from './errors.js';
 import { log } from './log.js';
+import { checkOptions } from './options.js';
 
 const API_VERSION = 1;
 
@@ -111,6 +112,7 @@ export async function openDevice(
   options: OpenDeviceOptions = {},
 ): Promise<Device> {
   checkDrivers(drivers);
+  checkOptions('openDevice', options, ['require', 'select']);
   const { require = [], select = globalThis.process?.env?.['WARPLINE_DEVICE'] } = options;
   if (!Array.isArray(options.require ?? [])) {
     throw invalidArgument(`require is ${describe(require)}. Pass an array of features, such as ['f64'].`);

@@ -2,7 +2,7 @@ import type { CompiledProgram, LanguageProfile, SourceOptions } from '@warpline/
 import type { Context } from './context.js';
 import { invalidArgument, WarplineError } from './errors.js';
 import type { KernelArguments } from './launch/arguments.js';
-import type { KernelLauncher } from './launch/launcher.js';
+import type { Launcher } from './launch/launcher.js';
 import type { PrintOptions } from './print/print-buffer.js';
 import { findKernel, type Build } from './programs/build.js';
 import type { PortableProgram } from './programs/foreign-kernel.js';
@@ -41,7 +41,7 @@ export interface Recipe {
 /** A program on one device. Its build may be shared, but its launchers know where it prints. */
 interface Placement {
   readonly build: Build;
-  readonly launchers: Map<string, KernelLauncher>;
+  readonly launchers: Map<string, Launcher>;
 }
 
 /** Source, and the code compiled from it. `Kernels` gives each kernel's arguments, as `warpline types` writes them. */
@@ -114,7 +114,7 @@ export class Program<
   }
 
   /** @internal */
-  launcherFor(context: Context, name: string): KernelLauncher {
+  launcherFor(context: Context, name: string): Launcher {
     this.assertLive();
     context.assertUsable();
     if (this.#home && this.#home !== context) {
@@ -161,7 +161,7 @@ export class Kernel<Arguments extends KernelArguments = KernelArguments> {
   readonly name: string;
   /** @internal */
   readonly program: Program;
-  #latest: KernelLauncher | undefined;
+  #latest: Launcher | undefined;
 
   /** @internal */
   constructor(program: Program, name: string) {
@@ -181,7 +181,7 @@ export class Kernel<Arguments extends KernelArguments = KernelArguments> {
   }
 
   /** @internal */
-  launcherFor(context: Context): KernelLauncher {
+  launcherFor(context: Context): Launcher {
     if (this.#latest?.context !== context || this.program.disposed) {
       this.#latest = this.program.launcherFor(context, this.name);
     }

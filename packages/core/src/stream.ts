@@ -3,13 +3,13 @@ import { BufferView, DeviceBuffer } from './buffer.js';
 import { enqueueCopy, enqueueStridedCopy, type CopyEnd, type StridedCopy } from './copy.js';
 import type { Device } from './device.js';
 import { byteLengthOf, type Dtype, type HostArray, type HostData, type Scalar } from './dtype.js';
-import { deliver, describe, invalidArgument, WarplineError, type Outcome } from './errors.js';
+import { describe, invalidArgument, WarplineError, type Outcome } from './errors.js';
 import { DeviceEvent } from './event.js';
 import type { KernelArguments } from './launch/arguments.js';
 import type { Dims } from './launch/grid.js';
 import { elementBytes } from './launch/values.js';
-import { Allocation } from './memory/allocation.js';
 import { fill, read, write } from './memory/transfers.js';
+import { checkOptions } from './options.js';
 import type { Kernel, LaunchArguments } from './program.js';
 import { launcherOf } from './programs/foreign-kernel.js';
 import type { Lane } from './schedule/lane.js';
@@ -71,6 +71,7 @@ export class Stream implements Disposable {
 
   /** The two may overlap. One of them may be on another device, and either may be pinned. */
   copy<T extends Dtype>(ends: { readonly from: CopyEnd<T>; readonly to: CopyEnd<NoInfer<T>> }): this {
+    checkOptions('copy', ends, ['from', 'to']);
     enqueueCopy(this.#usableLane(), ends?.from, ends?.to);
     return this;
   }
@@ -124,7 +125,7 @@ export class Stream implements Disposable {
    */
   alloc<T extends Dtype>(dtype: T, length: number): DeviceBuffer<T> {
     const lane = this.#usableLane();
-    const allocation = Allocation.create(lane.context, byteLengthOf('alloc', dtype, length), { lane });
+    const allocation = lane.allocate(byteLengthOf('alloc', dtype, length));
     return new DeviceBuffer(this.device, allocation, dtype, 0, length);
   }
 
@@ -173,7 +174,8 @@ export class Stream implements Disposable {
     const lane = this.#lane;
     const ticket = lane.enqueued - lane.capacity + 1;
     // This is awaited before every launch of a loop, and there is nearly always room.
-    if (ticket <= lane.completed && !lane.failure && !this.#refusal) return Promise.resolve();
+    if (ticket <= lane.completed && !lane.failure && !this.#refusal)
+      return lane.context.pool.pressure.relief ?? Promise.resolve();
     return this.#wait(() => lane.reached(ticket).then(() => lane.failure));
   }
 
@@ -212,6 +214,6 @@ export class Stream implements Disposable {
 
   #wait(wait: (lane: Lane) => Promise<Outcome>): Promise<void> {
     const refusal = this.#refusal;
-    return deliver(refusal ? Promise.resolve(refusal) : wait(this.#lane), undefined);
+    return this.#lane.context.deliver(refusal ? Promise.resolve(refusal) : wait(this.#lane), undefined);
   }
 }

@@ -4,6 +4,7 @@ import type { Device } from './device.js';
 import { byteLengthOf, sizeOf, type Dtype } from './dtype.js';
 import { describe, invalidArgument } from './errors.js';
 import type { Allocation } from './memory/allocation.js';
+import { checkOptions } from './options.js';
 
 /** The part of a foreign buffer to wrap. */
 export interface WrapOptions {
@@ -38,8 +39,10 @@ export function wrapBuffer<T extends Dtype>(
   context: Context,
   handle: unknown,
   dtype: T,
-  { byteOffset = 0, length }: WrapOptions = {},
+  options: WrapOptions = {},
 ): DeviceBuffer<T> {
+  checkOptions('wrapBuffer', options, ['byteOffset', 'length']);
+  const { byteOffset = 0, length } = options;
   const size = sizeOf(dtype);
   const bytes = byteLengthOf('wrapBuffer', dtype, length ?? 0);
   const [allocation, origin] = context.handles.wrap(handle);

@@ -8,6 +8,7 @@ export interface FakeOptions {
   capacity?: number;
   markers?: boolean;
   fill?: boolean;
+  strided?: boolean;
   bindingAlignment?: number;
   /** Past this many bytes, `allocate` runs out of memory. */
   memory?: number;
@@ -219,6 +220,18 @@ export class FakeDriver implements Driver {
         fill: (to: Uint8Array, offset: number, bytes: number, pattern: Uint8Array) => {
           push('fill', () => {
             for (let at = 0; at < bytes; at += pattern.length) this.#use(to).set(pattern, offset + at);
+          });
+          return true;
+        },
+      }),
+      ...(this.#options.strided && {
+        copyStrided: (from, to, [width, height, depth]) => {
+          const rowOf = ({ memory, byteOffset, rowStride, sliceStride }, row) => {
+            const start = byteOffset + (row % height) * rowStride + Math.floor(row / height) * sliceStride;
+            return this.#use(memory).subarray(start, start + width);
+          };
+          push('copyStrided', () => {
+            for (let row = 0; row < height * depth; row++) rowOf(to, row).set(rowOf(from, row));
           });
           return true;
         },

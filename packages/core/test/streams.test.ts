@@ -1,9 +1,10 @@
-import { describe, expect, test } from 'vitest';
-import { WarplineError } from '../src/index.js';
+import { describe, expect, test, vi } from 'vitest';
+import { defineProgram, WarplineError } from '../src/index.js';
 import { failure, gate, isSettled, openFake, settle } from './fake-driver.js';
 
 const ints = (...values: number[]) => Int32Array.from(values);
 const fail = () => Promise.reject(new Error('on purpose'));
+const add = defineProgram('kernel void add(global int *x, global int *y) { *y += *x; }').createKernel('add');
 
 describe.each([{ markers: false }, { markers: true, fill: true }])('with %o', (options) => {
   test('a callback holds later commands, which have captured their bytes', async () => {
@@ -97,6 +98,64 @@ describe.each([{ markers: false }, { markers: true, fill: true }])('with %o', (o
     await stream.recover();
     await expect(damaged.read()).rejects.toEqual(failure('internal', 'write broke'));
     expect(await stream.read(device.upload(ints(2)))).toEqual(ints(2));
+  });
+
+  test('a failed upload fails the commands that use it, until it is overwritten', async () => {
+    const { fake, device, stream } = await openFake(options);
+    fake.failNext('write');
+    const [damaged, y] = [device.upload(ints(1, 2)), device.alloc('i32', 2)];
+    await expect(device.sync()).rejects.toEqual(failure('internal', 'write broke'));
+    stream.fill(damaged.subarray(0, 1), 3);
+    expect(await stream.copy({ from: damaged.subarray(0, 1), to: y.subarray(1) }).read(y)).toEqual(
+      ints(0, 3),
+    );
+    await expect(stream.launch(add, { global: 1 }, [damaged, y]).sync()).rejects.toEqual(failure('internal'));
+    await stream.recover();
+    await stream.write(damaged, ints(4, 5)).launch(add, { global: 1 }, [damaged, y]).sync();
+    expect(await damaged.read()).toEqual(ints(4, 5));
+  });
+
+  test("a kernel's late failure spoils what it writes, and not what it reads", async () => {
+    const { fake, device, stream } = await openFake(options);
+    const [x, y] = [device.upload(ints(1)), device.upload(ints(2))];
+    await Promise.all([device.sync(), device.prepare(add, { global: 1 }, [x, y])]);
+    fake.queues[0].failure = new WarplineError('kernel-fault', 'out of bounds');
+    stream.launch(add, { global: 1 }, [x, y]);
+    expect(await x.read()).toEqual(ints(1));
+    await expect(y.read()).rejects.toEqual(failure('kernel-fault'));
+  });
+
+  test('a chain of waits through thousands of streams finishes', async () => {
+    const { device, stream } = await openFake(options);
+    const x = device.alloc('i32', 1);
+    let last = stream;
+    for (let value = 1; value <= 5000; value++)
+      last = device.createStream().waitFor(last.record()).fill(x, value);
+    expect(await last.read(x)).toEqual(ints(5000));
+  });
+
+  test('abort returns while the device runs on, and frees its memory only when it stops', async () => {
+    const { fake, device, stream } = await openFake({ ...options, capacity: 4 });
+    const x = device.alloc('i32', 1);
+    await device.sync();
+    let isRunning = true;
+    stream.fill(x, 0);
+    fake.queues[0].steps.at(-1)!.ready = () => !isRunning;
+    const pending = Array.from({ length: 40 }, (_, value) => [
+      stream.fill(x, value).record().sync(),
+      x.read(),
+    ]);
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    const closed = [device.close(), device.close({ abort: true })];
+    vi.runAllTimers();
+    vi.useRealTimers();
+    await Promise.all(closed);
+    for (const wait of pending.flat()) await expect(wait).rejects.toEqual(failure('aborted'));
+    expect([fake.bytes > 0, fake.count('close')]).toEqual([true, 0]);
+    isRunning = false;
+    fake.resume();
+    await settle();
+    expect([fake.bytes, fake.count('close'), fake.violations]).toEqual([0, 1, []]);
   });
 
   test('an event does not wait for the work after it', async () => {

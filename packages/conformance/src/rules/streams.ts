@@ -1,3 +1,4 @@
+import type { DeviceEvent } from '@warpline/core';
 import { expect, it } from 'vitest';
 import type { DeviceFixture } from '../device-fixture.js';
 import { expectElements } from '../expectations.js';
@@ -52,6 +53,27 @@ export function declareStreamRules(fixture: DeviceFixture): void {
       expect([...(await buffer.read())]).toEqual([4, 7]);
     },
   );
+
+  it.each([19, 150, 3000])('two streams may wait on each other for %d steps before a read', async (steps) => {
+    const { device } = fixture;
+    const [loader, worker] = [device.createStream(), device.createStream()];
+    const halves = [device.alloc('u32', 1), device.alloc('u32', 1)];
+    const log = device.alloc('u32', steps);
+    const used: DeviceEvent[] = [];
+    await device.prepare(commonKernel('advance'), { global: 1 }, [halves[0]!, 0]);
+    for (let step = 0; step < steps; step++) {
+      const half = halves[step % 2]!;
+      if (step >= 2) loader.waitFor(used[step - 2]!);
+      worker.waitFor(loader.write(half, Uint32Array.of(step)).record());
+      worker.launch(commonKernel('advance'), { global: 1 }, [half, 1]);
+      used.push(worker.copy({ from: half, to: log.subarray(step, step + 1) }).record());
+    }
+    expectElements(
+      await worker.read(log),
+      Uint32Array.from({ length: steps }, (_, step) => step * 3 + 1),
+    );
+    for (const stream of [loader, worker]) stream.dispose();
+  });
 
   it('a stream that waits for an event sees the work before it', async () => {
     const { device } = fixture;

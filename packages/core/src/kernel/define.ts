@@ -3,6 +3,7 @@ import type { BufferView } from '../buffer.js';
 import { describe, invalidArgument } from '../errors.js';
 import type { LocalMemory } from '../launch/arguments.js';
 import { callCompiler } from '../launch/variant.js';
+import { checkOptions } from '../options.js';
 import { Program, type Kernel } from '../program.js';
 import type { KernelArray, KernelContext, Vec2, Vec3, Vec4 } from './context.js';
 import { FunctionRecipe } from './function-recipe.js';
@@ -117,6 +118,7 @@ export function defineKernel<
   ) => void,
   options: KernelOptions<Constants, Helpers> & { readonly name?: string } = {},
 ): Kernel<{ readonly [Name in keyof Schema]: AtLaunch<Schema[Name]> }> {
+  checkOptions('defineKernel', options, ['name', 'constants', 'helpers']);
   const kernel: KernelText = {
     ...textOf('defineKernel', body, options),
     name: String(options.name ?? (body.name || 'anonymous')),
@@ -147,6 +149,7 @@ export function defineFunction<
   ) => InKernel<NoInfer<Returns>>,
   options: KernelOptions<Constants, Helpers> = {},
 ): Helper<(...args: InKernelAll<Parameters>) => InKernel<Returns>> {
+  checkOptions('defineFunction', options, ['constants', 'helpers']);
   const list: unknown = parameters;
   if (!Array.isArray(list))
     throw invalidArgument(`defineFunction: the parameters are ${describe(list)}. Pass an array of types.`);

@@ -11,6 +11,7 @@ export interface Pointer {
   readonly label: string;
   readonly offset: number;
   readonly usefulAlignment: number;
+  readonly mode: 'read' | 'write';
   allocation: Allocation | undefined;
   byteOffset: number;
   byteLength: number;
@@ -48,7 +49,6 @@ export class ArgumentBlock {
     else this.#packByName(args as Readonly<Record<string, unknown>>);
   }
 
-  /** Lets go of the buffers, which could otherwise not be collected until the next launch. */
   clear(): void {
     for (const pointer of this.pointers) pointer.allocation = undefined;
   }
@@ -64,6 +64,7 @@ export class ArgumentBlock {
           label,
           offset,
           usefulAlignment,
+          mode: parameter.writable ? 'write' : 'read',
           allocation: undefined,
           byteOffset: 0,
           byteLength: 0,

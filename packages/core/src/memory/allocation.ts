@@ -2,14 +2,23 @@ import type { Context } from '../context.js';
 import { WarplineError, type Outcome } from '../errors.js';
 import type { Point } from '../schedule/command.js';
 import type { Lane } from '../schedule/lane.js';
-import { isFinished } from '../schedule/usage.js';
+import { isFinished, Usage } from '../schedule/usage.js';
 import type { Block, Pool, Request } from './pool.js';
+import { Spoils } from './spoils.js';
 
 /** A run of bytes in an allocation. */
 export interface Region {
   readonly allocation: Allocation;
   readonly byteOffset: number;
   readonly byteLength: number;
+}
+
+/**
+ * What a command does with a region. It may `write` any of it, and read it too; `overwrite` reads none of it;
+ * and to `report` is to read it for the host, which is then told if it is spoiled.
+ */
+export interface Access extends Region {
+  readonly mode: 'read' | 'write' | 'overwrite' | 'report';
 }
 
 /** The right to use an allocation. It is the allocation's own, except that each wrapper of one has its own too. */
@@ -23,8 +32,8 @@ export function assertLive({ disposed }: Claim, label: string): void {
 }
 
 /** Made out here so that it captures nothing of the allocation, which could then never be collected. */
-function giveBack(pool: Pool, block: Block): () => void {
-  return () => pool.give(block);
+function giveBack(pool: Pool, block: Block, isGarbage: boolean): () => void {
+  return () => pool.give(block, isGarbage);
 }
 
 /**
@@ -36,6 +45,12 @@ export class Allocation {
   readonly context: Context;
   readonly block: Block;
   readonly byteLength: number;
+  /** Absent for memory that only copies reach, since the host rewrites that unseen. */
+  readonly spoils: Spoils | undefined;
+  /** For that memory alone: the copies into it. */
+  readonly fills: Usage | undefined;
+  /** How many commands that may change it have been enqueued. */
+  version = 0;
   disposed = false;
   /** Whether foreign code has its handle. */
   exposed = false;
@@ -50,42 +65,40 @@ export class Allocation {
     return new Allocation(context, context.pool.take(byteLength, request), byteLength);
   }
 
-  constructor(context: Context, block: Block, byteLength: number) {
+  constructor(context: Context, block: Block, byteLength: number, spoils = new Spoils()) {
     this.context = context;
     this.byteLength = byteLength;
     this.block = block;
+    const isPinned = block.kind === 'pinned' || block.kind === 'array';
+    this.spoils = isPinned ? undefined : spoils;
+    this.fills = isPinned ? new Usage() : undefined;
     this.#prerequisites = this.block.usage.unfinished();
-    context.finalizers.register(this, giveBack(context.pool, this.block), this);
+    context.finalizers.register(this, giveBack(context.pool, this.block, true), this);
   }
 
   get whole(): Region {
     return { allocation: this, byteOffset: 0, byteLength: this.byteLength };
   }
 
-  /** The failure of the zeroing, upload or write that was to give it its contents. */
-  get damage(): Outcome {
-    return this.#prerequisites.map(damageAt).find(Boolean);
-  }
-
-  /** Why its contents cannot be trusted: its damage, or the failure of a stream that has used it. */
-  get failure(): Outcome {
-    const streams = this.block.usage.points().filter(({ lane }) => lane.role === 'stream');
-    return this.damage ?? streams.find(({ lane }) => lane.failure)?.lane.failure;
-  }
-
   /** Comes before each command that uses it. */
-  admit(lane: Lane): void {
+  admit(lane: Lane, access?: Access): void {
     // A setup lane must never wait, so it is only given transfers whose turn has come.
     if (lane.role === 'setup') return;
     if (this.#deferred) lane.holdFor(this.#deferred);
-    if (this.#prerequisites.length === 0) return;
-    if (this.#prerequisites.some(isMet)) this.#prerequisites = this.#prerequisites.filter((p) => !isMet(p));
-    for (const point of this.#prerequisites) lane.follow(point);
+    if (this.#prerequisites.length > 0) {
+      if (this.#prerequisites.some(isFinished))
+        this.#prerequisites = this.#prerequisites.filter((point) => !isFinished(point));
+      for (const point of this.#prerequisites) lane.follow(point);
+    }
+    if (this.spoils?.damaged && access) refuseDamage(lane, this.spoils, access);
   }
 
   /** Comes after each command that uses it. */
-  note(lane: Lane): void {
+  note(lane: Lane, { mode }: Pick<Access, 'mode'>): void {
     this.block.usage.note(lane);
+    if (mode === 'read' || mode === 'report') return;
+    this.version++;
+    this.fills?.note(lane);
   }
 
   /** Makes every later use follow the latest command of `lane`. */
@@ -114,7 +127,7 @@ export class Allocation {
     const deferred = turn.then(async () => {
       const failure = await transfer(this.context.setupLane());
       if (this.#deferred === deferred) this.#deferred = undefined;
-      return failure ?? this.damage;
+      return failure;
     });
     this.context.defer(deferred);
     return (this.#deferred = deferred);
@@ -126,21 +139,24 @@ export class Allocation {
     this.#noteForeignWork();
     const { finalizers, pool } = this.context;
     finalizers.unregister(this);
-    if (this.#deferred) void this.#deferred.then(giveBack(pool, this.block));
-    else pool.give(this.block);
+    if (this.#deferred) void this.#deferred.then(giveBack(pool, this.block, false));
+    else pool.give(this.block, false);
   }
 
   /** Nothing tells which buffers foreign work uses, so it counts as a use of all whose handles it has. */
   #noteForeignWork(): void {
     if (!this.exposed) return;
-    for (const lane of this.context.lanes) if (lane.coverForeignWork()) this.note(lane);
+    for (const lane of this.context.lanes) if (lane.coverForeignWork()) this.note(lane, { mode: 'write' });
   }
 }
 
-function damageAt({ lane, ticket }: Point): Outcome {
-  return lane.role === 'setup' ? lane.failureAt(ticket) : undefined;
-}
-
-function isMet(point: Point): boolean {
-  return isFinished(point) && !damageAt(point);
+/** Fails a command that would use what an upload failed to write, unless that is overwritten before its turn. */
+function refuseDamage(lane: Lane, spoils: Spoils, { byteOffset, byteLength, mode }: Access): void {
+  const damage = (): Outcome => spoils.find(byteOffset, byteOffset + byteLength, (fault) => fault.fatal);
+  if (mode === 'overwrite' || mode === 'report' || !damage()) return;
+  const run = (): void => {
+    const failure = damage();
+    if (failure) throw failure;
+  };
+  lane.enqueue({ kind: 'host', run });
 }

@@ -4,7 +4,7 @@ import type { Context } from '../context.js';
 import type { Binding } from '../driver/contract.js';
 import { setLong } from '../launch/values.js';
 import { compileSource, compileVariant, type Variant } from '../launch/variant.js';
-import type { Command } from '../schedule/command.js';
+import type { Dispatch } from '../schedule/command.js';
 import type { Region } from './allocation.js';
 import { regionOf, volumeOf, type Box } from './box.js';
 import { roundDown, roundUp } from './rounding.js';
@@ -75,13 +75,13 @@ export class ByteKernels {
   }
 
   /** Sets each byte of `to` to the one at its offset, modulo 16, in `tile`. */
-  fill(to: Region, tile: Uint8Array<ArrayBuffer>): Command {
+  fill(to: Region, tile: Uint8Array<ArrayBuffer>): Dispatch {
     const begin = to.byteOffset % 16;
     const values = [begin, begin + to.byteLength, ...new Uint32Array(tile.buffer)];
     return this.#launch('fill_bytes', to.byteLength, [to], values);
   }
 
-  copy(from: Region, to: Region): Command {
+  copy(from: Region, to: Region): Dispatch {
     const begin = to.byteOffset % 16;
     return this.#launch(
       'copy_bytes',
@@ -91,7 +91,7 @@ export class ByteKernels {
     );
   }
 
-  copyBox(from: Box, to: Box, size: Size3): Command {
+  copyBox(from: Box, to: Box, size: Size3): Dispatch {
     const bytes = [to, from].flatMap((box) => [box.byteOffset % 16, box.rowStride, box.sliceStride]);
     bytes.push(size[0]);
     const [unit, type] = UNITS.find(([unit]) => bytes.every((value) => value % unit === 0))!;
@@ -107,7 +107,7 @@ export class ByteKernels {
   }
 
   /** The kernel's parameters are `regions`, each widened to multiples of 16 bytes, and then `values`. */
-  #launch(name: string, bytes: number, regions: Region[], values: number[], unit = 'uint'): Command {
+  #launch(name: string, bytes: number, regions: Region[], values: number[], unit = 'uint'): Dispatch {
     const bindings = regions.map((region) => this.#bind(region));
     const { kernel, variant } = this.#build(name, bindings.length, unit);
     const groups = Math.min(

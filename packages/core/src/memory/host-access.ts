@@ -1,17 +1,13 @@
 /**
  * Transfers that belong to an allocation rather than to a stream. Each follows every use so far, on any
- * stream, and every later use follows it.
+ * stream, and every later use follows it. One may ride on the stream that last used the allocation, to save a
+ * trip to the host, but that stream's failure does not stop it.
  */
 import type { Outcome } from '../errors.js';
 import type { Lane } from '../schedule/lane.js';
 import type { Allocation, Region } from './allocation.js';
-import { fill, read, write } from './transfers.js';
-
-function writeOn(lane: Lane, to: Region, data: Uint8Array): Promise<Outcome> {
-  write(lane, to, data, 'borrowed');
-  to.allocation.require(lane);
-  return lane.reached(lane.enqueued);
-}
+import { now } from './spoils.js';
+import { fill, write } from './transfers.js';
 
 /** Gives a new allocation its contents, or zeros. No stream's failure or delay can affect it. */
 export function initialize(allocation: Allocation, data?: Uint8Array): void {
@@ -34,27 +30,44 @@ export function initialize(allocation: Allocation, data?: Uint8Array): void {
 
 export function writeAfterUses(to: Region, data: Uint8Array): void {
   if (to.byteLength === 0) return;
-  const lane = to.allocation.laneAfterUses();
+  const { allocation } = to;
+  const lane = allocation.laneAfterUses();
   if (lane) {
-    write(lane, to, data, 'captured');
-    to.allocation.require(lane);
-  } else {
-    const captured = data.slice();
-    void to.allocation.defer((setup) => writeOn(setup, to, captured));
+    write(lane, to, data, 'captured', lane.role === 'stream');
+    allocation.require(lane);
+    return;
   }
+  const captured = data.slice();
+  allocation.version++;
+  void allocation.defer((setup) => {
+    write(setup, to, captured, 'borrowed');
+    allocation.require(setup);
+    return setup.reached(setup.enqueued);
+  });
 }
 
 export async function readAfterUses(from: Region, into: Uint8Array): Promise<Outcome> {
   const { allocation } = from;
+  const { context, version } = allocation;
+  const moment = now();
+  const readOn = (lane: Lane): Promise<[failure: Outcome, spoiled: Outcome]> =>
+    new Promise((resolve) => {
+      const report = { moment, tell: (failure: Outcome, spoiled: Outcome) => resolve([failure, spoiled]) };
+      lane.enqueue({ kind: 'read', from, into, report, regardless: lane.role === 'stream' });
+      lane.watch(lane.enqueued);
+    });
+
   const lane = allocation.laneAfterUses();
-  let failure: Outcome;
   if (lane?.role === 'stream') {
-    const done = read(lane, from, into);
+    const done = readOn(lane);
     allocation.require(lane);
-    failure = await done;
-  } else {
-    // A failed read harms nothing, so later uses wait for it without taking on its failure.
-    await allocation.defer(async (setup) => void (failure = await read(setup, from, into)));
+    const [failure, spoiled] = await done;
+    // A driver reports the late failure of any earlier command in this read's place, so it gets a second try.
+    const isIntact = !spoiled && allocation.version === version && !allocation.disposed && !context.refusal;
+    if (!failure || !isIntact) return spoiled ?? failure;
   }
-  return failure ?? allocation.failure;
+  let outcomes: Outcome[] = [];
+  // A failed read harms nothing, so later uses wait for it without taking on its failure.
+  await allocation.defer(async (setup) => void (outcomes = await readOn(setup)));
+  return outcomes[1] ?? outcomes[0];
 }

@@ -8,6 +8,7 @@ import { WarplineError } from '../errors.js';
 import { log } from '../log.js';
 import type { Lane } from '../schedule/lane.js';
 import { Usage } from '../schedule/usage.js';
+import { Pressure } from './pressure.js';
 import { roundDown, roundUp } from './rounding.js';
 
 export interface Block {
@@ -68,6 +69,7 @@ function shelfOf(size: number, flags: number | undefined): Shelf {
 }
 
 export class Pool {
+  readonly pressure: Pressure;
   readonly #context: Context;
   readonly #budget: number;
   readonly #blocks = new Set<Block>();
@@ -83,7 +85,9 @@ export class Pool {
 
   constructor(context: Context) {
     this.#context = context;
-    this.#budget = Math.min(MAX_SPARE_BYTES, (context.info.memory.global ?? ASSUMED_MEMORY) / 8);
+    const total = context.info.memory.global ?? ASSUMED_MEMORY;
+    this.#budget = Math.min(MAX_SPARE_BYTES, total / 8);
+    this.pressure = new Pressure(context.finalizers, total);
   }
 
   get usage(): MemoryUsage {
@@ -106,6 +110,7 @@ export class Pool {
     const size = Math.max(exact, Math.min(sizeClass(exact), roundDown(limits.maxAllocation, 16)));
     const block = this.#reuse(size, request) ?? this.#allocate(size, exact, request);
     this.#peakBytes = Math.max(this.#peakBytes, (this.#usedBytes += block.size));
+    this.pressure.taken(block.size);
     return block;
   }
 
@@ -114,6 +119,7 @@ export class Pool {
     const block = { kind, memory, size: blockSize(bytes), shelf: undefined, usage: new Usage() };
     log('memory', 'take %d bytes of %s memory', bytes, kind);
     this.#blocks.add(block);
+    if (isHostMemory(block)) this.pressure.taken(block.size);
     return block;
   }
 
@@ -128,8 +134,10 @@ export class Pool {
     }
   }
 
-  give(block: Block): void {
+  /** `isGarbage` if its owner was collected rather than disposed. */
+  give(block: Block, isGarbage: boolean): void {
     if (!this.#blocks.has(block)) return;
+    if (block.kind === 'device' || isHostMemory(block)) this.pressure.given(block.size, isGarbage);
     if (block.kind === 'device') this.#usedBytes -= block.size;
     if (block.shelf === undefined) return this.#retire(block);
     this.#spare.add(block);
@@ -261,6 +269,10 @@ export class Pool {
     context.handles.forget(block);
     context.cleanUp(() => context.driver.free(block.memory));
   }
+}
+
+function isHostMemory({ kind }: Block): boolean {
+  return kind === 'pinned' || kind === 'mapped' || kind === 'managed';
 }
 
 function isFull(error: unknown): boolean {

@@ -3,6 +3,7 @@ import type { Device } from '../device.js';
 import type { NativeSource } from '../driver/native-programs.js';
 import { sizeOf, type Dtype } from '../dtype.js';
 import { describe, invalidArgument, WarplineError } from '../errors.js';
+import { checkOptions } from '../options.js';
 import { Program } from '../program.js';
 import { contextOf } from '../programs/device-context.js';
 import { NativeBuild } from './native-build.js';
@@ -105,6 +106,7 @@ function captureSource({
  */
 export function createNativeProgram(device: Device, options: NativeProgramOptions): NativeProgram {
   const context = contextOf(device, 'createNativeProgram');
+  checkOptions('createNativeProgram', options, ['language', 'code', 'kernels', 'types', 'flags', 'name']);
   if (!isObject(options?.kernels)) {
     throw invalidArgument(
       `createNativeProgram: kernels is ${describe(options?.kernels)}. Declare each entry point: { scale: 'float a, global float *x' }.`,

@@ -3,12 +3,14 @@ import { BufferView } from '../buffer.js';
 import type { TensorLayout } from '../driver/native-programs.js';
 import { sizeOf } from '../dtype.js';
 import { describe, invalidArgument, type WarplineError } from '../errors.js';
+import { checkOptions } from '../options.js';
 
 const MAX_RANK = 5;
 const MAX_SIZE = 2 ** 32;
 const MAX_STRIDE_BYTES = 2 ** 40;
 const MAX_BOX = 256;
 const ALIGNMENT = 16;
+const OPTIONS = ['size', 'strides', 'box', 'swizzle', 'l2Promotion', 'outOfBounds', 'tf32'];
 
 /** A tensor that starts where its buffer does. Each list counts elements, and starts with the contiguous axis. */
 export interface TensorMapOptions {
@@ -109,6 +111,7 @@ export function createTensorMap(buffer: BufferView, options: TensorMapOptions): 
   const { context } = allocation;
   context.assertFeature('createTensorMap', 'tensor-maps');
   buffer.assertUsableOn(context, 'createTensorMap: the buffer');
+  checkOptions('createTensorMap', options, OPTIONS);
   const layout = layoutOf(buffer, { ...options });
   const bytes = context.callDriver(() =>
     context.driver.nativePrograms!.encodeTensorMap!(allocation.block.memory, byteOffset, layout),

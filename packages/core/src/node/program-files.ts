@@ -6,9 +6,11 @@ import { gatherIncludes } from '@warpline/compiler/unstable/units';
 import type { Device } from '../device.js';
 import { describe, invalidArgument, toWarplineError } from '../errors.js';
 import { callCompiler } from '../launch/variant.js';
+import { checkOptions } from '../options.js';
 import type { Program, ProgramOptions } from '../program.js';
 import { contextOf } from '../programs/device-context.js';
 import { FULL_PROFILE } from '../programs/profiles.js';
+import { PROGRAM_OPTIONS } from '../programs/source-program.js';
 import { flagsOn } from '../programs/source-unit.js';
 
 /** The file's path is the program's name. */
@@ -19,6 +21,8 @@ export interface ProgramSource {
   readonly source: string;
   readonly options: ProgramOptions;
 }
+
+const FILE_OPTIONS = PROGRAM_OPTIONS.filter((option) => option !== 'name');
 
 function pathOf(file: string | URL): string {
   if (typeof file === 'string') return file;
@@ -60,6 +64,7 @@ function read(
  * const program = defineProgram(source, options);
  */
 export function readProgram(file: string | URL, options: FileOptions = {}): ProgramSource {
+  checkOptions('readProgram', options, FILE_OPTIONS);
   return read(file, options, options.flags, FULL_PROFILE);
 }
 
@@ -70,6 +75,7 @@ export function createProgramFromFile(
   options: FileOptions = {},
 ): Program {
   const { info } = contextOf(device, 'createProgramFromFile');
+  checkOptions('createProgramFromFile', options, FILE_OPTIONS);
   const found = read(file, options, flagsOn(device, options.flags), info);
   return device.createProgram(found.source, found.options);
 }

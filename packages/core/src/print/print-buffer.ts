@@ -1,9 +1,9 @@
 import type { Printing } from '@warpline/compiler';
 import type { Context } from '../context.js';
 import { describe, invalidArgument } from '../errors.js';
-import { Allocation } from '../memory/allocation.js';
-import { write } from '../memory/transfers.js';
-import type { Lane } from '../schedule/lane.js';
+import { Allocation, type Region } from '../memory/allocation.js';
+import { fill } from '../memory/transfers.js';
+import type { Sink } from '../schedule/command.js';
 
 /** Where the output of `printf` goes. */
 export interface PrintOptions {
@@ -19,6 +19,7 @@ export interface PrintOptions {
   readonly printBufferBytes?: number;
 }
 
+export const PRINT_OPTIONS: readonly (keyof PrintOptions)[] = ['onPrint', 'printBufferBytes'];
 const MAX_BYTES = 2 ** 30;
 
 function toConsole(text: string): void {
@@ -44,6 +45,7 @@ export class PrintBuffer {
   readonly label = 'the print buffer';
   readonly offset: number;
   readonly usefulAlignment = 4;
+  readonly mode = 'write';
   readonly byteOffset = 0;
   readonly byteLength: number;
   allocation: Allocation | undefined;
@@ -61,42 +63,39 @@ export class PrintBuffer {
     this.#onPrint = onPrint;
   }
 
-  allocate(context: Context, lane?: Lane): void {
-    this.allocation = Allocation.create(context, this.byteLength, { lane });
+  allocate(context: Context, sink?: Sink): void {
+    this.allocation = sink ? sink.allocate(this.byteLength) : Allocation.create(context, this.byteLength);
   }
 
   /** Comes before the launch. */
-  clear(lane: Lane): void {
-    write(
-      lane,
-      { allocation: this.allocation!, byteOffset: 0, byteLength: 4 },
-      new Uint8Array(4),
-      'borrowed',
-    );
+  clear(sink: Sink): void {
+    fill(sink, this.#region(0, 4), new Uint8Array(1));
   }
 
   /** Comes after the launch. The count is read first, so that only what was printed crosses to the host. */
-  flush(lane: Lane): void {
-    const { memory } = this.allocation!.block;
+  flush(sink: Sink): void {
     const capacity = this.byteLength / 4 - 1;
     const count = new Uint32Array(1);
-    let records: Uint8Array | undefined;
-    lane.enqueue({ kind: 'read', run: (queue) => queue.read(memory, 0, new Uint8Array(count.buffer)) });
-    lane.enqueue({ kind: 'host', run: () => (records = new Uint8Array(4 * Math.min(count[0]!, capacity))) });
-    lane.enqueue({
-      kind: 'read',
-      run: (queue) => (count[0] ? queue.read(memory, 4, records!) : queue.fence()),
+    const records = { kind: 'read' as const, from: this.#region(4, 4 * capacity), into: new Uint8Array() };
+    sink.enqueue({ kind: 'read', from: this.#region(0, 4), into: new Uint8Array(count.buffer) });
+    sink.enqueue({
+      kind: 'host',
+      run: () => (records.into = new Uint8Array(4 * Math.min(count[0]!, capacity))),
     });
-    this.allocation!.note(lane);
-    lane.enqueue({
+    sink.enqueue(records);
+    sink.enqueue({
       kind: 'host',
       run: async (failure) => {
         if (failure || count[0] === 0) return;
         const { formatRecords } = await import('./format-records.js');
         const overflow = `[${this.#kernelName}: later output was lost, since printf filled its ${4 * capacity} bytes. Raise printBufferBytes.]\n`;
-        const text = formatRecords(new DataView(records!.buffer), this.#printing.formats);
+        const text = formatRecords(new DataView(records.into.buffer), this.#printing.formats);
         this.#onPrint(count[0]! > capacity ? text.replace(/[^\n]$/, '$&\n') + overflow : text);
       },
     });
+  }
+
+  #region(byteOffset: number, byteLength: number): Region {
+    return { allocation: this.allocation!, byteOffset, byteLength };
   }
 }

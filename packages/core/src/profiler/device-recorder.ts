@@ -1,7 +1,7 @@
 import type { Context } from '../context.js';
 import type { Lane } from '../schedule/lane.js';
 import type { Observer } from '../schedule/observer.js';
-import { deviceStopwatch, hostStopwatch, mark, type Origin } from './stopwatch.js';
+import { deviceStopwatch, hostStopwatch, type Origin } from './stopwatch.js';
 import { TimedQueue } from './timed-queue.js';
 import { Track, type TraceEvent } from './trace.js';
 
@@ -69,9 +69,9 @@ export class DeviceRecorder implements Observer {
   async #alignClocks(): Promise<void> {
     const context = this.#context;
     const lane = context.createLane('stream');
-    const setOrigin = (): void =>
-      void (this.#origin = { marker: mark(context, lane.queue), time: performance.now() });
-    lane.enqueue({ kind: 'work', run: setOrigin });
+    const marked = (handle: unknown): void =>
+      void (this.#origin = { marker: context.keepMarker(handle), time: performance.now() });
+    lane.enqueue({ kind: 'mark', marked });
     await lane.close();
     if (lane.failure) throw lane.failure;
   }

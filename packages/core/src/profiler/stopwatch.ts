@@ -19,19 +19,13 @@ export interface Origin {
   readonly time: number;
 }
 
-export function mark(context: Context, queue: Queue): Marker {
-  const marker = { handle: queue.mark!() };
-  context.markers.add(marker);
-  return marker;
-}
-
 export function deviceStopwatch(context: Context, queue: Queue, origin: Origin): Stopwatch {
   const between = async (earlier: Marker, later: Marker): Promise<number> =>
     context.driver.markers!.millisecondsBetween!(earlier.handle, later.handle);
   return () => {
-    const start = mark(context, queue);
+    const start = context.keepMarker(queue.mark!());
     return () => {
-      const end = mark(context, queue);
+      const end = context.keepMarker(queue.mark!());
       return async () => {
         // The length is asked for apart, since a time far from the origin may have few digits left.
         const [offset, length] = await Promise.allSettled([

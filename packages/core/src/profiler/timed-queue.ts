@@ -72,10 +72,6 @@ export class TimedQueue implements Tap {
     }
   }
 
-  mark(): unknown {
-    return this.#queue.mark!();
-  }
-
   fence(): Promise<void> {
     const fence = this.#queue.fence();
     const spans = this.#spans;

@@ -1,7 +1,7 @@
 import type { CompiledKernel, CompiledProgram } from '@warpline/compiler';
 import type { Context } from '../context.js';
 import { describe, invalidArgument } from '../errors.js';
-import type { KernelLauncher } from '../launch/launcher.js';
+import type { Launcher } from '../launch/launcher.js';
 import { callCompiler, type Releasable } from '../launch/variant.js';
 import type { PrintOptions } from '../print/print-buffer.js';
 import { BuildRecord } from './build-record.js';
@@ -50,7 +50,7 @@ export abstract class Build {
     this.#releaseHeld();
   }
 
-  abstract createLauncher(kernel: CompiledKernel, print?: PrintOptions): KernelLauncher;
+  abstract createLauncher(kernel: CompiledKernel, print?: PrintOptions): Launcher;
 
   /** Called when the last of its programs has been disposed. */
   protected abstract retire(): void;

@@ -2,7 +2,7 @@
 import type { CompiledProgram, SourceOptions } from '@warpline/compiler';
 import type { Context } from '../context.js';
 import { describe, invalidArgument } from '../errors.js';
-import type { KernelLauncher } from '../launch/launcher.js';
+import type { Launcher } from '../launch/launcher.js';
 import { compileSource } from '../launch/variant.js';
 import type { PrintOptions } from '../print/print-buffer.js';
 import { Kernel, PORTABLE, Program } from '../program.js';
@@ -41,7 +41,7 @@ function adopt(portable: PortableProgram, name: string): Kernel {
   return new Program(recipe).createKernel(name);
 }
 
-export function launcherOf(kernel: Kernel, context: Context): KernelLauncher {
+export function launcherOf(kernel: Kernel, context: Context): Launcher {
   if (kernel instanceof Kernel) return kernel.launcherFor(context);
   const foreign = kernel as Kernel | undefined;
   const portable = foreign?.[PORTABLE];

@@ -4,11 +4,12 @@ import { checkUnits, link, type SourceUnit } from '@warpline/compiler/unstable/u
 import type { Device } from '../device.js';
 import { describe, invalidArgument } from '../errors.js';
 import { callCompiler } from '../launch/variant.js';
-import type { PrintOptions } from '../print/print-buffer.js';
+import { checkOptions } from '../options.js';
+import { PRINT_OPTIONS, type PrintOptions } from '../print/print-buffer.js';
 import { Program } from '../program.js';
 import { contextOf } from './device-context.js';
 import { SourceRecipe } from './source-program.js';
-import { captureUnit } from './source-unit.js';
+import { captureUnit, SOURCE_OPTIONS } from './source-unit.js';
 
 /** Checked source that may use what it does not define, or a library of such. It links on any device. */
 export class ProgramObject {
@@ -43,6 +44,7 @@ export function linkedRecipe(units: readonly SourceUnit[], print?: PrintOptions)
 /** As `clCompileProgram`: checks one source with its own options, and throws a located `compile` error. */
 export function compileObject(device: Device, source: string, options?: SourceOptions): ProgramObject {
   contextOf(device, 'compileObject');
+  checkOptions('compileObject', options, SOURCE_OPTIONS);
   return new ProgramObject(device, [captureUnit(source, options, device)]);
 }
 
@@ -67,5 +69,6 @@ export function linkProgram(
   options?: PrintOptions,
 ): Program {
   const context = contextOf(device, 'linkProgram');
+  checkOptions('linkProgram', options, PRINT_OPTIONS);
   return new Program(linkedRecipe(unitsOf(objects, 'linkProgram'), options), context);
 }

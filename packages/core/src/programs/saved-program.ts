@@ -1,7 +1,8 @@
 import type { Device } from '../device.js';
 import { describe, invalidArgument, WarplineError } from '../errors.js';
 import { Variant } from '../launch/variant.js';
-import type { PrintOptions } from '../print/print-buffer.js';
+import { checkOptions } from '../options.js';
+import { PRINT_OPTIONS, type PrintOptions } from '../print/print-buffer.js';
 import { Program } from '../program.js';
 import { contextOf } from './device-context.js';
 import { linkedRecipe } from './link.js';
@@ -48,6 +49,7 @@ export function loadProgram(
   options?: PrintOptions,
 ): Program {
   const context = contextOf(device, 'loadProgram');
+  checkOptions('loadProgram', options, PRINT_OPTIONS);
   if (!(saved instanceof Uint8Array || saved instanceof ArrayBuffer)) {
     throw invalidArgument(
       `loadProgram: the bytes are ${describe(saved)}. Pass a Uint8Array or an ArrayBuffer.`,

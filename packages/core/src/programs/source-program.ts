@@ -6,15 +6,18 @@ import type { Device } from '../device.js';
 import { invalidArgument } from '../errors.js';
 import type { KernelArguments } from '../launch/arguments.js';
 import { Launcher } from '../launch/launcher.js';
+import { PortableConvention } from '../launch/portable-convention.js';
 import { VariantTable } from '../launch/variant-table.js';
 import { compileSource, compileVariant, type Variant } from '../launch/variant.js';
-import { checkPrintOptions, type PrintOptions } from '../print/print-buffer.js';
+import { checkOptions } from '../options.js';
+import { checkPrintOptions, PRINT_OPTIONS, type PrintOptions } from '../print/print-buffer.js';
 import { Program, type KernelTypes, type ProgramOptions, type Recipe } from '../program.js';
 import { Build } from './build.js';
 import type { PortableProgram } from './foreign-kernel.js';
 import { FULL_PROFILE } from './profiles.js';
-import { captureUnit, tagValue } from './source-unit.js';
+import { captureUnit, SOURCE_OPTIONS, tagValue } from './source-unit.js';
 
+export const PROGRAM_OPTIONS = [...SOURCE_OPTIONS, ...PRINT_OPTIONS];
 const MAX_REMEMBERED_BUILDS = 128;
 
 /** By source and options, the least recently asked for first. */
@@ -37,7 +40,7 @@ class SourceBuild extends Build {
       this.held.push(variant);
       return variant;
     };
-    return new Launcher(this.context, kernel, variants, compile, print);
+    return new Launcher(this, new PortableConvention(this.context, kernel, compile, print), variants);
   }
 
   protected retire(): void {
@@ -98,6 +101,7 @@ function recipeOf(unit: SourceUnit, print?: PrintOptions): SourceRecipe {
 
 export function createProgram(device: Device, source: string, options?: ProgramOptions): Program {
   device.context.assertUsable();
+  checkOptions('createProgram', options, PROGRAM_OPTIONS);
   return new Program(recipeOf(captureUnit(source, options, device), options), device.context);
 }
 
@@ -110,5 +114,6 @@ export function defineProgram<Kernels extends KernelTypes<Kernels> = Record<stri
   source: string,
   options?: ProgramOptions,
 ): Program<Kernels> {
+  checkOptions('defineProgram', options, PROGRAM_OPTIONS);
   return new Program(recipeOf(captureUnit(source, options), options));
 }

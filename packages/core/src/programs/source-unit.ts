@@ -4,6 +4,8 @@ import type { Device } from '../device.js';
 import { describe, invalidArgument } from '../errors.js';
 import { callCompiler } from '../launch/variant.js';
 
+export const SOURCE_OPTIONS: readonly (keyof SourceOptions)[] = ['name', 'defines', 'includes', 'flags'];
+
 /** The device's flags, the program's own and the environment's, so that later ones win. */
 export function flagsOn(device: Device, flags: SourceOptions['flags']): string[] {
   return callCompiler(() => [

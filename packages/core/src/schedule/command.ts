@@ -1,6 +1,12 @@
-import type { Launch, Queue } from '../driver/contract.js';
+/** Commands are plain data that name their allocations. Lanes, graphs and the record of failures all read them. */
+import type { Size3 } from '@warpline/compiler';
+import type { Context } from '../context.js';
+import type { Launch } from '../driver/contract.js';
 import type { Outcome } from '../errors.js';
 import type { Variant } from '../launch/variant.js';
+import type { Access, Allocation, Region } from '../memory/allocation.js';
+import type { Box } from '../memory/box.js';
+import type { Build } from '../programs/build.js';
 import type { Lane } from './lane.js';
 
 /** The place in a lane just after the command with this ticket. */
@@ -21,14 +27,64 @@ export interface Milestone {
   outcome(): Promise<Outcome>;
 }
 
-/** The part of a queue that commands call. */
-export type CommandQueue = Pick<Queue, 'write' | 'read' | 'copy' | 'fill' | 'copyStrided' | 'mark' | 'fence'>;
+/** Who is told how a read ended. */
+export interface Report {
+  /** When it was asked for. A later `recover()` does not clear what it sees. */
+  readonly moment: number;
+  /** Is given why it did not run, and why the bytes that it was to read cannot be trusted. */
+  tell(failure: Outcome, spoiled: Outcome): void;
+}
 
-export type Command =
-  /** A call to the driver, which may give another command to take its place. */
-  | { readonly kind: 'work'; run(queue: CommandQueue): Command | void }
-  | { readonly kind: 'launch'; readonly variant: Variant; readonly launch: Launch }
-  | { readonly kind: 'read'; run(queue: CommandQueue): Promise<void> }
+/** `captured` bytes are taken before the call returns. `borrowed` ones are read when their turn comes. */
+export type Ownership = 'captured' | 'borrowed';
+
+/** A write or a fill is either aligned as the driver needs, or lies within one word. */
+export type Transfer =
+  | { readonly kind: 'write'; readonly to: Region; readonly data: Uint8Array; readonly ownership: Ownership }
+  /** Sets each byte to the one at its offset, modulo 16, in `tile`. */
+  | { readonly kind: 'fill'; readonly to: Region; readonly tile: Uint8Array<ArrayBuffer> }
+  | { readonly kind: 'copy'; readonly from: Region; readonly to: Region }
+  | { readonly kind: 'copy-box'; readonly from: Box; readonly to: Box; readonly size: Size3 };
+
+export interface Dispatch {
+  readonly kind: 'launch';
+  readonly variant: Variant;
+  readonly launch: Launch;
+}
+
+export interface Read {
+  readonly kind: 'read';
+  readonly from: Region;
+  /** Filled from the start of `from`. It may be shorter. */
+  readonly into: Uint8Array;
+  readonly report?: Report;
+}
+
+export type Command = (
+  | Transfer
+  | Dispatch
+  | Read
+  | { readonly kind: 'mark'; readonly marked: (handle: unknown) => void }
+  /** Only takes a ticket, which stands for work that the queue was given in another way. */
+  | { readonly kind: 'pass' }
   | { readonly kind: 'wait'; readonly milestone: Milestone }
   /** Runs once all before it has finished, even on a failed lane, and holds the lane until it settles. */
-  | { readonly kind: 'host'; run(failure: Outcome): unknown };
+  | { readonly kind: 'host'; readonly run: (failure: Outcome) => unknown }
+) & {
+  /** It belongs to an allocation rather than to the stream, and so runs even though the stream has failed. */
+  readonly regardless?: boolean;
+};
+
+export const PASS: Command = { kind: 'pass' };
+
+/** Where commands go. */
+export interface Sink {
+  readonly context: Context;
+  enqueue(command: Command): void;
+  /** `launch` and `accesses` may be reused once this returns. */
+  launch(variant: Variant, launch: Launch, accesses: readonly Access[], build: Build): void;
+  /** Counts an access that the latest command makes, but does not name. */
+  attribute(access: Access): void;
+  /** Memory with unspecified contents, which is first used here. */
+  allocate(byteLength: number): Allocation;
+}

@@ -1,37 +1,25 @@
 /**
- * The ordering behind a stream: one driver queue, and the commands that cannot enter it yet.
- *
- * Every command gets the next ticket, and three counters chase each other: enqueued, submitted (given to the
- * driver, or skipped) and completed. Completion is learnt only at checkpoints, which are fences and reads, and
- * a fence is placed only where someone waits or to keep within the queue's capacity.
+ * The ordering behind a stream: one driver queue, and the commands that cannot enter it yet. Every command gets
+ * the next ticket, and three counters chase each other: enqueued, submitted and completed.
  */
+import Fifo from 'yocto-queue';
 import type { Context } from '../context.js';
 import type { Launch, Queue } from '../driver/contract.js';
 import { toWarplineError, type Outcome, type WarplineError } from '../errors.js';
 import { copyLaunch } from '../launch/held-launch.js';
 import type { Variant } from '../launch/variant.js';
-import type { Command, Milestone, Point } from './command.js';
-import { Fifo } from './fifo.js';
+import { Allocation, type Access } from '../memory/allocation.js';
+import { Fault } from '../memory/spoils.js';
+import { submitRead, submitTransfer } from '../memory/submit.js';
+import { PASS, type Command, type Milestone, type Point, type Sink } from './command.js';
+import { accessesOf, effectOf, mayWrite } from './effect.js';
 import type { Tap } from './observer.js';
+import { Progress } from './progress.js';
 import { isFinished } from './usage.js';
 
 const DEFAULT_CAPACITY = 1024;
-/** Up to this many waits get a fence each, so they do not wait for later work. More share the next one. */
-const MAX_CHECKPOINTS = 16;
 
-interface Held {
-  /** Absent once only its ticket remains to be passed. */
-  command: Command | undefined;
-  awaited: boolean;
-  onSubmitted: (() => void)[] | undefined;
-}
-
-interface Waiter {
-  readonly ticket: number;
-  resolve(outcome: Outcome): void;
-}
-
-export class Lane {
+export class Lane implements Sink {
   readonly context: Context;
   /** A `setup` lane zeroes, uploads and reads for the device, and is replaced rather than recovered. */
   readonly role: 'stream' | 'setup';
@@ -41,31 +29,19 @@ export class Lane {
   shared = false;
   /** Set while the device is profiled. */
   tap: Tap | undefined;
-  readonly #fenceInterval: number;
 
+  readonly #progress: Progress;
   #enqueued = 0;
-  #submitted = 0;
-  #checkpointed = 0;
-  #completed = 0;
-
-  readonly #held = new Fifo<Held>();
-  /** What the first held command is waiting for. */
+  readonly #held = new Fifo<Command>();
+  /** The command of the next ticket, once it has left `held`. */
+  #current: Command | undefined;
+  /** What remains to be done for that ticket. */
+  #remainder: Command | undefined;
+  /** What it is waiting for. */
   #hold: Promise<Outcome> | undefined;
-  /** In ticket order. */
-  readonly #waiters = new Fifo<Waiter>();
+  readonly #onSubmitted = new Map<number, (() => void)[]>();
   #followed = new WeakMap<object, number>();
-
-  #checkpoints = 0;
-  #lastCheckpoint: Promise<Outcome> | undefined;
-  #fenceOwed = false;
-  /** Whether the driver has been given anything since the last checkpoint. */
-  #dirty = false;
-  /** Waits left to the device since the last checkpoint. Their failures reach this lane at the next. */
-  #deviceWaits: Milestone[] = [];
-
-  #failure: Outcome;
-  #failedFrom = Infinity;
-  #halted = false;
+  #fault: Fault;
   #closed: Promise<void> | undefined;
 
   constructor(context: Context, role: Lane['role'], queue: Queue) {
@@ -73,7 +49,9 @@ export class Lane {
     this.role = role;
     this.queue = queue;
     this.capacity = queue.capacity ?? DEFAULT_CAPACITY;
-    this.#fenceInterval = Math.ceil(this.capacity / 2);
+    this.#fault = new Fault(role === 'setup');
+    const fence = (): Promise<void> => (this.tap ?? queue).fence();
+    this.#progress = new Progress({ context, fence, advanced: () => this.#drain() }, this.capacity);
   }
 
   /** The ticket of the latest command. */
@@ -82,7 +60,7 @@ export class Lane {
   }
 
   get completed(): number {
-    return this.#completed;
+    return this.#progress.completed;
   }
 
   get end(): Point {
@@ -91,12 +69,12 @@ export class Lane {
 
   /** Whether the next command would go straight to the driver. */
   get flowing(): boolean {
-    return this.#enqueued === this.#submitted && this.#submitted - this.#completed < this.capacity;
+    return !this.holding && this.#hasRoom;
   }
 
   /** Whether any command is held on the host. */
   get holding(): boolean {
-    return this.#held.length > 0;
+    return this.#enqueued > this.#progress.submitted;
   }
 
   get closing(): boolean {
@@ -104,47 +82,55 @@ export class Lane {
   }
 
   get failure(): Outcome {
-    return this.#failure;
+    return this.#progress.failure;
   }
 
-  failureAt(ticket: number): Outcome {
-    return ticket >= this.#failedFrom ? this.#failure : undefined;
+  /** Resolves when the driver has stopped all that it was given, even if the lane is abandoned. */
+  get quiet(): Promise<void> | undefined {
+    return this.#progress.quiet;
+  }
+
+  allocate(byteLength: number): Allocation {
+    return Allocation.create(this.context, byteLength, { lane: this });
+  }
+
+  enqueue(command: Command): void {
+    const accesses = accessesOf(command);
+    for (const access of accesses) access.allocation.admit(this, access);
+    if (command.kind === 'host') this.coverForeignWork();
+    const isLate = command.kind === 'write' && command.ownership === 'captured' && !this.flowing;
+    this.#push(isLate ? { ...command, data: command.data.slice() } : command);
+    for (const access of accesses) access.allocation.note(this, access);
+    this.#progress.expect(this.#enqueued, effectOf(command), this.#fault, command.regardless);
+  }
+
+  launch(variant: Variant, launch: Launch, accesses: readonly Access[]): void {
+    const progress = this.#progress;
+    for (const access of accesses) access.allocation.admit(this, access);
+    if (this.flowing && variant.ready && !progress.failure) {
+      this.#enqueued++;
+      try {
+        this.#dispatch(variant, launch);
+      } catch (cause) {
+        progress.break(this.context.driverError(cause));
+      }
+      progress.submit();
+    } else {
+      this.#push({ kind: 'launch', variant, launch: copyLaunch(launch) });
+    }
+    for (const access of accesses) this.attribute(access);
+  }
+
+  attribute(access: Access): void {
+    access.allocation.note(this, access);
+    if (access.mode === 'write') this.#progress.expect(this.#enqueued, mayWrite(access), this.#fault);
   }
 
   /** Gives the foreign work so far a ticket, and tells whether there may be any. */
   coverForeignWork(): boolean {
     if (!this.shared || this.#closed) return false;
-    this.enqueue({ kind: 'work', run: () => {} });
+    this.#push(PASS);
     return true;
-  }
-
-  /** Settles when all work so far has finished. */
-  finished(): Promise<Outcome> {
-    this.coverForeignWork();
-    return this.reached(this.#enqueued);
-  }
-
-  enqueue(command: Command): void {
-    if (command.kind === 'host') this.coverForeignWork();
-    this.#enqueued++;
-    this.#held.push({ command, awaited: false, onSubmitted: undefined });
-    if (this.#held.length === 1) this.#drain();
-  }
-
-  /** `launch` may be reused once this returns. */
-  launch(variant: Variant, launch: Launch): void {
-    if (!this.flowing || !variant.ready || this.#failure) {
-      this.enqueue({ kind: 'launch', variant, launch: copyLaunch(launch) });
-      return;
-    }
-    this.#enqueued++;
-    this.#dirty = true;
-    try {
-      this.#dispatch(variant, launch);
-    } catch (cause) {
-      this.#fail(this.context.driverError(cause), this.#enqueued);
-    }
-    if (++this.#submitted - this.#checkpointed >= this.#fenceInterval) this.#checkpoint();
   }
 
   /** Makes later commands wait for a point of another lane, taking on its failure if that is a setup lane. */
@@ -153,81 +139,82 @@ export class Lane {
     if (lane === this || !this.#isNewlyFollowed(lane, ticket)) return;
     const outcome = (): Promise<Outcome> =>
       lane.reached(ticket).then((failure) => (lane.role === 'setup' ? failure : undefined));
-    this.enqueue({ kind: 'wait', milestone: { point, outcome } });
+    this.#order({ point, outcome });
   }
 
   /** Makes later work wait for the zeroing and uploads so far, since foreign work does not name its buffers. */
   followSetup(): void {
     const point = this.context.setupLane().end;
     if (isFinished(point) || !this.#isNewlyFollowed(point.lane.queue, point.ticket)) return;
-    const outcome = (): Promise<Outcome> => point.lane.reached(point.ticket).then(() => undefined);
-    this.enqueue({ kind: 'wait', milestone: { point, outcome } });
+    this.#order({ point, outcome: () => point.lane.reached(point.ticket).then(() => undefined) });
   }
 
   /** Holds later commands on the host until `outcome` settles, and takes on its failure. */
   holdFor(outcome: Promise<Outcome>): void {
-    if (this.#isNewlyFollowed(outcome, 1))
-      this.enqueue({ kind: 'wait', milestone: { outcome: () => outcome } });
+    if (this.#isNewlyFollowed(outcome, 1)) this.#order({ outcome: () => outcome });
+  }
+
+  /** Settles when all work so far has finished. */
+  finished(): Promise<Outcome> {
+    this.coverForeignWork();
+    return this.reached(this.#enqueued);
   }
 
   /** Settles when the command with this ticket has finished, or been skipped. */
   reached(ticket: number): Promise<Outcome> {
-    if (ticket <= this.#completed) return Promise.resolve(this.failureAt(ticket));
-    this.watch(ticket);
-    return new Promise((resolve) => {
-      let index = this.#waiters.length;
-      while (index > 0 && this.#waiters.at(index - 1)!.ticket > ticket) index--;
-      this.#waiters.insert(index, { ticket, resolve });
-    });
+    return this.#progress.reached(ticket);
   }
 
   /** Sees to it that `completed` gets to `ticket`. */
   watch(ticket: number): void {
-    if (ticket <= this.#checkpointed) return;
-    if (ticket > this.#submitted) this.#held.at(ticket - this.#submitted - 1)!.awaited = true;
-    else if (this.#checkpoints < MAX_CHECKPOINTS) this.#checkpoint();
-    else this.#fenceOwed = true;
+    this.#progress.watch(ticket);
   }
 
-  /** Resolves when no command enqueued so far is held on the host. */
-  submitted(): Promise<void> {
-    if (this.#held.length === 0) return Promise.resolve();
-    const last = this.#held.at(this.#held.length - 1)!;
-    return new Promise((resolve) => (last.onSubmitted ??= []).push(resolve));
+  /** Resolves when no command up to this ticket is held on the host. */
+  submitted(ticket = this.#enqueued): Promise<undefined> {
+    if (ticket <= this.#progress.submitted) return Promise.resolve(undefined);
+    const callbacks = this.#onSubmitted.get(ticket) ?? [];
+    this.#onSubmitted.set(ticket, callbacks);
+    return new Promise((resolve) => callbacks.push(() => resolve(undefined)));
   }
 
-  /** Forgets the failure of all that is enqueued so far. */
+  /** Forgets the failure of all that is enqueued so far, and what it spoiled. */
   recover(): Promise<Outcome> {
-    // The waits before this point may be skipped, so later commands cannot rely on them.
+    // Later commands must take on again the failure of what they follow.
     this.#followed = new WeakMap();
-    this.enqueue({
-      kind: 'host',
-      run: () => {
-        if (this.#halted) return;
-        this.#failure = undefined;
-        this.#failedFrom = Infinity;
-      },
-    });
+    this.#fault.recover();
+    this.#fault = new Fault(false);
+    this.enqueue({ kind: 'host', run: () => this.#progress.recover() });
     return this.reached(this.#enqueued);
   }
 
   /** Fails all unfinished and future commands for good, and stops waiting for anything but the driver. */
   halt(failure: WarplineError): void {
-    this.#halted = true;
-    this.#failure = failure;
-    this.#failedFrom = Math.min(this.#failedFrom, this.#completed + 1);
-    if (this.#hold) this.#held.at(0)!.command = undefined;
-    this.#hold = undefined;
+    this.#progress.halt(failure);
+    if (this.#hold) this.#hold = this.#remainder = undefined;
     // A driver may report its loss from inside a call that `drain` made.
     queueMicrotask(() => this.#drain());
   }
 
+  /** After a halt, stops waiting for the driver too. */
+  abandon(): void {
+    this.#progress.abandon();
+  }
+
   /** Closes the queue once all that is enqueued has finished. */
   close(): Promise<void> {
-    return (this.#closed ??= this.finished().then(() => {
+    if (this.#closed) return this.#closed;
+    this.#fault.final = true;
+    // The queue may hold foreign work, and the markers that other lanes have placed in it.
+    this.#push(PASS);
+    return (this.#closed = this.reached(this.#enqueued).then(() => {
       this.context.cleanUp(() => this.queue.close());
       this.context.lanes.delete(this);
     }));
+  }
+
+  get #hasRoom(): boolean {
+    return this.#progress.submitted - this.#progress.completed < this.capacity;
   }
 
   #isNewlyFollowed(source: object, ticket: number): boolean {
@@ -236,156 +223,125 @@ export class Lane {
     return true;
   }
 
-  #fail(failure: WarplineError, from: number): void {
-    if (from >= this.#failedFrom) return;
-    if (!this.#halted) this.#failure = failure;
-    this.#failedFrom = from;
+  #order(milestone: Milestone): void {
+    this.#push({ kind: 'wait', milestone });
+  }
+
+  #push(command: Command): void {
+    const wasHolding = this.holding;
+    this.#enqueued++;
+    this.#held.enqueue(command);
+    if (!wasHolding) this.#drain();
   }
 
   #drain(): void {
-    while (this.#held.length > 0 && !this.#hold && this.#submitted - this.#completed < this.capacity) {
-      const head = this.#held.at(0)!;
-      if (head.command?.kind === 'host' && this.#completed < this.#submitted) {
-        this.watch(this.#submitted);
+    const progress = this.#progress;
+    while (this.holding && !this.#hold && this.#hasRoom) {
+      if (!this.#current) this.#current = this.#remainder = this.#held.dequeue()!;
+      const command = this.#remainder;
+      if (command?.kind === 'host' && progress.completed < progress.submitted) {
+        progress.watch(progress.submitted);
         return;
       }
-      if (head.command) {
-        this.#step(head, head.command);
+      if (command) {
+        this.#remainder = undefined;
+        this.#attempt(command);
         continue;
       }
-      this.#held.shift();
-      this.#submitted++;
-      if (this.#submitted - this.#checkpointed >= this.#fenceInterval) this.#checkpoint();
-      else if (head.awaited) this.watch(this.#submitted);
-      head.onSubmitted?.forEach((resolve) => resolve());
+      this.#current = undefined;
+      progress.submit();
+      if (this.#onSubmitted.size === 0) continue;
+      this.#onSubmitted.get(progress.submitted)?.forEach((callback) => callback());
+      this.#onSubmitted.delete(progress.submitted);
     }
   }
 
-  /** Starts the first held command, and leaves in `head` what remains to be done for its ticket. */
-  #step(head: Held, command: Command): void {
-    head.command = undefined;
-    if (this.#failure && command.kind !== 'host') return;
+  #attempt(command: Command): void {
+    const { failure, halted } = this.#progress;
+    // A failed lane still waits, so that what runs on it after all keeps its place among the other lanes' work.
+    const runsAnyway = command.kind === 'wait' || this.#current!.regardless;
+    if (failure && command.kind !== 'host' && command.kind !== 'pass' && (halted || !runsAnyway)) return;
     try {
-      switch (command.kind) {
-        case 'work':
-          this.#dirty = true;
-          head.command = command.run(this.tap ?? this.queue) ?? undefined;
-          return;
-        case 'launch':
-          if (command.variant.ready) {
-            this.#dirty = true;
-            this.#dispatch(command.variant, command.launch);
-          } else {
-            head.command = command;
-            this.#holdUntil(command.variant.compiled);
-          }
-          return;
-        case 'read':
-          this.#checkpoint(command.run(this.tap ?? this.queue), this.#submitted + 1);
-          return;
-        case 'wait':
-          if (!this.#waitOnDevice(command.milestone)) this.#holdUntil(command.milestone.outcome());
-          return;
-        case 'host':
-          this.#holdUntil(
-            Promise.resolve()
-              .then(() => command.run(this.#failure))
-              .then(
-                () => undefined,
-                (cause) => toWarplineError(cause, "A stream's callback failed", 'aborted'),
-              ),
-          );
-          return;
-      }
+      this.#remainder = this.#start(command) ?? undefined;
     } catch (cause) {
-      this.#fail(this.context.driverError(cause), this.#submitted + 1);
+      this.#progress.break(this.context.driverError(cause));
+    }
+  }
+
+  /** Starts a command, and gives what remains to be done for its ticket. */
+  #start(command: Command): Command | void {
+    const [progress, queue] = [this.#progress, this.tap ?? this.queue];
+    switch (command.kind) {
+      case 'launch':
+        if (command.variant.ready) return this.#dispatch(command.variant, command.launch);
+        return this.#holdUntil(command.variant.compiled, command);
+      case 'read':
+        return progress.checkpoint(submitRead(queue, command), progress.submitted + 1);
+      case 'wait':
+        return this.#wait(command);
+      case 'host':
+        return this.#holdUntil(
+          Promise.resolve()
+            .then(() => command.run(progress.failure))
+            .then(
+              () => undefined,
+              (cause) => toWarplineError(cause, "A stream's callback failed", 'aborted'),
+            ),
+        );
+      case 'pass':
+        progress.dirty = true;
+        return;
+      case 'mark':
+        progress.dirty = true;
+        return command.marked(this.queue.mark!());
+      default:
+        progress.dirty = true;
+        return submitTransfer(queue, command);
     }
   }
 
   #dispatch(variant: Variant, launch: Launch): void {
+    this.#progress.dirty = true;
     if (this.tap) this.tap.launch(variant, launch);
     else this.queue.launch(variant.code, launch);
   }
 
-  #holdUntil(hold: Promise<Outcome>): void {
-    if (this.#halted) return;
+  /** Holds the lane. `then` is tried next, unless the hold ends in a failure. */
+  #holdUntil(hold: Promise<Outcome>, then?: Command): Command | undefined {
+    const progress = this.#progress;
+    if (progress.halted) return undefined;
     this.#hold = hold;
     void hold.then((failure) => {
       if (this.#hold !== hold) return;
       this.#hold = undefined;
-      if (failure) this.#fail(failure, this.#submitted + 1);
+      if (failure) {
+        this.#remainder = undefined;
+        if (then) progress.break(failure);
+        else progress.fail(failure, progress.submitted + 1);
+      }
       this.#drain();
     });
+    return then;
   }
 
-  #waitOnDevice(milestone: Milestone): boolean {
+  #wait(command: Extract<Command, { kind: 'wait' }>): Command | void {
     const { markers } = this.context.driver;
-    if (!milestone.point || !markers) return false;
-    const { lane, ticket } = milestone.point;
-    if (lane.context !== this.context || lane.#failure) return false;
-    if (ticket > lane.#submitted || ticket <= lane.#completed) return false;
+    const { milestone } = command;
+    const { point, marker } = milestone;
+    if (!markers || point?.lane.context !== this.context || point.lane.failure || isFinished(point)) {
+      return this.#holdUntil(milestone.outcome());
+    }
+    const { lane, ticket } = point;
+    if (lane.closing && !marker) return this.#holdUntil(milestone.outcome());
+    if (ticket > lane.#progress.submitted) return this.#holdUntil(lane.submitted(ticket), command);
 
-    this.#dirty = true;
-    const handle = milestone.marker ? milestone.marker.handle : lane.queue.mark!();
+    this.#progress.dirty = true;
+    const handle = marker ? marker.handle : lane.queue.mark!();
     try {
       this.queue.wait!(handle);
     } finally {
-      if (!milestone.marker) markers.release(handle);
+      if (!marker) markers.release(handle);
     }
-    this.#deviceWaits.push(milestone);
-    return true;
-  }
-
-  /** Completes all up to `ticket` when `read` settles, or else a new fence. Checkpoints complete in order. */
-  #checkpoint(read?: Promise<void>, ticket = this.#submitted): void {
-    const finished = read ?? (this.#dirty ? this.#fence() : undefined);
-    const waits = this.#deviceWaits;
-    this.#deviceWaits = [];
-    this.#checkpointed = ticket;
-    this.#checkpoints++;
-    this.#dirty = this.#fenceOwed = false;
-
-    const outcomes = [
-      this.#lastCheckpoint,
-      finished?.then(
-        () => undefined,
-        (cause) => this.#settleAfter(cause),
-      ),
-      ...waits.map((milestone) => milestone.outcome()),
-    ];
-    this.#lastCheckpoint = Promise.all(outcomes.filter((outcome) => outcome !== undefined)).then(
-      (results) => {
-        this.#complete(ticket, results.find(Boolean));
-        return undefined;
-      },
-    );
-  }
-
-  #fence(): Promise<void> {
-    try {
-      return (this.tap ?? this.queue).fence();
-    } catch (cause) {
-      return Promise.reject(this.context.driverError(cause));
-    }
-  }
-
-  /** A fence that failed does not prove that the work before it has stopped using its memory. */
-  async #settleAfter(cause: unknown): Promise<Outcome> {
-    const failure = this.context.driverError(cause);
-    this.#fail(failure, this.#checkpointed + 1);
-    if (!this.#halted) await this.#fence().catch(() => {});
-    return failure;
-  }
-
-  #complete(ticket: number, failure: Outcome): void {
-    if (failure) this.#fail(failure, this.#completed + 1);
-    this.#completed = ticket;
-    this.#checkpoints--;
-    while (this.#waiters.length > 0 && this.#waiters.at(0)!.ticket <= ticket) {
-      const waiter = this.#waiters.shift()!;
-      waiter.resolve(this.failureAt(waiter.ticket));
-    }
-    if (this.#fenceOwed) this.watch(this.#submitted);
-    this.#drain();
+    this.#progress.waitedFor(milestone);
   }
 }

@@ -1,10 +1,9 @@
-import type { Launch } from '../driver/contract.js';
+import type { Launch, Queue } from '../driver/contract.js';
 import type { Variant } from '../launch/variant.js';
-import type { CommandQueue } from './command.js';
 import type { Lane } from './lane.js';
 
 /** Stands between a lane and its queue. */
-export interface Tap extends CommandQueue {
+export interface Tap extends Pick<Queue, 'write' | 'read' | 'copy' | 'fill' | 'copyStrided' | 'fence'> {
   launch(variant: Variant, launch: Launch): void;
   callback(run: () => unknown): unknown;
 }

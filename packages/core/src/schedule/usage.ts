@@ -9,32 +9,40 @@ export function isFinished({ lane, ticket }: Point): boolean {
 export class Usage {
   #lane: Lane | undefined;
   #ticket = 0;
-  #others: Point[] = [];
+  #others: Map<Lane, number> | undefined;
+  /** How many others there were when the finished ones were last forgotten. */
+  #kept = 0;
 
   /** Records the latest command of `lane` as a use. */
   note(lane: Lane): void {
-    if (lane !== this.#lane) {
-      if (this.#lane) this.#others = this.points().filter((point) => point.lane !== lane && matters(point));
-      this.#lane = lane;
-    }
+    if (lane !== this.#lane) this.#turnTo(lane);
     this.#ticket = lane.enqueued;
   }
 
-  points(): Point[] {
-    return this.#lane ? [...this.#others, { lane: this.#lane, ticket: this.#ticket }] : [];
-  }
-
   unfinished(): Point[] {
-    return this.points().filter((point) => !isFinished(point));
+    this.#forgetFinished();
+    const points = Array.from(this.#others ?? [], ([lane, ticket]) => ({ lane, ticket }));
+    const lane = this.#lane;
+    if (lane && this.#ticket > lane.completed) points.push({ lane, ticket: this.#ticket });
+    return points;
   }
 
   /** Resolves when every use so far has finished. */
   finished(): Promise<unknown> {
     return Promise.all(this.unfinished().map(({ lane, ticket }) => lane.reached(ticket)));
   }
-}
 
-/** A finished use still matters while its stream has, or may get, a failure to report. */
-function matters(point: Point): boolean {
-  return !isFinished(point) || !point.lane.closing || point.lane.failure !== undefined;
+  #turnTo(lane: Lane): void {
+    const previous = this.#lane;
+    this.#lane = lane;
+    this.#others?.delete(lane);
+    if (!previous || this.#ticket <= previous.completed) return;
+    (this.#others ??= new Map()).set(previous, this.#ticket);
+    if (this.#others.size > 2 * this.#kept) this.#forgetFinished();
+  }
+
+  #forgetFinished(): void {
+    this.#others?.forEach((ticket, lane, others) => ticket <= lane.completed && others.delete(lane));
+    this.#kept = this.#others?.size ?? 0;
+  }
 }

@@ -9,6 +9,7 @@ import { describe, invalidArgument } from '../errors.js';
 import { localMemory } from '../launch/arguments.js';
 import type { Extent } from '../launch/grid.js';
 import { callCompiler } from '../launch/variant.js';
+import { checkOptions } from '../options.js';
 import { Kernel } from '../program.js';
 import { findKernel } from '../programs/build.js';
 import { TARGET_PROFILES } from '../programs/profiles.js';
@@ -68,6 +69,7 @@ export function translate(
 ): string | Uint8Array {
   if (!(kernel instanceof Kernel && kernel.program.recipe instanceof SourceRecipe))
     throw invalidArgument(`translate: got ${describe(kernel)}. Pass a kernel in OpenCL C or TypeScript.`);
+  checkOptions('translate', options, ['local', 'localMemory']);
   if (!Object.hasOwn(PRINTERS, target))
     throw invalidArgument(
       `translate: the target is ${describe(target)}. Pass one of ${Object.keys(PRINTERS).join(', ')}.`,

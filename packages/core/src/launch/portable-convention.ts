@@ -1,0 +1,147 @@
+/** How a portable kernel is called: its buffers share a binding for each allocation, and it may print. */
+import type { CompiledKernel, Specialization } from '@warpline/compiler';
+import type { Context } from '../context.js';
+import type { Launch } from '../driver/contract.js';
+import type { Access, Allocation } from '../memory/allocation.js';
+import { roundDown, roundUp } from '../memory/rounding.js';
+import { PrintBuffer, type PrintOptions } from '../print/print-buffer.js';
+import type { Sink } from '../schedule/command.js';
+import { ArgumentBlock, type Pointer } from './argument-block.js';
+import type { KernelArguments } from './arguments.js';
+import { Grid, type Dims } from './grid.js';
+import type { Convention } from './launcher.js';
+import { checkBindingSize, checkLimits } from './limits.js';
+import { setLong } from './values.js';
+import type { Variant } from './variant.js';
+
+/** A binding, and while a launch is being made, the allocation behind it and the end of its views. */
+interface Slot {
+  memory: unknown;
+  byteOffset: number;
+  byteLength: number;
+  allocation: Allocation | undefined;
+  end: number;
+}
+
+/** The largest power of two that divides the view's offset, and that the kernel can use. */
+function alignmentOf({ byteOffset, usefulAlignment }: Pointer): number {
+  const bits = byteOffset | usefulAlignment;
+  return bits & -bits;
+}
+
+export class PortableConvention implements Convention {
+  readonly grid: Grid;
+  readonly accesses: readonly Access[];
+  readonly printBuffer: PrintBuffer | undefined;
+  readonly #context: Context;
+  readonly #kernel: CompiledKernel;
+  readonly #compile: (specialization: Specialization) => Variant;
+  readonly #block: ArgumentBlock;
+  readonly #slots: readonly Slot[];
+  #slotsUsed = 0;
+  /** By the number of bindings. */
+  readonly #launches: Launch[];
+
+  constructor(
+    context: Context,
+    kernel: CompiledKernel,
+    compile: (specialization: Specialization) => Variant,
+    print: PrintOptions = {},
+  ) {
+    this.#context = context;
+    this.#kernel = kernel;
+    this.#compile = compile;
+    this.#block = new ArgumentBlock(context, kernel);
+    const { bytes: block, pointers } = this.#block;
+    this.grid = new Grid(kernel, context.info, block.buffer);
+    if (kernel.printing) {
+      this.printBuffer = new PrintBuffer(kernel.name, kernel.printing, print);
+      pointers.push(this.printBuffer);
+    }
+    this.accesses = pointers as Access[];
+    this.#slots = pointers.map(() => ({
+      memory: undefined,
+      byteOffset: 0,
+      byteLength: 0,
+      allocation: undefined,
+      end: 0,
+    }));
+    this.#launches = Array.from({ length: this.#slots.length + 1 }, (_, count) => ({
+      groups: this.grid.groups,
+      bindings: this.#slots.slice(0, count),
+      block,
+    }));
+  }
+
+  bind(dims: Dims, args: KernelArguments, sink?: Sink): Launch {
+    this.grid.set(dims);
+    this.#block.pack(args);
+    this.printBuffer?.allocate(this.#context, sink);
+    this.#assignBindings();
+    return this.#launches[this.#slotsUsed]!;
+  }
+
+  unbind(): void {
+    this.printBuffer?.allocation?.dispose();
+    this.#block.clear();
+    while (this.#slotsUsed > 0) {
+      const slot = this.#slots[--this.#slotsUsed]!;
+      slot.allocation = slot.memory = undefined;
+    }
+  }
+
+  describe(key: number[]): void {
+    const { local, guarded } = this.grid;
+    let length = 0;
+    for (let axis = 0; axis < 3; axis++) key[length++] = local[axis]!;
+    key[length++] = guarded ? 1 : 0;
+    for (const pointer of this.#block.pointers) key[length++] = pointer.binding * 32 + alignmentOf(pointer);
+    for (const bytes of this.#block.localMemory) key[length++] = bytes;
+  }
+
+  compile(): Variant {
+    checkLimits(this.#context, this.#kernel, this.grid.local, this.#block.localMemory, this.#slotsUsed);
+    return this.#compile({
+      localSize: [...this.grid.local],
+      guarded: this.grid.guarded,
+      localMemory: [...this.#block.localMemory],
+      bindings: this.#block.pointers.map(({ binding }) => binding),
+      alignments: this.#block.pointers.map(alignmentOf),
+    });
+  }
+
+  /** Gives each distinct allocation one binding that covers its views, and writes where each view lies in it. */
+  #assignBindings(): void {
+    const slots = this.#slots;
+    for (const pointer of this.#block.pointers) {
+      const { allocation, byteOffset, byteLength } = pointer;
+      let binding = 0;
+      while (binding < this.#slotsUsed && slots[binding]!.allocation !== allocation) binding++;
+      const slot = slots[binding]!;
+      if (binding === this.#slotsUsed) {
+        this.#slotsUsed++;
+        slot.allocation = allocation;
+        slot.memory = allocation!.block.memory;
+        // An empty view at the very end must still leave something to bind.
+        slot.byteOffset = allocation!.block.size - 16;
+        slot.end = 0;
+      }
+      slot.byteOffset = Math.min(slot.byteOffset, byteOffset);
+      slot.end = Math.max(slot.end, byteOffset + byteLength);
+      pointer.binding = binding;
+    }
+
+    const { bindingAlignment } = this.#context.driver;
+    for (let binding = 0; binding < this.#slotsUsed; binding++) {
+      const slot = slots[binding]!;
+      slot.byteOffset = bindingAlignment ? roundDown(slot.byteOffset, bindingAlignment) : 0;
+      slot.byteLength = Math.max(16, roundUp(slot.end, 16) - slot.byteOffset);
+      checkBindingSize(this.#context, this.#kernel, slot.byteLength);
+    }
+
+    for (const { offset, binding, byteOffset, byteLength } of this.#block.pointers) {
+      setLong(this.#block.view, offset, byteOffset - slots[binding]!.byteOffset);
+      setLong(this.#block.view, offset + 8, byteLength);
+    }
+  }
+}
