@@ -22,6 +22,7 @@ import { declareBuildRules } from './rules/builds.js';
 import { declareCopyRules } from './rules/copies.js';
 import { declareDiscoveryRules } from './rules/discovery.js';
 import { declareFailureRules } from './rules/failures.js';
+import { declareGraphRules } from './rules/graphs.js';
 import { declareGridRules } from './rules/grids.js';
 import { declareHostMemoryRules } from './rules/host-memory.js';
 import { declareInteropRules } from './rules/interop.js';
@@ -61,6 +62,7 @@ export function describeConformance(driver: Driver, options: ConformanceOptions 
     describe('grids', () => declareGridRules(fixture));
     describe('streams', () => declareStreamRules(fixture));
     describe('failures', () => declareFailureRules(fixture));
+    describe('graphs', () => declareGraphRules(fixture));
     describe('back pressure', () => declareBackPressureRules(fixture));
     describe('profiler', () => declareProfilerRules(fixture));
     describe('lifetime', () => declareLifetimeRules(fixture));

@@ -1,4 +1,4 @@
-/** Each call that core makes of a real driver fails in turn, under a kernel and a GEMM on two streams. */
+/** Each call that core makes of a real driver fails in turn, under a kernel and a replayed GEMM on two streams. */
 import { createBlas, matrix } from '@warpline/blas';
 import { describeDevice } from '@warpline/conformance';
 import { defineProgram, openDevice, WarplineError } from '@warpline/core';
@@ -20,8 +20,11 @@ async function scenario(driver) {
     const [x, y] = [device.upload(Float32Array.of(1, 2, 3, 4)), device.alloc('f32', 4)];
     other.waitFor(device.stream.launch(twice, { global: 4 }, [x]).record());
     const a = matrix(x, { rows: 2, cols: 2 });
-    createBlas(other).gemm({ a, b: a.T, c: matrix(y, { rows: 2, cols: 2 }) });
+    const product = other.capture(() => {
+      createBlas(other.fill(y, 0)).gemm({ a, b: a.T, c: matrix(y, { rows: 2, cols: 2 }) });
+    });
     x.dispose();
+    other.replay(product).replay(product);
     const values = await other.read(y);
     await device.sync();
     return [...values];

@@ -112,6 +112,8 @@ export class BufferView<T extends Dtype = Dtype> {
     const { context } = this.#allocation;
     context.assertUsable();
     this.assertUsableOn(context, 'write: the buffer');
+    if (context.capture?.uses(this.#allocation))
+      throw invalidArgument('write: the graph that is being captured uses the buffer. Call stream.write().');
     writeAfterUses(this, this.bytesOf('write', data));
   }
 
@@ -122,6 +124,7 @@ export class BufferView<T extends Dtype = Dtype> {
     transfer: (bytes: Uint8Array) => Promise<Outcome>,
   ): Promise<HostData> {
     if (context.closing) context.assertUsable();
+    context.assertNotCapturing('read');
     this.assertUsableOn(context, 'read: the buffer');
     const array = into ?? createHostArray(this.dtype, this.byteLength);
     const bytes = this.bytesOf('read', array);

@@ -1,7 +1,15 @@
 import type { DeviceInfo } from './device-info.js';
 import type { Adapter, DriverDevice, Queue } from './driver/contract.js';
 import type { Interop } from './driver/interop.js';
-import { deliver, messageOf, toWarplineError, WarplineError, type Outcome } from './errors.js';
+import {
+  deliver,
+  invalidArgument,
+  messageOf,
+  toWarplineError,
+  WarplineError,
+  type Outcome,
+} from './errors.js';
+import type { Capture } from './graph/capture.js';
 import type { Releasable } from './launch/variant.js';
 import { log } from './log.js';
 import { ByteKernels } from './memory/byte-kernels.js';
@@ -27,6 +35,8 @@ export class Context {
   readonly lost: Promise<WarplineError>;
   /** Runs a clean-up when its object has been collected. */
   readonly finalizers = new FinalizationRegistry<() => void>((finalize) => finalize());
+  /** Set while one of its streams captures a graph. */
+  capture: Capture | undefined;
   /** Set while the device is profiled. */
   observer: Observer | undefined;
 
@@ -75,6 +85,14 @@ export class Context {
   assertUsable(): void {
     const refusal = this.refusal;
     if (refusal) throw refusal;
+  }
+
+  /** For what would wait or run on the host, which a graph cannot hold. */
+  assertNotCapturing(operation: string): void {
+    if (!this.capture) return;
+    throw invalidArgument(
+      `${operation} cannot be part of a graph. Call it before or after stream.capture().`,
+    );
   }
 
   assertFeature(operation: string, feature: string): void {

@@ -17,7 +17,7 @@ import {
 } from './memory/box.js';
 import { checkOptions } from './options.js';
 import { PinnedView } from './pinned-buffer.js';
-import type { Lane } from './schedule/lane.js';
+import type { Sink } from './schedule/command.js';
 
 /** Either end of a copy. */
 export type CopyEnd<T extends Dtype = Dtype> = BufferView<T> | PinnedView<T>;
@@ -40,16 +40,16 @@ interface End extends Box {
   readonly pinned: PinnedView | undefined;
 }
 
-export function enqueueCopy(lane: Lane, from: CopyEnd, to: CopyEnd): void {
-  checkEnds('copy', lane, from, to);
+export function enqueueCopy(sink: Sink, from: CopyEnd, to: CopyEnd): void {
+  checkEnds('copy', sink, from, to);
   if (from.length !== to.length) throw mismatch('copy', from, to);
   const size: Size3 = [from.byteLength, 1, 1];
-  route(lane, endOf(from, denseLayout(size)), endOf(to, denseLayout(size)), size);
+  route(sink, endOf(from, denseLayout(size)), endOf(to, denseLayout(size)), size);
 }
 
-export function enqueueStridedCopy(lane: Lane, copy: StridedCopy): void {
+export function enqueueStridedCopy(sink: Sink, copy: StridedCopy): void {
   checkOptions('copyStrided', copy, ['from', 'to', 'size', 'fromStride', 'toStride']);
-  checkEnds('copyStrided', lane, copy?.from, copy?.to);
+  checkEnds('copyStrided', sink, copy?.from, copy?.to);
   const { from, to } = copy;
   const [width, height = 1, depth = 1] = countsOf('size', copy.size, 3);
   const size: Size3 = [width! * sizeOf(from.dtype), height, depth];
@@ -74,7 +74,7 @@ export function enqueueStridedCopy(lane: Lane, copy: StridedCopy): void {
         'Check the size and the strides.',
     );
   };
-  route(lane, checkedEnd('from', from, copy.fromStride), checkedEnd('to', to, copy.toStride), size);
+  route(sink, checkedEnd('from', from, copy.fromStride), checkedEnd('to', to, copy.toStride), size);
 }
 
 function countsOf(name: string, value: unknown, most: number): (number | undefined)[] {
@@ -93,9 +93,9 @@ function mismatch(operation: string, from: CopyEnd, to: CopyEnd): Error {
   );
 }
 
-function checkEnds(operation: string, lane: Lane, from: CopyEnd, to: CopyEnd): void {
+function checkEnds(operation: string, sink: Sink, from: CopyEnd, to: CopyEnd): void {
   const isHere = (end: CopyEnd): boolean =>
-    end instanceof BufferView && end.allocation.context === lane.context;
+    end instanceof BufferView && end.allocation.context === sink.context;
   for (const [name, end] of Object.entries({ from, to })) {
     const label = `${operation}: ${name}`;
     if (!(end instanceof BufferView || end instanceof PinnedView)) {
@@ -104,7 +104,7 @@ function checkEnds(operation: string, lane: Lane, from: CopyEnd, to: CopyEnd): v
     end.allocation.context.assertUsable();
     assertLive(end, label);
     // A buffer may be on another device if the other end is on this one.
-    if (end instanceof BufferView && !isHere(from) && !isHere(to)) end.assertUsableOn(lane.context, label);
+    if (end instanceof BufferView && !isHere(from) && !isHere(to)) end.assertUsableOn(sink.context, label);
   }
   if (from.dtype !== to.dtype) throw mismatch(operation, from, to);
 }
@@ -115,46 +115,46 @@ function endOf(view: CopyEnd, layout: Layout): End {
 }
 
 /** Whether the driver can be given this end as it is. */
-function isDirect(lane: Lane, end: End, other: End, size: Size3): boolean {
+function isDirect(sink: Sink, end: End, other: End, size: Size3): boolean {
   const { context, block } = end.allocation;
   if (!end.pinned) return true;
-  if (context !== lane.context || block.kind !== 'pinned' || other.pinned) return false;
+  if (context !== sink.context || block.kind !== 'pinned' || other.pinned) return false;
   if (isDense(end, size) && isDense(other, size)) return true;
   // Vendors take only slices that are whole rows.
   const isRegular = ({ rowStride, sliceStride }: End): boolean => sliceStride % rowStride === 0;
-  return lane.queue.copyStrided !== undefined && isRegular(end) && isRegular(other);
+  return sink.lane.queue.copyStrided !== undefined && isRegular(end) && isRegular(other);
 }
 
-function route(lane: Lane, from: End, to: End, size: Size3): void {
+function route(sink: Sink, from: End, to: End, size: Size3): void {
   if (volumeOf(size) === 0) return;
-  if (!isDirect(lane, from, to, size) || !isDirect(lane, to, from, size))
-    copyThroughArray(lane, from, to, size);
-  else if (from.allocation.context === to.allocation.context) copyBox(lane, from, to, size);
-  else copyBetweenDevices(lane, from, to, size);
+  if (!isDirect(sink, from, to, size) || !isDirect(sink, to, from, size))
+    copyThroughArray(sink, from, to, size);
+  else if (from.allocation.context === to.allocation.context) copyBox(sink, from, to, size);
+  else copyBetweenDevices(sink.lane, from, to, size);
 }
 
 /** For pinned memory that is an ordinary array to this device. */
-function copyThroughArray(lane: Lane, from: End, to: End, size: Size3): void {
+function copyThroughArray(sink: Sink, from: End, to: End, size: Size3): void {
   const host = from.pinned ? from : to;
   const inPlace = !(from.pinned && to.pinned) && isDense(host, size);
   const rows = inPlace ? bytesAt(host).subarray(0, volumeOf(size)) : createHostArray('u8', volumeOf(size));
   const moveRows = (source: Uint8Array, target: Uint8Array, ...layouts: [Layout, Layout]): void => {
     const visit = (begin: number, at: number): void =>
       target.set(source.subarray(begin, begin + size[0]), at);
-    lane.enqueue({ kind: 'host', run: (failure) => failure ?? forEachRow(...layouts, size, visit) });
+    sink.enqueue({ kind: 'host', run: (failure) => failure ?? forEachRow(...layouts, size, visit) });
   };
 
   if (!from.pinned)
-    withRows(lane, from, size, (region) => lane.enqueue({ kind: 'read', from: region, into: rows }));
+    withRows(sink, from, size, (region) => sink.enqueue({ kind: 'read', from: region, into: rows }));
   else if (!inPlace) moveRows(bytesAt(from), rows, { ...from, byteOffset: 0 }, denseLayout(size));
-  else if (from.allocation.fills!.unfinished().length > 0) {
+  else if (sink !== sink.lane || from.allocation.fills!.unfinished().length > 0) {
     // A driver takes the bytes when it is given the write, which may be before an earlier copy has filled them.
-    lane.holdFor(from.allocation.fills!.finished().then(() => undefined));
+    sink.enqueue({ kind: 'host', run: () => {} });
   }
-  if (!to.pinned) writeBox(lane, to, size, rows);
+  if (!to.pinned) writeBox(sink, to, size, rows);
   else if (!inPlace) moveRows(rows, bytesAt(to), denseLayout(size), { ...to, byteOffset: 0 });
-  if (from.pinned) lane.attribute({ ...regionOf(from, size), mode: 'read' });
-  if (to.pinned) lane.attribute({ ...regionOf(to, size), mode: 'write' });
+  if (from.pinned) sink.attribute({ ...regionOf(from, size), mode: 'read' });
+  if (to.pinned) sink.attribute({ ...regionOf(to, size), mode: 'write' });
 }
 
 function bytesAt({ pinned }: End): Uint8Array {

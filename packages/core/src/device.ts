@@ -14,6 +14,7 @@ import {
   type HostData,
 } from './dtype.js';
 import { deliver, describe, invalidArgument, toWarplineError, type WarplineError } from './errors.js';
+import { Graph } from './graph/graph.js';
 import type { KernelArguments } from './launch/arguments.js';
 import type { Dims } from './launch/grid.js';
 import { Allocation } from './memory/allocation.js';
@@ -168,20 +169,25 @@ export class Device implements AsyncDisposable {
     return createProgram(this, source, options);
   }
 
+  /** Compiles all that a graph needs. Nothing runs. */
+  prepare(graph: Graph): Promise<void>;
   /** Compiles what a launch like this one needs, so that the first is not held for it. Nothing runs. */
   prepare<Arguments extends KernelArguments>(
     kernel: Kernel<Arguments>,
     dims: Dims,
     ...args: LaunchArguments<NoInfer<Arguments>>
   ): Promise<void>;
-  prepare(kernel: Kernel, dims: Dims, args: KernelArguments = []): Promise<void> {
+  prepare(work: Kernel | Graph, dims?: Dims, args: KernelArguments = []): Promise<void> {
     this.#context.assertUsable();
-    const variant = launcherOf(kernel, this.#context).variantFor(dims, args);
+    if (work instanceof Graph)
+      return deliver(Graph.recordingOf('prepare', work, this.#context).prepare(), undefined);
+    const variant = launcherOf(work, this.#context).variantFor(dims!, args);
     return deliver(variant?.compiled ?? Promise.resolve(undefined), undefined);
   }
 
   /** Resolves when all earlier work on every stream has finished, and rejects with the first failure. */
   sync(): Promise<void> {
+    this.#context.assertNotCapturing('sync');
     const { refusal } = this.#context;
     return this.#context.deliver(refusal ? Promise.resolve(refusal) : this.#context.idle(), undefined);
   }

@@ -7,6 +7,7 @@ export type { Driver } from './driver/contract.js';
 export { sizeOf, type Dtype, type DtypeOf, type HostArray, type HostData, type Scalar } from './dtype.js';
 export { WarplineError, type ErrorCode } from './errors.js';
 export type { DeviceEvent } from './event.js';
+export type { Graph } from './graph/graph.js';
 export { fromHalf, toHalf } from './half.js';
 export {
   localMemory,

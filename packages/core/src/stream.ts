@@ -5,6 +5,7 @@ import type { Device } from './device.js';
 import { byteLengthOf, type Dtype, type HostArray, type HostData, type Scalar } from './dtype.js';
 import { describe, invalidArgument, WarplineError, type Outcome } from './errors.js';
 import { DeviceEvent } from './event.js';
+import { Graph } from './graph/graph.js';
 import type { KernelArguments } from './launch/arguments.js';
 import type { Dims } from './launch/grid.js';
 import { elementBytes } from './launch/values.js';
@@ -12,6 +13,7 @@ import { fill, read, write } from './memory/transfers.js';
 import { checkOptions } from './options.js';
 import type { Kernel, LaunchArguments } from './program.js';
 import { launcherOf } from './programs/foreign-kernel.js';
+import type { Sink } from './schedule/command.js';
 import type { Lane } from './schedule/lane.js';
 
 function closer(lane: Lane): () => void {
@@ -58,21 +60,21 @@ export class Stream implements Disposable {
     ...args: LaunchArguments<NoInfer<Arguments>>
   ): this;
   launch(kernel: Kernel, dims: Dims, args: KernelArguments = []): this {
-    const lane = this.#usableLane();
-    launcherOf(kernel, lane.context).launch(lane, dims, args);
+    const sink = this.#sink();
+    launcherOf(kernel, sink.context).launch(sink, dims, args);
     return this;
   }
 
   /** Has taken the bytes of `data` when it returns. */
   write<T extends Dtype>(buffer: BufferView<T>, data: HostData<NoInfer<T>>): this {
-    write(this.#laneFor('write', buffer), buffer, buffer.bytesOf('write', data), 'captured');
+    write(this.#sinkFor('write', buffer), buffer, buffer.bytesOf('write', data), 'captured');
     return this;
   }
 
   /** The two may overlap. One of them may be on another device, and either may be pinned. */
   copy<T extends Dtype>(ends: { readonly from: CopyEnd<T>; readonly to: CopyEnd<NoInfer<T>> }): this {
     checkOptions('copy', ends, ['from', 'to']);
-    enqueueCopy(this.#usableLane(), ends?.from, ends?.to);
+    enqueueCopy(this.#sink(), ends?.from, ends?.to);
     return this;
   }
 
@@ -84,18 +86,18 @@ export class Stream implements Disposable {
    * stream.copyStrided({ from: image.subarray(640 + 2), fromStride: 640, to: tile, size: [4, 3] });
    */
   copyStrided<T extends Dtype>(copy: StridedCopy<T>): this {
-    enqueueStridedCopy(this.#usableLane(), copy);
+    enqueueStridedCopy(this.#sink(), copy);
     return this;
   }
 
   fill<T extends Dtype>(buffer: BufferView<T>, value: Scalar<NoInfer<T>>): this {
-    fill(this.#laneFor('fill', buffer), buffer, elementBytes(buffer.dtype, value, 'fill: the value'));
+    fill(this.#sinkFor('fill', buffer), buffer, elementBytes(buffer.dtype, value, 'fill: the value'));
     return this;
   }
 
   /** Holds later commands until an event of any stream or device is done, and takes on its failure. */
   waitFor(event: DeviceEvent): this {
-    DeviceEvent.enqueueWait(this.#usableLane(), event);
+    DeviceEvent.enqueueWait(this.#directLane('waitFor'), event);
     return this;
   }
 
@@ -107,7 +109,7 @@ export class Stream implements Disposable {
     if (typeof callback !== 'function') {
       throw invalidArgument(`callback: got ${describe(callback)}. Pass a function.`);
     }
-    const lane = this.#usableLane();
+    const lane = this.#directLane('callback');
     const run = (failure: Outcome): unknown =>
       lane.tap ? lane.tap.callback(() => callback(failure)) : callback(failure);
     lane.enqueue({ kind: 'host', run });
@@ -116,7 +118,7 @@ export class Stream implements Disposable {
 
   /** An event that is done when all earlier commands are. */
   record(): DeviceEvent {
-    return new DeviceEvent(this.#usableLane());
+    return new DeviceEvent(this.#directLane('record'));
   }
 
   /**
@@ -124,9 +126,29 @@ export class Stream implements Disposable {
    * still had work on it, so a loop of `alloc`, `launch` and `dispose` stays in one block without waiting.
    */
   alloc<T extends Dtype>(dtype: T, length: number): DeviceBuffer<T> {
-    const lane = this.#usableLane();
-    const allocation = lane.allocate(byteLengthOf('alloc', dtype, length));
+    const allocation = this.#sink().allocate(byteLengthOf('alloc', dtype, length));
     return new DeviceBuffer(this.device, allocation, dtype, 0, length);
+  }
+
+  /**
+   * Calls `enqueue` at once, and records the commands that it gives this stream in place of running them. Numbers
+   * are frozen, and nothing may wait or run on the host.
+   *
+   * @example
+   * const step = stream.capture(() => stream.launch(update, { global: n }, { x, alpha }));
+   * for (let i = 0; i < 1000; i++) stream.replay(step);
+   */
+  capture<Result>(enqueue: () => Result): Graph<Result> {
+    if (typeof enqueue !== 'function')
+      throw invalidArgument(`capture: got ${describe(enqueue)}. Pass a function.`);
+    return Graph.capture(this.#sink().lane, enqueue);
+  }
+
+  /** Enqueues the commands of a graph from any stream of this device. Replays of one graph never overlap. */
+  replay(graph: Graph): this {
+    const sink = this.#sink();
+    sink.replay(Graph.recordingOf('replay', graph, sink.context));
+    return this;
   }
 
   /** The contents of a buffer after all earlier commands of this stream. */
@@ -141,12 +163,13 @@ export class Stream implements Disposable {
 
   /** Resolves when all earlier commands have finished. */
   sync(): Promise<void> {
-    return this.#wait((lane) => lane.finished());
+    return this.#wait('sync', (lane) => lane.finished());
   }
 
   /** Resolves when no earlier command is held on the host. */
   submitted(): Promise<void> {
     const lane = this.#lane;
+    lane.context.assertNotCapturing('submitted');
     if (lane.context.driver.interop && !this.#refusal) lane.followSetup();
     return lane.submitted();
   }
@@ -157,7 +180,7 @@ export class Stream implements Disposable {
    * then on, whatever waits for this stream also waits for its foreign work. With the feature `interop`.
    */
   native(): unknown {
-    const lane = this.#usableLane();
+    const lane = this.#directLane('native');
     return lane.context.callInterop('native', (interop) => {
       lane.followSetup();
       if (lane.failure) throw lane.failure;
@@ -172,16 +195,17 @@ export class Stream implements Disposable {
   /** Resolves when there is room for more. Await it in a long loop of commands to keep memory flat. */
   ready(): Promise<void> {
     const lane = this.#lane;
+    lane.context.assertNotCapturing('ready');
     const ticket = lane.enqueued - lane.capacity + 1;
     // This is awaited before every launch of a loop, and there is nearly always room.
     if (ticket <= lane.completed && !lane.failure && !this.#refusal)
       return lane.context.pool.pressure.relief ?? Promise.resolve();
-    return this.#wait(() => lane.reached(ticket).then(() => lane.failure));
+    return this.#wait('ready', () => lane.reached(ticket).then(() => lane.failure));
   }
 
   /** Waits for all earlier commands and forgets their failure. It rejects only if the device is gone. */
   recover(): Promise<void> {
-    return this.#wait((lane) => lane.recover());
+    return this.#wait('recover', (lane) => lane.recover());
   }
 
   /** Frees its queue when earlier commands have finished. A device's own stream lasts as long as the device. */
@@ -205,14 +229,29 @@ export class Stream implements Disposable {
     return this.#lane;
   }
 
-  #laneFor(operation: string, buffer: BufferView): Lane {
-    const lane = this.#usableLane();
-    checkBuffer(operation, buffer);
-    buffer.assertUsableOn(lane.context, `${operation}: the buffer`);
-    return lane;
+  #directLane(operation: string): Lane {
+    this.#lane.context.assertNotCapturing(operation);
+    return this.#usableLane();
   }
 
-  #wait(wait: (lane: Lane) => Promise<Outcome>): Promise<void> {
+  #sink(): Sink {
+    const lane = this.#usableLane();
+    const { capture } = lane.context;
+    if (!capture || capture.lane === lane) return capture ?? lane;
+    throw invalidArgument(
+      'Another stream of the device is capturing a graph. Enqueue on that one, or after it.',
+    );
+  }
+
+  #sinkFor(operation: string, buffer: BufferView): Sink {
+    const sink = this.#sink();
+    checkBuffer(operation, buffer);
+    buffer.assertUsableOn(sink.context, `${operation}: the buffer`);
+    return sink;
+  }
+
+  #wait(operation: string, wait: (lane: Lane) => Promise<Outcome>): Promise<void> {
+    this.#lane.context.assertNotCapturing(operation);
     const refusal = this.#refusal;
     return this.#lane.context.deliver(refusal ? Promise.resolve(refusal) : wait(this.#lane), undefined);
   }

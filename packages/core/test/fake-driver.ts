@@ -9,6 +9,7 @@ export interface FakeOptions {
   markers?: boolean;
   fill?: boolean;
   strided?: boolean;
+  graphs?: boolean;
   bindingAlignment?: number;
   /** Past this many bytes, `allocate` runs out of memory. */
   memory?: number;
@@ -155,11 +156,64 @@ export class FakeDriver implements Driver {
       release: (code: KernelVariant) => this.#release(code),
       createQueue: () => this.#createQueue(),
       markers: this.#options.markers ? { release: (marker: unknown) => this.#release(marker) } : undefined,
+      graphs: this.#options.graphs
+        ? { create: (record) => this.#createGraph(record), release: (graph) => this.#release(graph) }
+        : undefined,
       abort: () => this.resume(),
       close: async () => {
         this.calls.push('close');
         if (this.live.size > 0) this.violations.push(`${this.live.size} handles leaked`);
       },
+    };
+  }
+
+  #createGraph(record) {
+    this.#call('createGraph');
+    const steps: (() => void)[] = [];
+    record(this.#deviceWork((_, run) => steps.push(run)));
+    return this.#hold(steps);
+  }
+
+  /** The commands that both a queue and a graph take. */
+  #deviceWork(push: (call: string, run: () => void) => void) {
+    return {
+      copy: (from: Uint8Array, fromOffset: number, to: Uint8Array, toOffset: number, bytes: number) => {
+        if (from === to) this.violations.push('copy within one allocation');
+        push('copy', () =>
+          this.#use(to).set(this.#use(from).subarray(fromOffset, fromOffset + bytes), toOffset),
+        );
+      },
+      launch: (variant: KernelVariant, { groups, bindings, block }: Launch<Uint8Array>) => {
+        const taken = bindings.map(({ memory, byteOffset, byteLength }) => ({
+          memory,
+          byteOffset,
+          byteLength,
+        }));
+        push('launch', () =>
+          [variant, ...taken.map(({ memory }) => memory)].forEach((one) => this.#use(one)),
+        );
+        this.launches.push({ variant, groups: [...groups], bindings: taken, block: block.slice() });
+      },
+      ...(this.#options.fill && {
+        fill: (to: Uint8Array, offset: number, bytes: number, pattern: Uint8Array) => {
+          push('fill', () => {
+            for (let at = 0; at < bytes; at += pattern.length) this.#use(to).set(pattern, offset + at);
+          });
+          return true;
+        },
+      }),
+      ...(this.#options.strided && {
+        copyStrided: (from, to, [width, height, depth]) => {
+          const rowOf = ({ memory, byteOffset, rowStride, sliceStride }, row) => {
+            const start = byteOffset + (row % height) * rowStride + Math.floor(row / height) * sliceStride;
+            return this.#use(memory).subarray(start, start + width);
+          };
+          push('copyStrided', () => {
+            for (let row = 0; row < height * depth; row++) rowOf(to, row).set(rowOf(from, row));
+          });
+          return true;
+        },
+      }),
     };
   }
 
@@ -194,48 +248,13 @@ export class FakeDriver implements Driver {
       },
       read: (from: Uint8Array, offset: number, into: Uint8Array) =>
         finish('read', () => into.set(this.#use(from).subarray(offset, offset + into.length))),
-      copy: (from: Uint8Array, fromOffset: number, to: Uint8Array, toOffset: number, bytes: number) => {
-        if (from === to) this.violations.push('copy within one allocation');
-        push('copy', () =>
-          this.#use(to).set(this.#use(from).subarray(fromOffset, fromOffset + bytes), toOffset),
-        );
-      },
-      launch: (variant: KernelVariant, { groups, bindings, block }: Launch<Uint8Array>) => {
-        const taken = bindings.map(({ memory, byteOffset, byteLength }) => ({
-          memory,
-          byteOffset,
-          byteLength,
-        }));
-        push('launch', () =>
-          [variant, ...taken.map(({ memory }) => memory)].forEach((one) => this.#use(one)),
-        );
-        this.launches.push({ variant, groups: [...groups], bindings: taken, block: block.slice() });
-      },
+      ...this.#deviceWork(push),
+      replay: (steps) => push('replay', () => this.#use(steps).forEach((run) => run())),
       fence: () => finish('fence', () => {}),
       close: () => {
         if (state.steps.length > 0) this.violations.push('closed a busy queue');
         this.#release(state);
       },
-      ...(this.#options.fill && {
-        fill: (to: Uint8Array, offset: number, bytes: number, pattern: Uint8Array) => {
-          push('fill', () => {
-            for (let at = 0; at < bytes; at += pattern.length) this.#use(to).set(pattern, offset + at);
-          });
-          return true;
-        },
-      }),
-      ...(this.#options.strided && {
-        copyStrided: (from, to, [width, height, depth]) => {
-          const rowOf = ({ memory, byteOffset, rowStride, sliceStride }, row) => {
-            const start = byteOffset + (row % height) * rowStride + Math.floor(row / height) * sliceStride;
-            return this.#use(memory).subarray(start, start + width);
-          };
-          push('copyStrided', () => {
-            for (let row = 0; row < height * depth; row++) rowOf(to, row).set(rowOf(from, row));
-          });
-          return true;
-        },
-      }),
       ...(this.#options.markers && {
         mark: () => {
           const marker = { reached: false };

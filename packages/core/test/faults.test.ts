@@ -11,7 +11,11 @@ async function scenario(fake: FakeDriver) {
     const [x, y] = [device.upload(Int32Array.of(1, 2, 3)), device.alloc('i32', 3)];
     const event = device.stream.launch(touch, { global: 1 }, [x]).fill(x.subarray(2), 4).record();
     other.waitFor(event).copy({ from: x, to: y });
-    other.copy({ from: y.subarray(1), to: y.subarray(0, 2) });
+    const shift = other.capture(() =>
+      other.launch(touch, { global: 1 }, [x]).copy({ from: y.subarray(1), to: y.subarray(0, 2) }),
+    );
+    other.replay(shift);
+    shift.dispose();
     x.dispose();
     y.subarray(2).write(Int32Array.of(5));
     return [...(await y.read())];
@@ -29,13 +33,13 @@ const faults = {
 };
 
 test.each(Object.keys(faults).flatMap((fault) => [false, true].map((markers) => [fault, markers])))(
-  'each driver call in turn %s (markers: %s): the right data or a WarplineError, and no leak',
+  'each driver call in turn %s (markers and graphs: %s): the right data or a WarplineError, and no leak',
   async (fault, markers) => {
-    const clean = new FakeDriver({ markers });
+    const clean = new FakeDriver({ markers, graphs: markers });
     expect(await scenario(clean)).toEqual([2, 4, 5]);
     let failures = 0;
     for (let index = 1; index < clean.calls.length; index++) {
-      const fake = new FakeDriver({ markers });
+      const fake = new FakeDriver({ markers, graphs: markers });
       fake.beforeCall = () => fake.calls.length === index && faults[fault](fake);
       const result = await scenario(fake).catch((error) => error);
       if (result instanceof WarplineError) failures++;

@@ -5,9 +5,11 @@ import { longRuns, playAndModel, SHORT_RUNS } from './sequential-model.js';
 
 const RUNS = Number(process.env.WARPLINE_MODEL_RUNS ?? 1);
 
+// The fake runs no kernels, so it is never left to copy or to fill with one.
 const options = fc.record({
   markers: fc.boolean(),
   fill: fc.boolean(),
+  graphs: fc.boolean(),
   strided: fc.constant(true),
   capacity: fc.constantFrom(1, 3, 40, 1024),
 });
@@ -21,7 +23,7 @@ test.each([
   async (_, runs, count) => {
     const pace = fc.noShrink(fc.noBias(fc.infiniteStream(fc.nat(7), { noHistory: true })));
     const property = fc.asyncProperty(options, runs, pace, async (options, operations, pace) => {
-      const { fake, device } = await openFake(options);
+      const { fake, device } = await openFake({ ...options, fill: options.fill || options.graphs });
       fake.mayRun = () => pace.next().value > 1;
       const { reads, expected } = await playAndModel(device, operations, { runsKernels: false });
       await device.close();

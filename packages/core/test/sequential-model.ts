@@ -3,9 +3,12 @@ import fc from 'fast-check';
 const LENGTH = 24;
 const STREAMS = 4;
 const SLOTS = 4;
+/** Graphs hold one another, and would otherwise grow without end. */
+const MAX_GRAPH = 60;
 const KINDS = [
   ...['fill', 'write', 'copy', 'strided', 'launch', 'read', 'bufferRead', 'bufferWrite'],
   ...['renew', 'scratch', 'hold', 'yield', 'event', 'fail', 'recover', 'replace'],
+  ...['capture', 'replay'],
 ];
 
 const SOURCE = `kernel void add(global uchar *x, global const uchar *unused, uchar value) {
@@ -56,7 +59,6 @@ export const longRuns = (most) =>
 /** What the streams and buffers would hold if every operation ran in turn. A byte has a value, and its faults. */
 class Model {
   lanes = Array.from({ length: STREAMS }, () => ({ fault: undefined }));
-  slots = Array.from({ length: SLOTS }, () => Model.bytes(0));
 
   static bytes(value) {
     return Array.from({ length: LENGTH }, () => ({ value, faults: [] }));
@@ -73,7 +75,7 @@ class Model {
 
   /** `on` is absent for what belongs to no stream. */
   store(on, slot, places, bytes) {
-    const [fault, memory] = [this.lanes[on]?.fault, this.slots[slot]];
+    const [fault, memory] = [this.lanes[on]?.fault, slot.bytes];
     places.forEach((place, index) => {
       const { value, faults } = memory[place];
       memory[place] = fault ? { value, faults: [...new Set([...faults, fault])] } : bytes[index];
@@ -81,7 +83,7 @@ class Model {
   }
 
   load(on, slot, places) {
-    const bytes = places.map((place) => this.slots[slot][place]);
+    const bytes = places.map((place) => slot.bytes[place]);
     const isSpoiled = bytes.some(({ faults }) => faults.some((fault) => !fault.recovered));
     return isSpoiled || this.lanes[on]?.fault ? 'aborted' : bytes.map(({ value }) => value);
   }
@@ -95,17 +97,20 @@ class Player {
   reads = [];
   expected = [];
   model = new Model();
+  graphs = [];
+  /** The latest operations that a graph can hold. */
+  recent = [];
 
   constructor(device, runsKernels) {
     this.device = device;
     this.runsKernels = runsKernels;
     this.add = device.createProgram(SOURCE).createKernel('add');
     this.streams = range(0, STREAMS).map(() => device.createStream());
-    this.slots = range(0, SLOTS).map(() => ({ buffer: device.alloc('u8', LENGTH), last: undefined }));
+    this.slots = range(0, SLOTS).map(() => ({ buffer: device.alloc('u8', LENGTH), bytes: Model.bytes(0) }));
   }
 
   view(slot, at, length) {
-    return this.slots[slot].buffer.subarray(at, at + length);
+    return slot.buffer.subarray(at, at + length);
   }
 
   waitFor(on, other) {
@@ -115,7 +120,7 @@ class Player {
 
   /** Streams that share a buffer are ordered by events. Nothing else is given any help. */
   use(on, ...slots) {
-    for (const slot of slots.map((index) => this.slots[index])) {
+    for (const slot of slots) {
       if (slot.last !== undefined && slot.last !== on) this.waitFor(on, slot.last);
       slot.last = on;
     }
@@ -126,8 +131,32 @@ class Player {
     this.expected.push(expected);
   }
 
+  /** The memory that an operation names. A graph keeps what it was captured with, though the slots move on. */
+  slotsOf({ kind, target, source, other }) {
+    if (kind === 'replay') return this.graphs[other]?.slots ?? [];
+    return (kind === 'fill' || kind === 'write' ? [target] : [target, source]).map(
+      (slot) => this.slots[slot],
+    );
+  }
+
+  capture({ on, other, length }) {
+    const operations = this.recent.slice(-length - 1).map((operation) => ({ ...operation, on }));
+    const size = operations.reduce((sum, each) => sum + (this.graphs[each.other]?.size ?? 1), 0);
+    if (size > MAX_GRAPH) return;
+    const slots = [...new Set(operations.flatMap((operation) => this.slotsOf(operation)))];
+    const graph = this.streams[on].capture(() => operations.map((operation) => this.enqueue(operation)));
+    this.graphs[other]?.graph.dispose();
+    this.graphs[other] = { graph, slots, size };
+  }
+
   /** The commands that need no host. Gives what they do to the model. */
-  enqueue({ kind, on, target, source, at, from, length, value }) {
+  enqueue({ kind, on, other, target: targetIndex, source: sourceIndex, at, from, length, value }) {
+    if (kind === 'replay') {
+      const graph = this.graphs[other]?.graph;
+      if (graph) this.streams[on].replay(graph);
+      return (on) => graph?.result.forEach((apply) => apply(on));
+    }
+    const [target, source] = [this.slots[targetIndex], this.slots[sourceIndex]];
     const [stream, model, view] = [this.streams[on], this.model, this.view(target, at, length)];
     const places = range(at, length);
     const moved = (to, origins) => (on) =>
@@ -135,7 +164,7 @@ class Player {
         on,
         target,
         to,
-        origins.map((place) => model.slots[source][place]),
+        origins.map((place) => source.bytes[place]),
       );
     if (kind === 'fill') {
       stream.fill(view, value);
@@ -163,7 +192,7 @@ class Player {
     const args = [this.view(target, start, touched.length), this.view(source, 0, LENGTH), value];
     stream.launch(this.add, { groups: touched.length, local: 1 }, args);
     return (on) => {
-      const bytes = touched.map((place) => model.slots[target][place]);
+      const bytes = touched.map((place) => target.bytes[place]);
       model.store(
         on,
         target,
@@ -174,7 +203,8 @@ class Player {
   }
 
   play(operation) {
-    const { kind, on, other, target, source, at, length, value } = operation;
+    const { kind, on, other, at, length, value } = operation;
+    const target = this.slots[operation.target];
     const [stream, model, view] = [this.streams[on], this.model, this.view(target, at, length)];
     switch (kind) {
       case 'read':
@@ -190,12 +220,11 @@ class Player {
       }
       case 'renew':
       case 'scratch': {
-        this.slots[target].buffer.dispose();
+        target.buffer.dispose();
         const data = new Uint8Array(LENGTH).fill(value);
         const buffer = kind === 'renew' ? this.device.upload(data) : stream.alloc('u8', LENGTH);
         if (kind === 'scratch') buffer.write(data);
-        this.slots[target] = { buffer, last: undefined };
-        model.slots[target] = Model.bytes(value);
+        this.slots[operation.target] = { buffer, bytes: Model.bytes(value) };
         return value < 32 && this.device.trim();
       }
       case 'hold':
@@ -214,16 +243,20 @@ class Player {
         this.streams[on] = this.device.createStream().callback(() => event.sync().catch(() => {}));
         return (model.lanes[on].fault = undefined);
       }
+      case 'capture':
+        return this.capture(operation);
       default:
-        this.use(on, target, ...(kind === 'fill' || kind === 'write' ? [] : [source]));
+        this.recent = [...this.recent.slice(-LENGTH), operation];
+        this.use(on, ...this.slotsOf(operation));
         return this.enqueue(operation)(on);
     }
   }
 
   finish() {
-    this.slots.forEach(({ buffer }, slot) => {
+    this.graphs.forEach(({ graph }) => graph.dispose());
+    this.slots.forEach((slot) => {
       for (const at of range(0, LENGTH))
-        this.expectRead(buffer.subarray(at, at + 1).read(), this.model.load(undefined, slot, [at]));
+        this.expectRead(this.view(slot, at, 1).read(), this.model.load(undefined, slot, [at]));
     });
     for (const each of [...this.streams, ...this.slots.map(({ buffer }) => buffer)]) each.dispose();
   }

@@ -9,9 +9,16 @@ import {
   statusError,
 } from './status.js';
 
-type Destroyer = Disposer | 'cuStreamDestroy_v2' | 'cuEventDestroy_v2';
+type Destroyer =
+  Disposer | 'cuStreamDestroy_v2' | 'cuEventDestroy_v2' | 'cuGraphDestroy' | 'cuGraphExecDestroy';
 type Disposer = 'cuMemFree_v2' | 'cuMemFreeHost' | 'cuMemHostUnregister' | 'cuModuleUnload';
-type Creator = 'cuMemAlloc_v2' | 'cuMemAllocManaged' | 'cuMemHostAlloc' | 'cuStreamCreate' | 'cuEventCreate';
+type Creator =
+  | 'cuMemAlloc_v2'
+  | 'cuMemAllocManaged'
+  | 'cuMemHostAlloc'
+  | 'cuStreamCreate'
+  | 'cuEventCreate'
+  | 'cuGraphInstantiateWithFlags';
 
 interface Garbage {
   readonly name: Disposer;
@@ -91,7 +98,7 @@ export class Context {
     return error;
   }
 
-  create(name: Creator, ...parameters: number[]): bigint {
+  create(name: Creator, ...parameters: (number | bigint)[]): bigint {
     this.acquire(name, this.#cell, ...parameters);
     return this.#cell[0]!;
   }

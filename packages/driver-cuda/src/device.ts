@@ -12,6 +12,7 @@ import type { Code } from './code.js';
 import { compileKernel } from './compile-kernel.js';
 import type { Compiler } from './compiler.js';
 import { Context, type ContextUser } from './context.js';
+import { CudaGraphs } from './graphs.js';
 import { CudaInterop } from './interop.js';
 import { allocateForHost, allocateOnDevice, createHostMemory, type Memory } from './memory.js';
 import { CudaNativePrograms } from './native-programs.js';
@@ -27,6 +28,7 @@ export interface Gpu {
 /** A marker is an event. */
 export class CudaDevice implements DriverDevice<Memory, Code, bigint>, ContextUser {
   readonly onLost: (cause: Error) => void;
+  readonly graphs: CudaGraphs;
   readonly hostMemory: HostMemory<Memory>;
   readonly interop: CudaInterop;
   readonly nativePrograms: CudaNativePrograms;
@@ -50,6 +52,7 @@ export class CudaDevice implements DriverDevice<Memory, Code, bigint>, ContextUs
     this.onLost = onLost;
     this.#gpu = gpu;
     this.#context = Context.retain(gpu.cu, gpu.device, this);
+    this.graphs = new CudaGraphs(this.#context, this.#staging);
     this.hostMemory = createHostMemory(this.#context);
     this.interop = new CudaInterop(this.#context, this.#staging);
     this.nativePrograms = new CudaNativePrograms(this.#context, gpu.compiler, gpu.info.memory.local);

@@ -2,6 +2,7 @@ import type { Launch, Queue, Size3, Strided } from '@warpline/core/driver';
 import { deferred, Timeline, type StagingPool } from '@warpline/ffi/unstable';
 import type { Code } from './code.js';
 import type { Context } from './context.js';
+import type { Graph } from './graphs.js';
 import { allocateOnDevice, type Memory } from './memory.js';
 import { CUDA_ERROR_INVALID_VALUE, CUDA_ERROR_NOT_READY } from './status.js';
 import { describeStridedCopy } from './strided-copy.js';
@@ -103,6 +104,17 @@ export class CudaQueue implements Queue<Memory, Code, bigint> {
 
   wait(event: bigint): void {
     this.#context.check('cuStreamWaitEvent', this.#context.enter().cuStreamWaitEvent(this.stream, event, 0));
+  }
+
+  replay({ executable }: Graph): void {
+    this.#context.check('cuGraphLaunch', this.#context.enter().cuGraphLaunch(executable, this.stream));
+  }
+
+  /** Gives away the memory that its copies from host to host have gone through, for a graph of them to keep. */
+  takeRelay(): Memory | undefined {
+    const relay = this.#relay;
+    this.#relay = undefined;
+    return relay;
   }
 
   close(): void {

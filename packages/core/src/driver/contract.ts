@@ -6,6 +6,7 @@
 import type { KernelVariant, Size3 } from '@warpline/compiler';
 import type { DeviceInfo } from '../device-info.js';
 import type { Compilation } from './compilation.js';
+import type { Graphs } from './graphs.js';
 import type { HostMemory } from './host-memory.js';
 import type { Interop } from './interop.js';
 import type { NativePrograms } from './native-programs.js';
@@ -55,6 +56,7 @@ export interface DriverDevice<Memory = unknown, Code = unknown, Marker = unknown
   release(code: Code): void;
   createQueue(): Queue<Memory, Code, Marker>;
   readonly markers?: Markers<Marker>;
+  readonly graphs?: Graphs<Memory, Code>;
   readonly hostMemory?: HostMemory<Memory>;
   readonly interop?: Interop<Memory, Code, Marker>;
   readonly nativePrograms?: NativePrograms<Memory, Code>;
@@ -100,6 +102,8 @@ export interface Queue<Memory = unknown, Code = unknown, Marker = unknown> {
   mark?(): Marker;
   /** Holds later commands until a marker of another queue is reached, without the host's help. */
   wait?(marker: Marker): void;
+  /** Runs the commands of a graph, in order, as one command. A driver with `graphs` has it. */
+  replay?(graph: unknown): void;
 }
 
 /** One end of a strided copy. The strides are in bytes, and no smaller than a row and a slice. */

@@ -11,6 +11,7 @@ export { WarplineError, type ErrorCode } from '../errors.js';
 export { checkOptions } from '../options.js';
 export type { Adapter, Binding, Driver, DriverDevice, Launch, Markers, Queue, Strided } from './contract.js';
 export type { Compilation } from './compilation.js';
+export type { GraphRecorder, Graphs } from './graphs.js';
 export type { HostMemory, HostMemoryKind } from './host-memory.js';
 export type { ForeignAllocation, Interop } from './interop.js';
 export type {

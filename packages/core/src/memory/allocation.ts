@@ -52,6 +52,9 @@ export class Allocation {
   /** How many commands that may change it have been enqueued. */
   version = 0;
   disposed = false;
+  /** Its owner until that disposes it, and each graph that uses it. The last to let go gives the block back. */
+  holders = 1;
+  onDispose: (() => void) | undefined;
   /** Whether foreign code has its handle. */
   exposed = false;
   /** How many buffers from `wrapBuffer` share it. */
@@ -136,11 +139,28 @@ export class Allocation {
   dispose(): void {
     if (this.disposed) return;
     this.disposed = true;
+    this.onDispose?.();
+    this.release();
+  }
+
+  retain(): void {
+    this.holders++;
+  }
+
+  release(): void {
+    if (--this.holders > 0) return;
     this.#noteForeignWork();
     const { finalizers, pool } = this.context;
     finalizers.unregister(this);
     if (this.#deferred) void this.#deferred.then(giveBack(pool, this.block, false));
     else pool.give(this.block, false);
+  }
+
+  /** A new allocation of the block, which alone gives it back. Assumes that whoever holds this one holds both. */
+  handOver(byteLength: number): Allocation {
+    this.holders = Infinity;
+    this.context.finalizers.unregister(this);
+    return new Allocation(this.context, this.block, byteLength);
   }
 
   /** Nothing tells which buffers foreign work uses, so it counts as a use of all whose handles it has. */

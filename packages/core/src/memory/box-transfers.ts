@@ -58,6 +58,7 @@ export function withRows<T>(sink: Sink, from: Box, size: Size3, use: (rows: Regi
  * end it follows every use so far, and every later use follows it.
  */
 export function copyBetweenDevices(lane: Lane, from: Box, to: Box, size: Size3): void {
+  for (const { allocation } of [from, to]) allocation.context.assertNotCapturing('A copy between devices');
   const outgoing = from.allocation.context === lane.context;
   const [near, far] = outgoing ? [from.allocation, to.allocation] : [to.allocation, from.allocation];
   near.admit(lane);

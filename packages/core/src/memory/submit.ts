@@ -10,7 +10,8 @@ import { roundDown, roundUp } from './rounding.js';
 const SMALL_FILL = 2 ** 16;
 const ZERO_CHUNK = 2 ** 24;
 
-type TransferQueue = Pick<Queue, 'write' | 'copy' | 'fill' | 'copyStrided'>;
+/** A graph's recorder has no `write`, and is given no command of that kind. */
+type TransferQueue = Pick<Queue, 'copy' | 'fill' | 'copyStrided'> & Partial<Pick<Queue, 'write'>>;
 
 export function alignmentOf({ allocation }: Region): number {
   return allocation.context.driver.transferAlignment ?? 1;
@@ -42,7 +43,7 @@ export function submitTransfer(queue: TransferQueue, transfer: Transfer): Dispat
   switch (transfer.kind) {
     case 'write': {
       const { to, data } = transfer;
-      return isAligned(to) ? queue.write(memory, to.byteOffset, data) : writeEdge(queue, to, data);
+      return isAligned(to) ? queue.write!(memory, to.byteOffset, data) : writeEdge(queue, to, data);
     }
     case 'fill': {
       const { to, tile } = transfer;
@@ -77,7 +78,7 @@ function writeEdge(queue: TransferQueue, edge: Region, bytes: Uint8Array): Dispa
   const tile = new Uint8Array(16);
   const phase = edge.byteOffset % 16;
   tile.set(bytes, phase);
-  if (phase % 4 !== 0 || !endsAllocation(edge)) return context.byteKernels.fill(edge, tile);
+  if (!queue.write || phase % 4 !== 0 || !endsAllocation(edge)) return context.byteKernels.fill(edge, tile);
   return queue.write(block.memory, edge.byteOffset, tile.subarray(phase, phase + 4));
 }
 
@@ -93,7 +94,8 @@ function fillAligned(queue: TransferQueue, to: Region, tile: Uint8Array<ArrayBuf
   if (queue.fill?.(memory, byteOffset, byteLength, pattern)) return;
 
   const zero = pattern.every((byte) => byte === 0);
-  if (!zero && byteLength > SMALL_FILL) return allocation.context.byteKernels.fill(to, tile);
+  if (!queue.write || (!zero && byteLength > SMALL_FILL))
+    return allocation.context.byteKernels.fill(to, tile);
   const bytes = new Uint8Array(Math.min(byteLength, ZERO_CHUNK));
   if (!zero) for (let at = 0; at < bytes.length; at += period) bytes.set(pattern, at);
   for (let done = 0; done < byteLength; done += ZERO_CHUNK) {

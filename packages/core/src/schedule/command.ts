@@ -3,10 +3,13 @@ import type { Size3 } from '@warpline/compiler';
 import type { Context } from '../context.js';
 import type { Launch } from '../driver/contract.js';
 import type { Outcome } from '../errors.js';
+import type { DriverGraph } from '../graph/driver-graph.js';
+import type { Recording } from '../graph/recording.js';
 import type { Variant } from '../launch/variant.js';
 import type { Access, Allocation, Region } from '../memory/allocation.js';
 import type { Box } from '../memory/box.js';
 import type { Build } from '../programs/build.js';
+import type { Effect } from './effect.js';
 import type { Lane } from './lane.js';
 
 /** The place in a lane just after the command with this ticket. */
@@ -64,6 +67,7 @@ export type Command = (
   | Transfer
   | Dispatch
   | Read
+  | { readonly kind: 'graph'; readonly graph: DriverGraph }
   | { readonly kind: 'mark'; readonly marked: (handle: unknown) => void }
   /** Only takes a ticket, which stands for work that the queue was given in another way. */
   | { readonly kind: 'pass' }
@@ -77,14 +81,22 @@ export type Command = (
 
 export const PASS: Command = { kind: 'pass' };
 
-/** Where commands go. */
+/** Commands that are enqueued at once, with what they all do to the bytes that they name. */
+export interface Run {
+  readonly commands: readonly Command[];
+  readonly effect: Effect;
+}
+
+/** Where a stream's commands go: its lane, or a capture. */
 export interface Sink {
   readonly context: Context;
+  readonly lane: Lane;
   enqueue(command: Command): void;
   /** `launch` and `accesses` may be reused once this returns. */
   launch(variant: Variant, launch: Launch, accesses: readonly Access[], build: Build): void;
   /** Counts an access that the latest command makes, but does not name. */
   attribute(access: Access): void;
+  replay(recording: Recording): void;
   /** Memory with unspecified contents, which is first used here. */
   allocate(byteLength: number): Allocation;
 }

@@ -18,7 +18,23 @@ interface Overwrite {
   readonly from: Layout;
 }
 
+/** The effect of one command of a run. */
+export interface Step {
+  readonly index: number;
+  readonly effect: Effect;
+}
+
+export interface Replay {
+  readonly kind: 'replay';
+  readonly steps: readonly Step[];
+  /** The number of commands in the run. */
+  readonly length: number;
+  /** While these are clean, a replay that succeeds changes nothing. */
+  readonly involved: readonly Spoils[];
+}
+
 export type Effect =
+  | Replay
   | { readonly kind: 'may-write'; readonly spoils: Spoils; readonly begin: number; readonly end: number }
   | Overwrite
   | {
@@ -31,6 +47,13 @@ export type Effect =
 
 export function mayWrite({ allocation: { spoils }, byteOffset, byteLength }: Region): Effect | undefined {
   return spoils && { kind: 'may-write', spoils, begin: byteOffset, end: byteOffset + byteLength };
+}
+
+export function replayOf(steps: readonly Step[], length: number): Replay {
+  const involved = steps.flatMap(({ effect }) =>
+    effect.kind === 'overwrite' ? [effect.spoils, effect.source ?? effect.spoils] : [],
+  );
+  return { kind: 'replay', steps, length, involved: [...new Set(involved)] };
 }
 
 function layoutOf(end: Region | Box, size: Size3): Layout {
@@ -89,7 +112,7 @@ export function accessesOf(command: Command): Access[] {
 }
 
 /** `fault` is given if the command failed or was skipped. */
-export function settle(effect: Effect, fault: Fault | undefined): void {
+export function settle(effect: Exclude<Effect, Replay>, fault: Fault | undefined): void {
   switch (effect.kind) {
     case 'may-write':
       return fault && effect.spoils.spoil(effect.begin, effect.end, fault);

@@ -6,12 +6,13 @@ import Fifo from 'yocto-queue';
 import type { Context } from '../context.js';
 import type { Launch, Queue } from '../driver/contract.js';
 import { toWarplineError, type Outcome, type WarplineError } from '../errors.js';
+import type { Recording } from '../graph/recording.js';
 import { copyLaunch } from '../launch/held-launch.js';
 import type { Variant } from '../launch/variant.js';
 import { Allocation, type Access } from '../memory/allocation.js';
 import { Fault } from '../memory/spoils.js';
 import { submitRead, submitTransfer } from '../memory/submit.js';
-import { PASS, type Command, type Milestone, type Point, type Sink } from './command.js';
+import { PASS, type Command, type Milestone, type Point, type Run, type Sink } from './command.js';
 import { accessesOf, effectOf, mayWrite } from './effect.js';
 import type { Tap } from './observer.js';
 import { Progress } from './progress.js';
@@ -32,7 +33,9 @@ export class Lane implements Sink {
 
   readonly #progress: Progress;
   #enqueued = 0;
-  readonly #held = new Fifo<Command>();
+  readonly #held = new Fifo<Command | Run>();
+  /** How many commands have left the run that is first in `held`. */
+  #taken = 0;
   /** The command of the next ticket, once it has left `held`. */
   #current: Command | undefined;
   /** What remains to be done for that ticket. */
@@ -52,6 +55,10 @@ export class Lane implements Sink {
     this.#fault = new Fault(role === 'setup');
     const fence = (): Promise<void> => (this.tap ?? queue).fence();
     this.#progress = new Progress({ context, fence, advanced: () => this.#drain() }, this.capacity);
+  }
+
+  get lane(): this {
+    return this;
   }
 
   /** The ticket of the latest command. */
@@ -124,6 +131,17 @@ export class Lane implements Sink {
   attribute(access: Access): void {
     access.allocation.note(this, access);
     if (access.mode === 'write') this.#progress.expect(this.#enqueued, mayWrite(access), this.#fault);
+  }
+
+  replay(recording: Recording): void {
+    recording.replayOn(this);
+  }
+
+  /** Its commands get a ticket each, but share one place among those that are held. */
+  enqueueRun(run: Run): void {
+    this.coverForeignWork();
+    this.#push(run, run.commands.length);
+    this.#progress.expect(this.#enqueued, run.effect, this.#fault);
   }
 
   /** Gives the foreign work so far a ticket, and tells whether there may be any. */
@@ -227,17 +245,26 @@ export class Lane implements Sink {
     this.#push({ kind: 'wait', milestone });
   }
 
-  #push(command: Command): void {
+  #push(entry: Command | Run, tickets = 1): void {
     const wasHolding = this.holding;
-    this.#enqueued++;
-    this.#held.enqueue(command);
+    this.#enqueued += tickets;
+    this.#held.enqueue(entry);
     if (!wasHolding) this.#drain();
+  }
+
+  #take(): Command {
+    const first = this.#held.peek()!;
+    const command = 'commands' in first ? first.commands[this.#taken++]! : first;
+    if ('commands' in first && this.#taken < first.commands.length) return command;
+    this.#held.dequeue();
+    this.#taken = 0;
+    return command;
   }
 
   #drain(): void {
     const progress = this.#progress;
     while (this.holding && !this.#hold && this.#hasRoom) {
-      if (!this.#current) this.#current = this.#remainder = this.#held.dequeue()!;
+      if (!this.#current) this.#current = this.#remainder = this.#take();
       const command = this.#remainder;
       if (command?.kind === 'host' && progress.completed < progress.submitted) {
         progress.watch(progress.submitted);
@@ -275,6 +302,10 @@ export class Lane implements Sink {
       case 'launch':
         if (command.variant.ready) return this.#dispatch(command.variant, command.launch);
         return this.#holdUntil(command.variant.compiled, command);
+      case 'graph':
+        if (!command.graph.ready) return this.#holdUntil(command.graph.build(), command);
+        progress.dirty = true;
+        return this.queue.replay!(command.graph.handle);
       case 'read':
         return progress.checkpoint(submitRead(queue, command), progress.submitted + 1);
       case 'wait':

@@ -229,6 +229,10 @@ export class Progress {
     const ran = regardless && !this.halted && ticket > this.#brokenThrough;
     const failure = ran ? undefined : this.failureAt(ticket);
     fault.error ??= failure;
-    settle(effect, failure && fault);
+    if (effect.kind !== 'replay') return settle(effect, failure && fault);
+    if (!failure && effect.involved.every((spoils) => spoils.clean)) return;
+    const first = ticket - effect.length + 1;
+    for (const step of effect.steps)
+      this.#settle({ ticket: first + step.index, effect: step.effect, fault, regardless });
   }
 }

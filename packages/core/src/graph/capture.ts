@@ -1,0 +1,88 @@
+import type { Context } from '../context.js';
+import type { Launch } from '../driver/contract.js';
+import { copyLaunch } from '../launch/held-launch.js';
+import type { Variant } from '../launch/variant.js';
+import { Allocation, type Access } from '../memory/allocation.js';
+import { initialize } from '../memory/host-access.js';
+import { copy } from '../memory/transfers.js';
+import type { Build } from '../programs/build.js';
+import type { Command, Sink } from '../schedule/command.js';
+import { accessesOf, effectOf, mayWrite } from '../schedule/effect.js';
+import type { Lane } from '../schedule/lane.js';
+import { Recording } from './recording.js';
+
+/** Takes a stream's commands in place of its lane, while a graph is captured. */
+export class Capture implements Sink {
+  readonly context: Context;
+  readonly lane: Lane;
+  readonly recording: Recording;
+  /** The capture that this one began within. */
+  readonly outer: Capture | undefined;
+  /** The most that `allocate` has had out at once. */
+  peakBytes = 0;
+  #bytes = 0;
+  /** The graph's own memory that has been disposed. */
+  readonly #spare = new Set<Allocation>();
+
+  constructor(lane: Lane) {
+    this.context = lane.context;
+    this.lane = lane;
+    this.recording = new Recording(lane.context);
+    this.outer = lane.context.capture;
+  }
+
+  uses(allocation: Allocation): boolean {
+    return this.recording.uses(allocation) || (this.outer?.uses(allocation) ?? false);
+  }
+
+  enqueue(command: Command): void {
+    if (command.kind === 'write' && command.ownership === 'captured') {
+      // The bytes never change, so they cross to the device once.
+      const bytes = Allocation.create(this.context, command.data.length);
+      initialize(bytes, command.data);
+      copy(this, bytes.whole, command.to);
+      bytes.dispose();
+      return;
+    }
+    this.recording.add(command);
+    for (const access of accessesOf(command)) this.recording.use(access);
+    this.recording.expect(effectOf(command));
+  }
+
+  launch(variant: Variant, launch: Launch, accesses: readonly Access[], build: Build): void {
+    this.recording.add({ kind: 'launch', variant, launch: copyLaunch(launch) }, build);
+    for (const access of accesses) this.attribute(access);
+  }
+
+  attribute({ allocation, byteOffset, byteLength, mode }: Access): void {
+    const access = { allocation, byteOffset, byteLength, mode };
+    this.recording.use(access);
+    if (mode === 'write') this.recording.expect(mayWrite(access));
+  }
+
+  replay(recording: Recording): void {
+    this.recording.append(recording);
+  }
+
+  allocate(byteLength: number): Allocation {
+    const allocation = this.#reuse(byteLength) ?? Allocation.create(this.context, byteLength);
+    this.recording.use({ ...allocation.whole, mode: 'report' });
+    this.peakBytes = Math.max(this.peakBytes, (this.#bytes += byteLength));
+    allocation.onDispose = () => {
+      this.#bytes -= byteLength;
+      this.#spare.add(allocation);
+    };
+    return allocation;
+  }
+
+  /** Takes the smallest spare block that fits, and that no other graph holds. */
+  #reuse(byteLength: number): Allocation | undefined {
+    let best: Allocation | undefined;
+    for (const spare of this.#spare) {
+      const { size } = spare.block;
+      if (spare.holders === 1 && size >= byteLength && size < (best?.block.size ?? Infinity)) best = spare;
+    }
+    if (best) this.#spare.delete(best);
+    return best?.handOver(byteLength);
+  }
+}

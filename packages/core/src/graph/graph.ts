@@ -1,0 +1,70 @@
+import type { Context } from '../context.js';
+import { describe, handled, invalidArgument, WarplineError } from '../errors.js';
+import type { Lane } from '../schedule/lane.js';
+import { Capture } from './capture.js';
+import type { Recording } from './recording.js';
+
+/** Made out here so that it captures nothing of the graph, which could then never be collected. */
+function releaser(recording: Recording): () => void {
+  return () => recording.release();
+}
+
+/** Commands that were checked once, from `stream.capture()`. If it is forgotten, it is freed when it is collected. */
+export class Graph<Result = unknown> implements Disposable {
+  /** What the captured function returned. */
+  readonly result: Result;
+  /** The most that `stream.alloc` had given out at once during the capture. */
+  readonly scratchBytes: number;
+  #recording: Recording | undefined;
+
+  /** @internal */
+  static capture<Result>(lane: Lane, enqueue: () => Result): Graph<Result> {
+    const { context } = lane;
+    const capture = (context.capture = new Capture(lane));
+    try {
+      const result = enqueue();
+      if (typeof (result as PromiseLike<unknown> | undefined)?.then !== 'function')
+        return new Graph(capture, result);
+      void handled(Promise.resolve(result));
+      throw invalidArgument(
+        'capture: the function returned a promise. Await what it needs before the capture.',
+      );
+    } catch (error) {
+      capture.recording.release();
+      throw error;
+    } finally {
+      context.capture = capture.outer;
+    }
+  }
+
+  /** @internal */
+  static recordingOf(operation: string, graph: unknown, context: Context): Recording {
+    if (!(graph instanceof Graph))
+      throw invalidArgument(`${operation}: got ${describe(graph)}. Pass a graph from stream.capture().`);
+    const recording = graph.#recording;
+    if (!recording)
+      throw new WarplineError('disposed', 'The graph has been disposed. Call dispose() after its last use.');
+    if (recording.context === context) return recording;
+    const problem = `${operation}: the graph belongs to another device (${recording.context.info.name})`;
+    throw invalidArgument(`${problem}. Capture one on each.`);
+  }
+
+  private constructor({ context, lane, recording, peakBytes }: Capture, result: Result) {
+    this.result = result;
+    this.scratchBytes = peakBytes;
+    this.#recording = recording;
+    recording.seal(lane.capacity);
+    context.finalizers.register(this, releaser(recording), this);
+  }
+
+  /** Lets go of its buffers and kernels. Replays that are already enqueued still run; later ones throw. */
+  dispose(): void {
+    this.#recording?.context.finalizers.unregister(this);
+    this.#recording?.release();
+    this.#recording = undefined;
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}

@@ -1,0 +1,121 @@
+import type { Context } from '../context.js';
+import type { Outcome } from '../errors.js';
+import type { Access, Allocation } from '../memory/allocation.js';
+import type { Build } from '../programs/build.js';
+import { PASS, type Command, type Run } from '../schedule/command.js';
+import { replayOf, type Effect, type Step } from '../schedule/effect.js';
+import type { Lane } from '../schedule/lane.js';
+import { Usage } from '../schedule/usage.js';
+import { compiled, DriverGraph, isDeviceWork } from './driver-graph.js';
+
+/** A queue may block when it has too many commands, and a driver's graph holds many. */
+const MAX_GRAPHS_IN_FLIGHT = 8;
+
+interface Use {
+  readonly first: Access;
+  mode: 'read' | 'write';
+}
+
+/**
+ * The commands of a graph, and all that they need, which it holds until `release`. What a lane works out for each
+ * command is worked out here once, so a replay costs the same however many commands share an allocation.
+ */
+export class Recording {
+  readonly context: Context;
+  readonly #commands: Command[] = [];
+  readonly #effects: Step[] = [];
+  readonly #uses = new Map<Allocation, Use>();
+  readonly #builds = new Set<Build>();
+  readonly #replays = new Usage();
+  /** Its own replays, and those of each graph that it holds, since they share their scratch memory. */
+  readonly #turns = new Set([this.#replays]);
+  #stepwise: Run | undefined;
+  #whole: Run | undefined;
+  #driverGraph: DriverGraph | undefined;
+
+  constructor(context: Context) {
+    this.context = context;
+  }
+
+  uses(allocation: Allocation): boolean {
+    return this.#uses.has(allocation);
+  }
+
+  add(command: Command, build?: Build): void {
+    this.#commands.push(command);
+    if (build) this.#keep(build);
+  }
+
+  /** Comes after the command that makes the access. */
+  use(access: Access): void {
+    const { allocation, mode } = access;
+    let use = this.#uses.get(allocation);
+    if (!use) {
+      allocation.retain();
+      this.#uses.set(allocation, (use = { first: access, mode: 'read' }));
+    }
+    if (mode === 'write' || mode === 'overwrite') use.mode = 'write';
+  }
+
+  /** Comes after the command that has the effect. */
+  expect(effect: Effect | undefined): void {
+    if (effect) this.#effects.push({ index: this.#commands.length - 1, effect });
+  }
+
+  append(other: Recording): void {
+    const start = this.#commands.length;
+    for (const { index, effect } of other.#effects) this.#effects.push({ index: start + index, effect });
+    for (const command of other.#commands) this.#commands.push(command);
+    for (const { first, mode } of other.#uses.values()) {
+      this.use(first);
+      this.use({ ...first, mode });
+    }
+    for (const build of other.#builds) this.#keep(build);
+    for (const turn of other.#turns) this.#turns.add(turn);
+  }
+
+  /** Nothing is added after this. */
+  seal(capacity: number): void {
+    const commands = this.#commands;
+    this.#stepwise = { commands, effect: replayOf(this.#effects, commands.length) };
+    if (!this.context.driver.graphs || commands.length < 2 || !commands.every(isDeviceWork)) return;
+    const graph = (this.#driverGraph = new DriverGraph(this.context, commands));
+    const padding = Math.min(commands.length, Math.ceil(capacity / MAX_GRAPHS_IN_FLIGHT)) - 1;
+    this.#whole = {
+      commands: [{ kind: 'graph', graph }, ...Array<Command>(padding).fill(PASS)],
+      effect: replayOf(
+        this.#effects.map(({ effect }) => ({ index: 0, effect })),
+        1 + padding,
+      ),
+    };
+  }
+
+  prepare(): Promise<Outcome> {
+    return this.#driverGraph?.build() ?? compiled(this.#commands);
+  }
+
+  replayOn(lane: Lane): void {
+    if (this.#commands.length === 0) return;
+    for (const turn of this.#turns) for (const point of turn.unfinished()) lane.follow(point);
+    for (const { first } of this.#uses.values()) first.allocation.admit(lane, first);
+    // The profiler times each command by itself.
+    lane.enqueueRun((lane.tap ? undefined : this.#whole) ?? this.#stepwise!);
+    for (const use of this.#uses.values()) use.first.allocation.note(lane, use);
+    for (const turn of this.#turns) turn.note(lane);
+  }
+
+  /** Replays that are enqueued still run. It may be called twice. */
+  release(): void {
+    for (const allocation of this.#uses.keys()) allocation.release();
+    for (const build of this.#builds) build.release();
+    this.#uses.clear();
+    this.#builds.clear();
+    const graph = this.#driverGraph;
+    if (graph) void this.#replays.finished().then(() => graph.release());
+  }
+
+  #keep(build: Build): void {
+    if (!this.#builds.has(build)) build.acquire();
+    this.#builds.add(build);
+  }
+}

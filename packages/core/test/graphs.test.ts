@@ -1,0 +1,100 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { describe, expect, test } from 'vitest';
+import { defineProgram } from '../src/index.js';
+import { failure, gate, openFake, settle } from './fake-driver.js';
+
+setFlagsFromString('--expose-gc');
+const gc = runInNewContext('gc');
+
+const kernels = (count) =>
+  Array.from({ length: count }, (_, index) =>
+    defineProgram(`kernel void k(global int *x) { x[0] = ${index}; }`).createKernel('k'),
+  );
+
+describe.each([false, true])('with a driver that has graphs: %s', (graphs) => {
+  const open = (options?) => openFake({ graphs, markers: true, fill: true, ...options });
+
+  test("a graph's kernels compile side by side", async () => {
+    const { fake, device, stream } = await open();
+    const [x, compiling] = [device.alloc('i32', 1), gate()];
+    fake.compiling = compiling.opened;
+    const graph = stream.capture(() =>
+      kernels(5).forEach((kernel) => stream.launch(kernel, { global: 1 }, [x])),
+    );
+    expect(fake.count('compile')).toBe(5);
+    stream.replay(graph).replay(graph);
+    compiling.open();
+    await stream.sync();
+    expect([fake.count('launch'), fake.count('replay')]).toEqual(graphs ? [0, 2] : [10, 0]);
+  });
+
+  test('a kernel that fails to compile fails prepare and each replay', async () => {
+    const { fake, device, stream } = await open();
+    const [x, y] = [device.alloc('i32', 1), device.alloc('i32', 1)];
+    fake.failNext('compile');
+    const graph = stream.capture(() => stream.fill(x, 1).launch(kernels(1)[0], { global: 1 }, [y]));
+    await expect(device.prepare(graph)).rejects.toEqual(failure('internal', 'compile broke'));
+    await expect(stream.replay(graph).sync()).rejects.toEqual(failure('internal', 'compile broke'));
+    await expect(y.read()).rejects.toEqual(failure('internal'));
+    // A driver's graph runs whole or not at all.
+    expect(
+      await x.read().then(
+        ([value]) => value,
+        () => 'spoiled',
+      ),
+    ).toBe(graphs ? 'spoiled' : 1);
+  });
+
+  test('a transfer that the driver turns down is replayed as a kernel', async () => {
+    const { fake, device, stream } = await open({ fill: false });
+    const x = device.alloc('i32', 2 ** 16);
+    await stream.replay(stream.capture(() => stream.fill(x, 1).fill(x, 2))).sync();
+    expect(fake.launches.slice(-2).map(({ variant }) => variant.name)).toEqual(['fill_bytes', 'fill_bytes']);
+    await device.close();
+    expect(fake.violations).toEqual([]);
+  });
+
+  test('a forgotten graph gives back what it held', async () => {
+    const { fake, device, stream } = await open();
+    await device.sync();
+    const held = fake.live.size;
+    await (async () => {
+      const x = device.alloc('i32', 1);
+      await stream.replay(stream.capture(() => stream.fill(x, 1).fill(stream.alloc('i32', 1), 2))).sync();
+      x.dispose();
+    })();
+    expect(device.memoryUsage().inUse).toBe(512);
+    for (let round = 0; round < 20 && device.memoryUsage().inUse > 0; round++) await (gc(), settle());
+    device.trim();
+    expect([device.memoryUsage().inUse, fake.live.size, fake.violations]).toEqual([0, held, []]);
+  });
+
+  test("a capture within a capture is a graph of its own, whose buffers are not the outer's to reuse", async () => {
+    const { device, stream } = await open();
+    const out = device.alloc('i32', 1);
+    const outer = stream.capture(() => {
+      const shared = stream.alloc('i32', 1);
+      stream.fill(shared, 1);
+      const inner = stream.capture(() => stream.copy({ from: shared, to: out }));
+      shared.dispose();
+      stream.fill(stream.alloc('i32', 1), 2);
+      return inner;
+    });
+    expect([...(await stream.replay(outer).read(out))]).toEqual([0]);
+    expect([...(await stream.replay(outer.result).read(out))]).toEqual([1]);
+  });
+
+  test('a graph stays on its device', async () => {
+    const [a, b] = [await open(), await open()];
+    const [x, y] = [a.device.alloc('i32', 1), b.device.alloc('i32', 1)];
+    expect(() => b.stream.replay(a.stream.capture(() => {}))).toThrow(
+      failure('invalid-argument', 'another device'),
+    );
+    for (const { stream } of [a, b]) {
+      const capture = () => a.stream.capture(() => stream.copy({ from: x, to: y }));
+      expect(capture).toThrow(failure('invalid-argument', 'between devices'));
+    }
+    expect(() => a.stream.replay({})).toThrow(failure('invalid-argument', 'stream.capture()'));
+  });
+});
