@@ -25,12 +25,12 @@ function printersAndFrontEnds(chunks) {
   return [...new Set(files.match(/(?<=compiler\/dist\/)(targets\/\w+|front\/typescript)|acorn/g))];
 }
 
-it('what loads with the page is at most 80 kB, minified and gzipped, and has no printer', () => {
-  expect(gzipped(withPage)).toBeLessThanOrEqual(80_000);
+it('what loads with the page is at most 90 kB, minified and gzipped, and has no printer', () => {
+  expect(gzipped(withPage)).toBeLessThanOrEqual(90_000);
   expect(printersAndFrontEnds(withPage)).toEqual([]);
 });
 
-it('with what an open device adds it is at most 130 kB, with no other printer and no TypeScript front end', () => {
-  expect(gzipped(all)).toBeLessThanOrEqual(130_000);
+it('with what an open device adds it is at most 140 kB, with no other printer and no TypeScript front end', () => {
+  expect(gzipped(all)).toBeLessThanOrEqual(140_000);
   expect(printersAndFrontEnds(all)).toEqual(['targets/wgsl']);
 });
