@@ -9,6 +9,7 @@ import { GEMM_TYPES, type GemmType } from './gemm/problem.js';
 import { benchmarkKernels, benchmarkTypeScript } from './kernels/benchmark.js';
 import { JOBS } from './kernels/jobs.js';
 import { formatTable, type Result } from './report.js';
+import { benchmarkGraphs } from './graphs/benchmark.js';
 import { benchmarkRuntime } from './runtime/benchmark.js';
 
 function positiveInteger(text: string): number {
@@ -24,6 +25,7 @@ const SUITES = {
   kernels: benchmarkKernels,
   typescript: benchmarkTypeScript,
   runtime: benchmarkRuntime,
+  graphs: benchmarkGraphs,
 };
 
 const options = new Command('bench')

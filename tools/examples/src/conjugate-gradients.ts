@@ -1,8 +1,9 @@
-/** Solves A·x = b by conjugate gradients. Every scalar stays on the device, so an iteration never waits for the host. */
+/** Solves A·x = b by conjugate gradients. Every scalar stays on the device, so iterations can be replayed as a graph. */
 import { createBlas, matrix } from '@warpline/blas';
 import { check, openBestDevice, random, randomPositiveDefinite, sum } from './common.js';
 
 const n = 1000;
+/** Even, so that `square` and `nextSquare` end each replay as they began it. */
 const ITERATIONS_BETWEEN_CHECKS = 8;
 
 const device = await openBestDevice();
@@ -37,10 +38,15 @@ function iterate(): void {
   [square, nextSquare] = [nextSquare, square];
 }
 
+const graph = device.stream.capture(() => {
+  for (let count = 0; count < ITERATIONS_BETWEEN_CHECKS; count++) iterate();
+});
+
 blas.dot({ x: residual, y: residual, out: square });
 let iterations = 0;
 while (iterations < n && (await blas.nrm2({ x: residual })) > 1e-5) {
-  for (let count = 0; count < ITERATIONS_BETWEEN_CHECKS; count++, iterations++) iterate();
+  device.stream.replay(graph);
+  iterations += ITERATIONS_BETWEEN_CHECKS;
 }
 
 const xs = await x.read();

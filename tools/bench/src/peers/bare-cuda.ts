@@ -7,6 +7,7 @@ import { output } from './native-library.js';
 
 const NAME = 'bare CUDA calls';
 const STREAM_NON_BLOCKING = 1;
+const CAPTURE_MODE_THREAD_LOCAL = 1;
 
 /** For one group. */
 const ACCUMULATE_PTX = `
@@ -75,6 +76,7 @@ export function bareCudaLauncher(): Launcher {
     4,
   );
   const table = address + 32n;
+  const executables: unknown[] = [];
   return {
     name: NAME,
     device: context.deviceName,
@@ -86,6 +88,19 @@ export function bareCudaLauncher(): Launcher {
       cells[3] = pair[1];
       launchKernel(kernel, 1, 1, 1, ITEMS, 1, 1, 0, stream, table, 0n);
     },
+    capture(enqueue) {
+      library.checked('cuStreamBeginCapture_v2(void *, int)')(stream, CAPTURE_MODE_THREAD_LOCAL);
+      enqueue();
+      const graph = output((slot) =>
+        library.checked('cuStreamEndCapture(void *, _Out_ void **)')(stream, slot),
+      );
+      const instantiate = library.checked('cuGraphInstantiateWithFlags(_Out_ void **, void *, uint64_t)');
+      const executable = output((slot) => instantiate(slot, graph, 0));
+      library.checked('cuGraphDestroy(void *)')(graph);
+      executables.push(executable);
+      const launchGraph = library.checked('cuGraphLaunch(void *, void *)');
+      return () => launchGraph(executable, stream);
+    },
     flush() {},
     finish,
     read(pair) {
@@ -94,6 +109,7 @@ export function bareCudaLauncher(): Launcher {
       return y;
     },
     dispose() {
+      for (const executable of executables) library.checked('cuGraphExecDestroy(void *)')(executable);
       destroy();
       library.checked('cuModuleUnload(void *)')(module);
       context.dispose();

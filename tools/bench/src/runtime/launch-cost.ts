@@ -8,11 +8,11 @@ import { resultOf, type Result } from '../report.js';
 import { checkLaunches, warplineLauncher, type Launcher } from './launcher.js';
 
 /** Fits every driver's queue, so no call blocks, and Warpline leaves none of its work until after the clock stops. */
-const BURST = 256;
+export const BURST = 256;
 const BURSTS_PER_SAMPLE = 16;
 const WARM_UP_SAMPLES = 3;
 
-async function peersOf({ info }: Device): Promise<Launcher[]> {
+export async function peersOf({ info }: Device): Promise<Launcher[]> {
   if (info.driver === 'cuda') return [bareCudaLauncher()];
   if (info.driver === 'opencl') return [bareOpenClLauncher(info.name)];
   return info.driver === 'webgpu' ? [await bareWebGpuLauncher(BURST)] : [];

@@ -1,5 +1,5 @@
 /** The four-argument kernel whose launches are timed, by Warpline and with bare calls. */
-import type { Device, Stream } from '@warpline/core';
+import type { Device, Graph, Stream } from '@warpline/core';
 
 export const ITEMS = 64;
 
@@ -16,6 +16,8 @@ export interface Launcher {
   readonly device: string;
   /** Takes pair `a & 1`, so that launches in a row share neither their scalar nor their buffers. */
   launch(a: number): void;
+  /** Records the launches that `enqueue` makes, and gives what replays them. Absent if the API has no graphs. */
+  capture?(enqueue: () => void): () => void;
   /** Hands the device whatever has been batched. */
   flush(): void;
   finish(): Promise<unknown> | void;
@@ -32,6 +34,7 @@ export async function warplineLauncher(device: Device): Promise<Launcher & { rea
   const program = device.createProgram(ACCUMULATE_SOURCE);
   const kernel = program.createKernel('accumulate');
   const pairs = [0, 1].map(() => ({ x: device.upload(ones()), y: device.alloc('u32', ITEMS) }));
+  const graphs: Graph[] = [];
   await device.prepare(kernel, { global: ITEMS }, { n: ITEMS, a: 0, ...pairs[0]! });
   await device.sync();
   return {
@@ -42,12 +45,18 @@ export async function warplineLauncher(device: Device): Promise<Launcher & { rea
       const { x, y } = pairs[a & 1]!;
       stream.launch(kernel, { global: ITEMS }, { n: ITEMS, a, x, y });
     },
+    capture(enqueue) {
+      const graph = stream.capture(enqueue);
+      graphs.push(graph);
+      return () => stream.replay(graph);
+    },
     // Asking for the vendor's queue hands it what the driver has batched, and throws if anything is still held.
     flush: () => void (device.info.features.includes('interop') && stream.native()),
     finish: () => stream.sync(),
     read: (pair) => pairs[pair]!.y.read(),
     dispose() {
-      for (const owned of [stream, program, ...pairs.flatMap(({ x, y }) => [x, y])]) owned.dispose();
+      for (const owned of [stream, program, ...graphs, ...pairs.flatMap(({ x, y }) => [x, y])])
+        owned.dispose();
     },
   };
 }
