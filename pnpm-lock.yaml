@@ -206,6 +206,9 @@ importers:
       '@warpline/compiler':
         specifier: workspace:^
         version: link:../compiler
+      yocto-queue:
+        specifier: ^1.2.2
+        version: 1.2.2
     devDependencies:
       '@warpline/core':
         specifier: workspace:^

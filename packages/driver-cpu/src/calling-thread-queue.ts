@@ -1,7 +1,7 @@
 import { host } from '#host';
 import type { Launch, Queue } from '@warpline/core/driver';
+import Fifo from 'yocto-queue';
 import { attempt } from './attempt.js';
-import { Fifo } from './fifo.js';
 import type { RunGroups } from './grid.js';
 import { FunctionKernel } from './native/function-kernel.js';
 import { repeatPrefix } from './repeat.js';
@@ -32,7 +32,7 @@ export class CallingThreadQueue<Memory, Code extends { readonly name: string }> 
   }
 
   write(to: Memory, byteOffset: number, data: Uint8Array): void {
-    const bytes = this.#tasks.first ? new Uint8Array(data) : data;
+    const bytes = this.#tasks.peek() ? new Uint8Array(data) : data;
     this.#transfer(() => this.#engine.bytesOf(to, byteOffset, bytes.length).set(bytes));
   }
 
@@ -90,7 +90,7 @@ export class CallingThreadQueue<Memory, Code extends { readonly name: string }> 
 
   /** Moving bytes takes no longer than staging them would, so an idle queue does it at once. */
   #transfer(action: () => void): void {
-    if (!this.#tasks.first) return action();
+    if (!this.#tasks.peek()) return action();
     this.#enqueue(() => {
       action();
       return true;
@@ -98,18 +98,18 @@ export class CallingThreadQueue<Memory, Code extends { readonly name: string }> 
   }
 
   #enqueue(task: Task): void {
-    if (!this.#tasks.first) queueMicrotask(() => void this.#drain());
-    this.#tasks.push(task);
+    if (!this.#tasks.peek()) queueMicrotask(() => void this.#drain());
+    this.#tasks.enqueue(task);
   }
 
   async #drain(): Promise<void> {
-    for (let task; (task = this.#tasks.first);) {
+    for (let task; (task = this.#tasks.peek());) {
       // The slice outlives the queue's idle moments, or a loop of short launches would starve the event loop.
       if (performance.now() >= this.#sliceEnd) {
         await host.nextTurn();
         this.#sliceEnd = performance.now() + SLICE_MILLISECONDS;
       }
-      if (task()) this.#tasks.shift();
+      if (task()) this.#tasks.dequeue();
     }
   }
 }

@@ -1,5 +1,5 @@
 import { host } from '#host';
-import { Fifo } from '../../fifo.js';
+import Fifo from 'yocto-queue';
 import { SLICE_MILLISECONDS, type Task } from '../../task.js';
 import { Control, Field, finishChunk, openCommand, RING_END, RING_START } from './ring.js';
 
@@ -40,7 +40,7 @@ export class Scheduler {
 
   /** Whether all has been done, so that the calling thread may touch the heap. */
   get idle(): boolean {
-    return this.#finished === this.#enqueued && !this.#steps.first && !this.#occupied;
+    return this.#finished === this.#enqueued && !this.#steps.peek() && !this.#occupied;
   }
 
   /** The running command. */
@@ -57,15 +57,15 @@ export class Scheduler {
     if (this.#failure) return;
     this.#enqueued++;
     this.#setBusy(true);
-    if (!this.#held.first && this.#admits(command)) return this.#submit(command);
+    if (!this.#held.peek() && this.#admits(command)) return this.#submit(command);
     // Whatever holds this command back ends with a wake-up that has been asked for already.
-    this.#held.push(command.slice());
+    this.#held.enqueue(command.slice());
   }
 
   afterwards(run: Step['run'], exclusive = false): void {
     if (this.#failure) return run(this.#failure);
-    this.#steps.push({ after: this.#enqueued, exclusive, run });
-    if (exclusive) this.#barriers.push(this.#enqueued);
+    this.#steps.enqueue({ after: this.#enqueued, exclusive, run });
+    if (exclusive) this.#barriers.enqueue(this.#enqueued);
     this.#advance();
   }
 
@@ -90,8 +90,8 @@ export class Scheduler {
   /** Drops all work, now and later. */
   stop(failure: Error): void {
     this.#failure ??= failure;
-    for (let step; (step = this.#steps.shift());) step.run(failure);
-    while (this.#held.shift());
+    for (let step; (step = this.#steps.dequeue());) step.run(failure);
+    this.#held.clear();
   }
 
   async #occupy(task: Task, onFailure: (failure: Error) => void): Promise<void> {
@@ -114,13 +114,13 @@ export class Scheduler {
   #advance(): void {
     if (this.#failure || this.#occupied) return;
     do {
-      while (this.#steps.first && this.#steps.first.after <= this.#finished) {
-        const { exclusive, run } = this.#steps.shift()!;
-        if (exclusive) this.#barriers.shift();
+      while ((this.#steps.peek()?.after ?? Infinity) <= this.#finished) {
+        const { exclusive, run } = this.#steps.dequeue()!;
+        if (exclusive) this.#barriers.dequeue();
         run();
         if (this.#occupied) return;
       }
-      while (this.#held.first && this.#admits(this.#held.first)) this.#submit(this.#held.shift()!);
+      while (this.#held.size > 0 && this.#admits(this.#held.peek()!)) this.#submit(this.#held.dequeue()!);
       if (this.idle) return this.#setBusy(false);
       // The command may have finished just before the workers were told to report it.
     } while (this.#requestWake() <= this.#finished);
@@ -128,13 +128,13 @@ export class Scheduler {
 
   /** Asks to be woken for the next step, or else when the ring is empty. Returns that count of commands. */
   #requestWake(): number {
-    const target = Math.min(this.#steps.first?.after ?? Infinity, this.#submitted);
+    const target = Math.min(this.#steps.peek()?.after ?? Infinity, this.#submitted);
     Atomics.store(this.#ring, Control.wakeAt, target);
     return target;
   }
 
   #admits({ length }: Uint32Array): boolean {
-    if (this.#occupied || this.#barriers.first === this.#submitted) return false;
+    if (this.#occupied || this.#barriers.peek() === this.#submitted) return false;
     if (Atomics.load(this.#ring, Control.pending) === 0) return true;
     // The tail never catches up with the oldest command, where a full ring would look empty.
     const oldest = Atomics.load(this.#ring, Control.current);
