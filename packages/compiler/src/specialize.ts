@@ -10,6 +10,7 @@ import { moveConstantBuffers } from './passes/constant-buffers.js';
 import { inlineCalls } from './passes/inline.js';
 import { lowerPrints } from './passes/lower-print.js';
 import { copyValue, readValue, readView } from './passes/read-arguments.js';
+import { roundEachStep } from './passes/round-each-step.js';
 import { isSelfContained } from './passes/self-contained.js';
 import { reduceWorkItemQueries } from './passes/work-items.js';
 
@@ -49,8 +50,9 @@ export function specialize(kernel: CompiledKernel, specialization: Specializatio
   const { addressBytes } = definition;
   const bindings = bindingsOf(kernel, specialization.bindings);
 
+  const written = definition.roundsEachStep ? roundEachStep(definition.body) : definition.body;
   const { body, replacementOf } = moveConstantBuffers(
-    inlineCalls(definition.body, (callee) => !isSelfContained(callee)),
+    inlineCalls(written, (callee) => !isSelfContained(callee)),
     definition.parameters.flatMap((parameter) => ('variable' in parameter ? [parameter.variable] : [])),
   );
 

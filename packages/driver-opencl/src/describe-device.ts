@@ -38,6 +38,7 @@ const PROPERTIES = {
   HALF_FP_CONFIG: 0x1033,
   PREFERRED_VECTOR_WIDTH_HALF: 0x1034,
   HOST_UNIFIED_MEMORY: 0x1035,
+  OPENCL_C_VERSION: 0x103d,
   IL_VERSION: 0x105b,
   COMPUTE_CAPABILITY_MAJOR_NV: 0x4000,
   COMPUTE_CAPABILITY_MINOR_NV: 0x4001,
@@ -51,6 +52,7 @@ const CL_DEVICE_TYPE_GPU = 1 << 2;
 const CL_FP_DENORM = 1 << 0;
 const CL_FP_INF_NAN = 1 << 1;
 const CL_FP_FMA = 1 << 5;
+const CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT = 1 << 7;
 
 const VENDORS = {
   nvidia: /nvidia/i,
@@ -80,6 +82,20 @@ function floatCapabilities(config: number): NonNullable<DeviceInfo['floatingPoin
 /** What the offset of a sub-buffer must be a multiple of, in bytes. */
 export function subBufferAlignment(cl: Api, device: bigint): number {
   return Number(integerOf(queryInfo(cl.clGetDeviceInfo, device, PROPERTIES.MEM_BASE_ADDR_ALIGN))) / 8;
+}
+
+/** Whether the device's compiler takes `-cl-fp32-correctly-rounded-divide-sqrt`. */
+export function canRoundCorrectly(cl: Api, device: bigint): boolean {
+  const config = Number(integerOf(queryInfo(cl.clGetDeviceInfo, device, PROPERTIES.SINGLE_FP_CONFIG)));
+  return (config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) !== 0;
+}
+
+/** The latest OpenCL C that the device compiles, as `-cl-std` names it. One of OpenCL 3.0 reports an earlier one. */
+export function latestLanguage(cl: Api, device: bigint): string {
+  const text = (property: Property): string =>
+    textOf(queryInfo(cl.clGetDeviceInfo, device, PROPERTIES[property]));
+  if (text('VERSION').startsWith('OpenCL 3.')) return 'CL3.0';
+  return text('OPENCL_C_VERSION').startsWith('OpenCL C 2.') ? 'CL2.0' : 'CL1.2';
 }
 
 /** Throws the reason when Warpline cannot use the device. */

@@ -10,6 +10,7 @@ import type {
 import { allocateHostArray, StagingPool } from '@warpline/ffi/unstable';
 import { PortableCode, type Code } from './code.js';
 import type { Context } from './context.js';
+import { canRoundCorrectly, latestLanguage } from './describe-device.js';
 import { OpenClInterop } from './interop.js';
 import { allocateBuffer, allocatePinned, type Memory } from './memory.js';
 import { OpenClNativePrograms } from './native-programs.js';
@@ -19,8 +20,8 @@ import { OpenClQueue } from './queue.js';
 const CL_PROFILING_COMMAND_END = 0x1283;
 
 /** Warnings would be about generated code, and some compilers write them to the terminal. */
-function optionsFor({ fastMath, correctlyRounded }: KernelVariant): string[] {
-  const options = ['-cl-std=CL1.2', '-w'];
+function optionsFor(language: string, fastMath: boolean, correctlyRounded: boolean): string[] {
+  const options = [`-cl-std=${language}`, '-w'];
   if (fastMath) options.push('-cl-fast-relaxed-math');
   if (correctlyRounded) options.push('-cl-fp32-correctly-rounded-divide-sqrt');
   return options;
@@ -74,7 +75,12 @@ export class OpenClDevice implements DriverDevice<Memory, Code, bigint> {
 
   async compile(variant: KernelVariant, compilation: Compilation): Promise<Code> {
     const { features, floatingPoint, kind, subgroupSize, matrixShapes } = this.#info;
-    const { source, entryPoint } = printOpenCl(variant, {
+    const context = this.#context;
+    const { fastMath, correctlyRounded } = variant;
+    // Fast math would overrule the vendor's flag.
+    const roundsCorrectly = correctlyRounded && !fastMath && canRoundCorrectly(context.cl, context.device);
+    const { source, entryPoint, wantsDeviceFence } = printOpenCl(variant, {
+      roundsCorrectly,
       halfArithmetic: features.includes('f16'),
       // CPU runtimes claim it even where they emulate it.
       fusedMultiplyAdd: kind === 'gpu' && floatingPoint?.f32?.fusedMultiplyAdd,
@@ -83,8 +89,8 @@ export class OpenClDevice implements DriverDevice<Memory, Code, bigint> {
       matrixShapes,
     });
     compilation.generated('opencl', source);
-    const context = this.#context;
-    const options = optionsFor(variant);
+    const language = wantsDeviceFence ? latestLanguage(context.cl, context.device) : 'CL1.2';
+    const options = optionsFor(language, fastMath, roundsCorrectly);
     const program = await buildSource(context, source, { name: entryPoint, options, compilation });
     try {
       return new PortableCode(context, context.create('clCreateKernel', program, entryPoint), variant);

@@ -22,6 +22,8 @@ export interface KernelDefinition {
   /** Whether it was compiled with `-cl-fast-relaxed-math`. */
   readonly fastMath?: boolean;
   readonly correctlyRounded?: boolean;
+  /** Whether float operations may be neither fused nor regrouped. */
+  readonly roundsEachStep?: boolean;
   readonly addressBytes: 4 | 8;
   readonly span: Span;
 }

@@ -126,6 +126,8 @@ export interface Synchronize extends Located {
   readonly global: boolean;
   /** Set on a barrier that only the subgroup need reach together. Waiting for the whole group also serves. */
   readonly subgroup?: true;
+  /** Set on a fence that must also order the accesses as other groups see them. */
+  readonly device?: true;
 }
 
 export type Statement =

@@ -14,6 +14,7 @@ export const FLOAT: Definitions = [
   '#define IS_POSITIVE_NORMAL(x) (as_uint(x) - LEAST_NORMAL < INFINITE - LEAST_NORMAL)',
   // x < 0, for x not NaN.
   '#define IS_NEGATIVE(x) (as_uint(x) > 0x80000000u)',
+  '#define QUIET_NAN 0x7fc00000',
   '#define FROM_WHOLE(k) (float)(k)',
   '#define FROM_FRACTION(a) (float)(a)',
 
@@ -58,6 +59,31 @@ export const FLOAT: Definitions = [
     float lost = (swap ? product : addend) - FENCE(FENCE(sum) - (swap ? addend : product));
     int odd = as_int(sum) + ((as_int(sum) ^ as_int(lost)) >> 31) | 1;
     return IS_FINITE(sum) & lost != 0.f ? as_float(odd) : sum;
+  }`,
+
+  // The hardware's quotient of the significands, less a margin, is a little short of the true 25 bits. What remains
+  // then fits a word, so the products may wrap.
+  `float rounded_quotient_f32(float x, float y) {
+    int a = NORMALIZED(MAGNITUDE(x)), b = NORMALIZED(MAGNITUDE(y)), sign = as_int(x) ^ as_int(y);
+    uint divisor = SIGNIFICAND(b), below = SIGNIFICAND(a) < divisor, dividend = SIGNIFICAND(a) << below;
+    uint q = (int)((float)(int)dividend / (float)(int)divisor * 0x1p24f) - 64;
+    uint rest = (dividend << 24) - q * divisor, more = rest / divisor;
+    int e = (a >> FRACTION) - (b >> FRACTION) - (int)below + BIAS;
+    int bits = as_int(round_significand((q + more) << 6 | rest != more * divisor, e));
+    if (!IS_ORDINARY(x) | !IS_ORDINARY(y)) bits = MAGNITUDE(x) > MAGNITUDE(y) ? INFINITE : 0;
+    bool undefined = IS_NAN(x) | IS_NAN(y) | !IS_ORDINARY(x) & MAGNITUDE(x) == MAGNITUDE(y);
+    return as_float(undefined ? QUIET_NAN : bits | sign & ~WORD_MAX);
+  }`,
+
+  // Likewise, with one step of Newton's method, which overshoots by less than 1.
+  `float rounded_root_f32(float x) {
+    int a = NORMALIZED(MAGNITUDE(x)), e = (a >> FRACTION) + BIAS;
+    uint m = SIGNIFICAND(a) << (e & 1);
+    uint q = (int)sqrt((float)(int)m * 0x1p25f) - 24;
+    q += ((m << 25) - q * q) / (2 * q);
+    int rest = (m << 25) - q * q;
+    int bits = as_int(round_significand((q - (rest < 0)) << 6 | rest != 0, e >> 1));
+    return as_float(IS_POSITIVE_FINITE(x) ? bits : IS_NEGATIVE(x) ? QUIET_NAN : as_int(x));
   }`,
 
   'float log1p_reduced(float f) { return mad(f * f, LOG_SERIES(f), f); }',

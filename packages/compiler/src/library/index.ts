@@ -28,11 +28,14 @@ function lookUp(name: string, keepVectors: boolean): FunctionDefinition | undefi
 }
 
 /**
- * The function for an intrinsic whose first operand has the given type. It holds only scalars, uses no memory and
+ * The function for an operation whose first operand has the given type. It holds only scalars, uses no memory and
  * makes no calls, but may use other intrinsics.
  */
-export function libraryFunction(intrinsic: IntrinsicName, type: ScalarType): FunctionDefinition | undefined {
-  return lookUp(`${intrinsic}_${type.name}`, false);
+export function libraryFunction(
+  operation: IntrinsicName | 'rounded_quotient' | 'rounded_root',
+  type: ScalarType,
+): FunctionDefinition | undefined {
+  return lookUp(`${operation}_${type.name}`, false);
 }
 
 /** The function for an operation on a 64-bit integer type. The unsigned one serves where the sign does not matter. */

@@ -36,6 +36,24 @@ function convertLanes(element: ScalarType, value: Expression): Expression {
   return build.convert(withElement(value.type, element), value);
 }
 
+/** Calls a function of scalars for each lane. `name` is that of its results. */
+export function callByLane(
+  callee: FunctionDefinition,
+  name: string,
+  type: NumericType,
+  operands: readonly Expression[],
+  before: Emitter,
+): Expression {
+  const shared = type.kind === 'vector' ? operands.map((operand) => before.share(operand)) : operands;
+  const results = Array.from({ length: lanesOf(type) }, (_, lane) => {
+    const result = { name, type: elementOf(type) };
+    const lanes = shared.map((operand) => build.lane(operand, lane));
+    before.emit({ kind: 'call', callee, operands: lanes, result, span: before.span });
+    return build.read(result);
+  });
+  return build.construct(results);
+}
+
 class Lowering {
   readonly #isNative: IsNative;
   readonly #lowered = new Map<FunctionDefinition, FunctionDefinition>();
@@ -93,14 +111,7 @@ class Lowering {
     if (!definition) return undefined;
     const callee = this.#lowered.get(definition) ?? { ...definition, body: this.block(definition.body) };
     this.#lowered.set(definition, callee);
-    const shared = type.kind === 'vector' ? operands.map((operand) => before.share(operand)) : operands;
-    const results = Array.from({ length: lanesOf(type) }, (_, lane) => {
-      const result = { name: `${name}_result`, type: elementOf(type) };
-      const lanes = shared.map((operand) => build.lane(operand, lane));
-      before.emit({ kind: 'call', callee, operands: lanes, result, span: before.span });
-      return build.read(result);
-    });
-    return build.construct(results);
+    return callByLane(callee, `${name}_result`, type, operands, before);
   }
 
   /** Halves are computed as floats, narrow integers in 32 bits, and bits are counted as unsigned. */

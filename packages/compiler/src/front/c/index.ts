@@ -27,6 +27,7 @@ export function declareUnit(source: string, options: CompileOptions): DeclaredUn
     singlePrecisionConstants: flags.singlePrecisionConstants,
     fastMath: flags.fastMath,
     correctlyRounded: flags.correctlyRounded,
+    roundsEachStep: flags.roundsEachStep,
     warningsAsErrors: flags.warningsAsErrors && !flags.suppressWarnings,
   };
   const unit = new Unit(settings, tokens[0]!.span);

@@ -67,5 +67,5 @@ export interface Dialect {
   atomic(atomic: Atomic, printer: ExpressionPrinter): Code;
   /** An expression that yields the first operand, a `u32`, as the lane named by the second has it. */
   shuffle(operands: readonly Code[], types: TypePrinter): Code;
-  synchronize(statement: Synchronize): string;
+  synchronize(statement: Synchronize, types: TypePrinter): string;
 }

@@ -12,7 +12,7 @@ const WORDS = `
   addrspace_cast constant generic global kernel kernel_exec local pipe read_only read_write uniform vec_step write_only
   assert defined errno i386 linux main offsetof printf stderr stdin stdout unix va_arg va_copy va_end va_list va_start
   blockDim blockIdx dim3 gridDim threadIdx warpSize
-  barrier mem_fence warp_shuffle select get_group_id get_local_id`;
+  barrier mem_fence device_fence warp_shuffle select get_group_id get_local_id`;
 
 const PATTERNS = [
   /(u?(char|short|int|long|longlong)|bool|half|float|double|quad)\d*(x\d+)?(_aligned)?/,

@@ -146,7 +146,7 @@ class BodyPrinter {
         return yielding(statement.result, this.#dialect.atomic(statement, this.#expressions));
       case 'barrier':
       case 'fence':
-        return this.#line(`${this.#dialect.synchronize(statement)};`);
+        return this.#line(`${this.#dialect.synchronize(statement, types)};`);
       case 'print':
         throw new Error('printf has not been lowered.');
       case 'matrix':

@@ -1,5 +1,6 @@
 import type { MatrixShape } from '../../ir/fragments.js';
 import type { KernelVariant } from '../../kernel-interface.js';
+import { orderHandOvers } from '../../passes/hand-overs/order.js';
 import { lowerIntrinsics } from '../../passes/lower-intrinsics.js';
 import { proveAlignment } from '../../passes/prove-alignment.js';
 import { scalarize } from '../../passes/scalarize.js';
@@ -31,7 +32,7 @@ export interface CudaKernel extends PrintedKernel {
 
 /** Prints a kernel as CUDA C++ that needs no header. */
 export function printCuda(variant: KernelVariant, options: CudaOptions = {}): CudaKernel {
-  const { ir } = variant;
+  const ir = orderHandOvers(variant.ir).kernel;
   let body = lowerIntrinsics(
     lowerToShuffles(lowerFragments(ir, WARP_SIZE, options.matrixShapes), WARP_SIZE).body,
     isNativeIntrinsic,

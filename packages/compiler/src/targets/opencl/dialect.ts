@@ -31,6 +31,8 @@ export interface OpenClOptions {
   readonly fusedMultiplyAdd?: boolean;
   /** Whether the device is an NVIDIA GPU, which takes inline PTX and whose barriers ignore work-items that returned. */
   readonly nvidia?: boolean;
+  /** Whether the source will be built so that `float` division and `sqrt` round correctly, if the kernel asks for it. */
+  readonly roundsCorrectly?: boolean;
   /** On an NVIDIA GPU, those of `nvidiaMatrixShapes`. Other products of fragments are emulated. */
   readonly matrixShapes?: readonly MatrixShape[];
   /** On other devices subgroups are emulated, with this size: a power of two, 32 by default. */
@@ -45,6 +47,19 @@ const WARP_SHUFFLE = `static uint warp_shuffle(uint value, uint lane) {
   uint result;
   asm volatile("shfl.sync.idx.b32 %0, %1, %2, 0x1f, 0xffffffff;" : "=r"(result) : "r"(value), "r"(lane));
   return result;
+}`;
+
+/** NVIDIA's `mem_fence` reaches only the group. This one also empties its cache. */
+const NVIDIA_DEVICE_FENCE = `static void device_fence(void) {
+  asm volatile("membar.gl;" : : : "memory");
+}`;
+
+const DEVICE_FENCE = `static void device_fence(void) {
+#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomic_scope_device) && defined(__opencl_c_atomic_order_acq_rel)
+  atomic_work_item_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device);
+#else
+  mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#endif
 }`;
 
 function enable(extension: string, types: TypePrinter): void {
@@ -201,7 +216,9 @@ export function openClDialect(options: OpenClOptions): Dialect {
         types.define('warp_shuffle', () => WARP_SHUFFLE),
         ...operands,
       ),
-    synchronize({ kind, local, global, subgroup }) {
+    synchronize({ kind, local, global, subgroup, device }, types) {
+      if (device)
+        return `${types.define('device_fence', () => (options.nvidia ? NVIDIA_DEVICE_FENCE : DEVICE_FENCE))}()`;
       if (subgroup && options.nvidia) return 'asm volatile("bar.warp.sync 0xffffffff;" : : : "memory")';
       const flags = [...(local ? ['CLK_LOCAL_MEM_FENCE'] : []), ...(global ? ['CLK_GLOBAL_MEM_FENCE'] : [])];
       return `${kind === 'barrier' ? 'barrier' : 'mem_fence'}(${flags.join(' | ') || '0'})`;

@@ -4,8 +4,10 @@ import type { Block } from '../../ir/statements.js';
 import { rewrite, rewriteFunctions } from '../../ir/traverse.js';
 import { F16 } from '../../ir/types.js';
 import type { KernelVariant } from '../../kernel-interface.js';
+import { bypassCaches, orderHandOvers } from '../../passes/hand-overs/order.js';
 import { lowerIntrinsics } from '../../passes/lower-intrinsics.js';
 import { proveAlignment } from '../../passes/prove-alignment.js';
+import { roundCorrectly } from '../../passes/round-correctly.js';
 import { splitUnalignedAccesses } from '../../passes/split-unaligned.js';
 import { emulateSubgroups } from '../../passes/subgroups/emulate.js';
 import { lowerFragments } from '../../passes/subgroups/fragments.js';
@@ -51,16 +53,24 @@ function alignAccesses(original: Block): Block {
   });
 }
 
+/** OpenCL C 1.2, and how to build it. */
+export interface OpenClKernel extends PrintedKernel {
+  /** Whether its groups hand data over. It is then best built as OpenCL C 2.0 or later, which has a fence for that. */
+  readonly wantsDeviceFence: boolean;
+}
+
 /** Prints a kernel as OpenCL C 1.2. */
-export function printOpenCl(variant: KernelVariant, options: OpenClOptions = {}): PrintedKernel {
-  const { ir } = variant;
+export function printOpenCl(variant: KernelVariant, options: OpenClOptions = {}): OpenClKernel {
+  const { kernel: ir, shared } = orderHandOvers(variant.ir);
   let body = options.nvidia
     ? lowerToShuffles(lowerFragments(ir, WARP_SIZE, options.matrixShapes), WARP_SIZE).body
-    : keepGroupTogether(emulateSubgroups(ir, options.subgroupSize));
+    : keepGroupTogether(bypassCaches({ kernel: emulateSubgroups(ir, options.subgroupSize), shared }));
+  if (variant.correctlyRounded && !options.roundsCorrectly) body = roundCorrectly(body);
   body = lowerIntrinsics(
     body,
     (name, element) => !FROM_LIBRARY.includes(name) && (element !== F16 || (options.halfArithmetic ?? false)),
   );
   if (!options.halfArithmetic) body = widenHalf(body);
-  return printKernel({ ...ir, body: alignAccesses(proveAlignment(body)) }, openClDialect(options));
+  const printed = printKernel({ ...ir, body: alignAccesses(proveAlignment(body)) }, openClDialect(options));
+  return { ...printed, wantsDeviceFence: shared.size > 0 && !options.nvidia };
 }

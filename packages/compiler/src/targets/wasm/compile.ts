@@ -3,6 +3,7 @@ import type { BoundKernel } from '../../ir/kernel.js';
 import type { Block, FunctionDefinition } from '../../ir/statements.js';
 import { calleesOf, walkStatements } from '../../ir/traverse.js';
 import { codeSize } from '../../passes/code-size.js';
+import { orderHandOvers } from '../../passes/hand-overs/order.js';
 import { inlineCalls } from '../../passes/inline.js';
 import { lowerIntrinsics } from '../../passes/lower-intrinsics.js';
 import { optimize } from '../../passes/optimize.js';
@@ -51,7 +52,7 @@ export function compileKernel(
   options: WasmOptions,
   vectorization: Vectorization,
 ): WasmKernel {
-  const lowered = lowerHalves(lowerIntrinsics(kernel.body, hasIntrinsic));
+  const lowered = lowerHalves(lowerIntrinsics(orderHandOvers(kernel).kernel.body, hasIntrinsic));
   const inlined = worthInlining(lowered);
   const body = optimize(
     inlineCalls(lowered, (callee) => inlined.has(callee)),

@@ -4,8 +4,11 @@ import type { Block } from '../../ir/statements.js';
 import { calleesOf, rewriteFunctions } from '../../ir/traverse.js';
 import { F16 } from '../../ir/types.js';
 import type { KernelVariant } from '../../kernel-interface.js';
+import { bypassCaches, orderHandOvers } from '../../passes/hand-overs/order.js';
+import { roundCorrectly } from '../../passes/round-correctly.js';
 import { hasFragments, lowerFragments } from '../../passes/subgroups/fragments.js';
 import { chooseLayouts } from './array-layout.js';
+import { awaitAccesses } from './await-accesses.js';
 import { convergeBarriers } from './converge-barriers.js';
 import { countLoops } from './count-loops.js';
 import { fitAccesses } from './fit-accesses.js';
@@ -41,6 +44,11 @@ function lowerControl(body: Block, { bindings }: BoundKernel): Block {
   return convergeBarriers(counted, readOnly);
 }
 
+function lowerDivisions(body: Block, { correctlyRounded, fastMath }: KernelVariant): Block {
+  if (correctlyRounded) return roundCorrectly(body);
+  return fastMath ? body : rewriteFunctions(body, scaleDivisors);
+}
+
 function bodiesOf(body: Block): Block[] {
   return [body, ...[...calleesOf(body)].map((callee) => callee.body)];
 }
@@ -59,17 +67,23 @@ function directivesFor(kernel: BoundKernel, shaderF16: boolean): string[] {
  * error if it makes a pointer that cannot be traced to an array.
  */
 export function printWgsl(variant: KernelVariant, options: WgslOptions = {}): WgslShader {
-  const { ir } = variant;
+  const ordered = orderHandOvers(variant.ir);
+  const { shared } = ordered;
   const { independentLanes = false, shaderF16 = false, subgroupSize, matrixShapes = [] } = options;
-  const keepsFragments = !subgroupSize || suitsSubgroupMatrices(ir, matrixShapes, subgroupSize);
-  const kernel = lowerSubgroups(keepsFragments ? ir : lowerFragments(ir, subgroupSize), subgroupSize);
-  const body = variant.fastMath ? kernel.body : rewriteFunctions(kernel.body, scaleDivisors);
-  const converged = showBounds(lowerControl(lowerValues(body, shaderF16), kernel), kernel.localSize);
+  const ir = ordered.kernel;
+  // A subgroup matrix is not loaded or stored atomically.
+  const keepsFragments =
+    !subgroupSize || suitsSubgroupMatrices(ir, shared.size > 0 ? [] : matrixShapes, subgroupSize);
+  const lowered = lowerSubgroups(keepsFragments ? ir : lowerFragments(ir, subgroupSize), subgroupSize);
+  const kernel = bypassCaches({ kernel: lowered, shared });
+  const body = lowerDivisions(kernel.body, variant);
+  const converged = showBounds(
+    lowerControl(lowerValues(body, shaderF16, variant.fastMath), kernel),
+    kernel.localSize,
+  );
   const layouts = chooseLayouts(bodiesOf(converged), independentLanes);
   if (!suitsLayouts(converged, layouts)) return printWgsl(variant, { ...options, matrixShapes: [] });
-  const legal = {
-    ...kernel,
-    body: rewriteFunctions(converged, (each) => legalize(fitAccesses(each, layouts))),
-  };
+  const fitted = rewriteFunctions(converged, (each) => fitAccesses(each, layouts));
+  const legal = { ...kernel, body: rewriteFunctions(awaitAccesses(fitted, shared, layouts), legalize) };
   return printModule(legal, layouts, directivesFor(legal, shaderF16));
 }

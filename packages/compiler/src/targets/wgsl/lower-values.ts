@@ -17,6 +17,7 @@ import {
 } from '../../ir/types.js';
 import { accessWords } from '../../passes/access-words.js';
 import { BASE_ALIGNMENT } from '../../passes/align-accesses.js';
+import { keepCancellations } from '../../passes/keep-cancellations.js';
 import { lowerHalves } from '../../passes/lower-halves.js';
 import { lowerIntrinsics } from '../../passes/lower-intrinsics.js';
 import { optimize } from '../../passes/optimize.js';
@@ -67,9 +68,10 @@ function lowerToWords(body: Block, shaderF16: boolean): Block {
   return optimize(widenNarrowValues(body));
 }
 
-export function lowerValues(body: Block, shaderF16: boolean): Block {
+export function lowerValues(body: Block, shaderF16: boolean, fastMath: boolean): Block {
   // Optimising comes first, since it takes pointers out of private memory.
   body = proveAlignment(optimize(body, { forLocalMemory: true }), BASE_ALIGNMENT);
+  if (!fastMath) body = rewriteFunctions(body, keepCancellations);
   body = scalarize(body, hasVector, { wholeAccesses: true });
   body = splitUnalignedAccesses(body);
   body = lowerIntrinsics(body, hasIntrinsic);

@@ -138,7 +138,7 @@ export class BodyPrinter {
         if (node.local || !node.global) this.#line('workgroupBarrier();');
         return;
       case 'fence':
-        // WGSL has no fence apart from its barriers.
+        // WGSL has no fence apart from its barriers. Where one matters, `awaitAccesses` has stood in for it.
         return;
       case 'print':
         throw new Error(`A ${node.kind} statement has reached the WGSL printer.`);

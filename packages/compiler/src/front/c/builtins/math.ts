@@ -24,7 +24,8 @@ function accurate(name: IntrinsicName): Builtin {
   const fast = NATIVE_INTRINSICS.find((candidate) => candidate === `native_${name}`);
   return builtin(arityOf(name), (call) => {
     const operands = call.unified('float');
-    const relaxed = call.context.unit.settings.fastMath && elementType(operands[0]!) === F32;
+    const { fastMath, correctlyRounded } = call.context.unit.settings;
+    const relaxed = fastMath && elementType(operands[0]!) === F32 && !(correctlyRounded && name === 'sqrt');
     return intrinsic(fast && relaxed ? fast : name, operands);
   });
 }

@@ -27,6 +27,7 @@ export interface Settings {
   readonly singlePrecisionConstants: boolean;
   readonly fastMath: boolean;
   readonly correctlyRounded: boolean;
+  readonly roundsEachStep?: boolean;
   readonly warningsAsErrors: boolean;
 }
 

@@ -67,6 +67,7 @@ export function checkProgram(
   // A vendor's compiler relaxes a whole kernel, with all that it calls.
   const fastMath = defined.every(({ unit }) => unit.settings.fastMath);
   const correctlyRounded = defined.some(({ unit }) => unit.settings.correctlyRounded);
+  const roundsEachStep = defined.some(({ unit }) => unit.settings.roundsEachStep);
   const graph = new CallGraph();
   const kernels = new Map<string, KernelDefinition>();
   const refusals = new Map<string, CompileError>();
@@ -81,7 +82,7 @@ export function checkProgram(
     const { name } = declared.definition;
     if (declared.kernel) {
       const lower = (): unknown =>
-        kernels.set(name, { ...lowerKernel(unit, declared), fastMath, correctlyRounded });
+        kernels.set(name, { ...lowerKernel(unit, declared), fastMath, correctlyRounded, roundsEachStep });
       const refusal = refusalOf(() => unit.withFittingLiterals(lower));
       if (refusal) refusals.set(name, refusal);
     } else if (addHelper({ unit, declared })) functions.set(name, declared.definition);

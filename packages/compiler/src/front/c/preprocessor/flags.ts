@@ -8,6 +8,8 @@ export interface BuildFlags {
   readonly fastMath: boolean;
   /** `-cl-fp32-correctly-rounded-divide-sqrt`. */
   readonly correctlyRounded: boolean;
+  /** `-cl-opt-disable`, or `#pragma OPENCL FP_CONTRACT OFF` anywhere in the source. */
+  readonly roundsEachStep: boolean;
   /** `-Werror`. */
   readonly warningsAsErrors: boolean;
   /** `-w`. */
@@ -99,6 +101,7 @@ export function parseFlags(flags: string | readonly string[] = [], origin = 'fla
       switches.includes('-cl-fast-relaxed-math') ||
       (switches.includes('-cl-unsafe-math-optimizations') && switches.includes('-cl-finite-math-only')),
     correctlyRounded: switches.includes('-cl-fp32-correctly-rounded-divide-sqrt'),
+    roundsEachStep: switches.includes('-cl-opt-disable'),
     warningsAsErrors: switches.includes('-Werror'),
     suppressWarnings: switches.includes('-w'),
     languageVersion: 100 + 10 * Number(standard?.at(-1) ?? 2),

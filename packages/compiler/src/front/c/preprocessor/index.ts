@@ -16,5 +16,7 @@ export interface Preprocessed {
 export function preprocess(source: string, options: CompileOptions): Preprocessed {
   const flags = parseFlags(options.flags);
   const preprocessor = new Preprocessor(options, flags);
-  return { tokens: preprocessor.run(source), warnings: preprocessor.warnings, flags };
+  const tokens = preprocessor.run(source);
+  const roundsEachStep = flags.roundsEachStep || preprocessor.forbidsContraction;
+  return { tokens, warnings: preprocessor.warnings, flags: { ...flags, roundsEachStep } };
 }

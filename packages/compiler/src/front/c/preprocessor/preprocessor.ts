@@ -35,6 +35,8 @@ function unquote(literal: string): string {
 
 export class Preprocessor implements ExpansionSource {
   readonly warnings: string[] = [];
+  /** Whether a pragma has turned `FP_CONTRACT` off. */
+  forbidsContraction = false;
   readonly #options: CompileOptions;
   readonly #flags: BuildFlags;
   readonly #includes: IncludeFiles;
@@ -300,6 +302,7 @@ export class Preprocessor implements ExpansionSource {
       return [pragma, makeToken('punctuator', '(', span), ...count, makeToken('punctuator', ')', span)];
     }
     if (name === 'pack') this.#pack(this.#expander.expand(operands.slice(1)), span);
+    if (operands[1]?.text === 'FP_CONTRACT' && operands[2]?.text === 'OFF') this.forbidsContraction = true;
     if (name === 'once') this.#includedOnce.add(normalizePath(this.#file.lexer.file.name));
     if (name === 'OPENCL' && operands[1]?.text === 'EXTENSION') this.#extension(operands.slice(2), span);
     return [];

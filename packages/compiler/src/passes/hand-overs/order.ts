@@ -1,0 +1,88 @@
+/**
+ * Gives each hand-over between work-items the fences that a GPU needs. OpenCL C 1.2's own reach only the group, and
+ * its idioms have none on the side that reads.
+ *
+ * Assumes a bound kernel. Guarantees a fence between the data's use and each signal, and one after each observation,
+ * of the whole device where the channel is in global memory. A kernel with no hand-over is left as it is.
+ */
+import type { Expression, Storage } from '../../ir/expressions.js';
+import type { BoundKernel } from '../../ir/kernel.js';
+import type { Span } from '../../ir/span.js';
+import type { Block, Statement, Synchronize } from '../../ir/statements.js';
+import { Emitter, mapOperands, rewrite } from '../../ir/traverse.js';
+import { analyzeRoots } from '../roots.js';
+import { mapPlaces } from './events.js';
+import { findHandOvers } from './find.js';
+
+export interface OrderedKernel {
+  readonly kernel: BoundKernel;
+  /** The data and the channels of its hand-overs. */
+  readonly shared: ReadonlySet<Storage>;
+}
+
+/** For each place that needs a fence, whether that is one of the device. */
+class Needs extends Map<number, boolean> {
+  add(places: readonly { readonly place: number }[], device: boolean): void {
+    for (const { place } of places) this.set(place, device || (this.get(place) ?? false));
+  }
+
+  fenceAt(place: number, span: Span): Synchronize[] {
+    const device = this.get(place);
+    if (device === undefined) return [];
+    return [{ kind: 'fence', local: true, global: true, ...(device && { device }), span }];
+  }
+}
+
+export function orderHandOvers(kernel: BoundKernel): OrderedKernel {
+  const handOvers = findHandOvers(kernel);
+  const shared = new Set(handOvers.flatMap(({ storages }) => storages));
+  if (shared.size === 0) return { kernel, shared };
+
+  const [widened, signalling, loading, updating] = [new Needs(), new Needs(), new Needs(), new Needs()];
+  for (const { crossesGroups: device, fences, signals, observations } of handOvers) {
+    const explicit = fences.filter(({ isBarrier }) => !isBarrier);
+    widened.add(explicit, device);
+    // One work-item's fence after a barrier serves the whole group, and costs less than one by each.
+    if (explicit.length < fences.length) signalling.add(signals, device);
+    for (const event of observations) (event.node.kind === 'load' ? loading : updating).add([event], device);
+  }
+
+  const body = mapPlaces(kernel.body, (original, place): Block => {
+    const { span } = original;
+    if (original.kind === 'fence' && widened.has(place)) return widened.fenceAt(place, span);
+    // The signal may be made, or its news passed on, by another work-item of the group.
+    if (original.kind === 'barrier')
+      return [{ ...original, local: original.local || !original.global, global: true }];
+    const before = new Emitter(span);
+    const hoist = (node: Expression): Expression => {
+      const rebuilt = mapOperands(node, hoist);
+      if (rebuilt.kind !== 'load' || !rebuilt.volatile) return rebuilt;
+      const observed = before.share(rebuilt, 'observed');
+      for (const fence of loading.fenceAt(place, span)) before.emit(fence);
+      return observed;
+    };
+    const statement: Statement = loading.has(place) ? mapOperands(original, hoist) : original;
+    return [
+      ...before.statements,
+      ...signalling.fenceAt(place, span),
+      statement,
+      ...updating.fenceAt(place, span),
+    ];
+  });
+  return { kernel: { ...kernel, body }, shared };
+}
+
+/** Makes the accesses to what is handed over volatile, for a target whose fences may not reach a group's cache. */
+export function bypassCaches({ kernel, shared }: OrderedKernel): BoundKernel {
+  if (shared.size === 0) return kernel;
+  const rootsOf = analyzeRoots(kernel.body);
+  const isShared = (pointer: Expression): boolean =>
+    [...rootsOf(pointer)].some((root) => shared.has(root as Storage));
+  const body = rewrite(kernel.body, {
+    expression: (node) =>
+      node.kind === 'load' && isShared(node.pointer) ? { ...node, volatile: true } : node,
+    statement: (node) =>
+      node.kind === 'store' && isShared(node.pointer) ? { ...node, volatile: true } : node,
+  });
+  return { ...kernel, body };
+}
