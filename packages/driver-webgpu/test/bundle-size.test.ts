@@ -22,7 +22,13 @@ const gzipped = (chunks) =>
 
 function printersAndFrontEnds(chunks) {
   const files = [...chunks].flatMap(({ modules }) => Object.keys(modules)).join('\n');
-  return [...new Set(files.match(/(?<=compiler\/dist\/)(targets\/\w+|front\/typescript)|acorn/g))];
+  return [
+    ...new Set(
+      files.match(
+        /(?<=compiler\/dist\/)(targets\/\w+|passes\/(c|cpu|checked|wasm|wgsl)(?=\/)|front\/typescript)|acorn/g,
+      ),
+    ),
+  ].sort();
 }
 
 it('what loads with the page is at most 90 kB, minified and gzipped, and has no printer', () => {
@@ -32,5 +38,5 @@ it('what loads with the page is at most 90 kB, minified and gzipped, and has no 
 
 it('with what an open device adds it is at most 140 kB, with no other printer and no TypeScript front end', () => {
   expect(gzipped(all)).toBeLessThanOrEqual(140_000);
-  expect(printersAndFrontEnds(all)).toEqual(['targets/wgsl']);
+  expect(printersAndFrontEnds(all)).toEqual(['passes/wgsl', 'targets/wgsl']);
 });

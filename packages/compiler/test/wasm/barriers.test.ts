@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { splitAtBarriers } from '../../src/targets/cpu/split.js';
+import { splitAtBarriers } from '../../src/passes/cpu/split.js';
 import { runKernel, variantOf } from './run-kernel.js';
 
 const SIZE = 10;

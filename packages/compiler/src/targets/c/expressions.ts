@@ -31,7 +31,7 @@ import {
   type ValueType,
   type VectorType,
 } from '../../ir/types.js';
-import { isDecay, pointeeOf } from './aliasing.js';
+import { isDecay, pointeeOf } from '../../passes/c/aliasing.js';
 import { cast, conditional, infix, postfix, prefix, primary, type Code } from './code.js';
 import type { Dialect } from './dialect.js';
 import { literal } from './literals.js';

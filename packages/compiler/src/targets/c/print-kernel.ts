@@ -7,12 +7,12 @@ import type { BoundKernel } from '../../ir/kernel.js';
 import type { Block, FunctionDefinition } from '../../ir/statements.js';
 import { calleesOf, walkExpressions } from '../../ir/traverse.js';
 import { alignmentOf, sizeOf, U8, VOID, type Field, type StructType } from '../../ir/types.js';
-import { analyzePunning, analyzeRestrict } from './aliasing.js';
+import { analyzePunning, analyzeRestrict } from '../../passes/c/aliasing.js';
 import { postfix, primary } from './code.js';
 import { describeConstantData } from './constant-data.js';
 import type { Dialect, PrintedKernel } from './dialect.js';
 import { ExpressionPrinter } from './expressions.js';
-import { limitExpressionDepth } from './limit-depth.js';
+import { limitExpressionDepth } from '../../passes/limit-depth.js';
 import { printBody } from './statements.js';
 import { TypePrinter } from './types.js';
 

@@ -9,7 +9,7 @@ import { lowerFragments } from '../../passes/subgroups/fragments.js';
 import { lowerToShuffles } from '../../passes/subgroups/to-shuffles.js';
 import { WARP_SIZE, type PrintedKernel } from '../c/dialect.js';
 import { printKernel } from '../c/print-kernel.js';
-import { widenHalf } from '../c/widen-half.js';
+import { widenHalf } from '../../passes/c/widen-half.js';
 import { CudaDialect } from './dialect.js';
 import { halfArithmeticOf } from './half.js';
 import { isNativeIntrinsic } from './intrinsics.js';

@@ -1,6 +1,6 @@
 import type { KernelVariant } from '../../kernel-interface.js';
 import { emulateSubgroups } from '../../passes/subgroups/emulate.js';
-import { instrument } from './checked/instrument.js';
+import { instrument } from '../../passes/checked/instrument.js';
 import { Monitor } from './checked/monitor.js';
 import type { Fault } from './checked/reports.js';
 import type { JsKernel, JsLaunch } from './launch.js';

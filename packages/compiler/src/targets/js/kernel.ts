@@ -2,7 +2,7 @@
 import type { BoundKernel } from '../../ir/kernel.js';
 import type { FunctionDefinition, Statement } from '../../ir/statements.js';
 import { calleesOf } from '../../ir/traverse.js';
-import type { GroupBlock, SplitKernel } from '../cpu/split-kernel.js';
+import type { GroupBlock, SplitKernel } from '../../ir/split-kernel.js';
 import { GROUP_IDS } from './expressions.js';
 import { runtimeFor } from './runtime.js';
 import { StatementPrinter } from './statements.js';

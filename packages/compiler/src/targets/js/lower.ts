@@ -11,8 +11,8 @@ import { optimize } from '../../passes/optimize.js';
 import { resolvePointers } from '../../passes/resolve-pointers.js';
 import { scalarize } from '../../passes/scalarize.js';
 import { splitUnalignedAccesses } from '../../passes/split-unaligned.js';
-import type { SplitKernel } from '../cpu/split-kernel.js';
-import { splitAtBarriers } from '../cpu/split.js';
+import type { SplitKernel } from '../../ir/split-kernel.js';
+import { splitAtBarriers } from '../../passes/cpu/split.js';
 import { hasJsForm } from './intrinsics.js';
 
 export function lowerForJs(kernel: BoundKernel): SplitKernel {

@@ -3,7 +3,7 @@ import type { Expression, Variable } from '../../ir/expressions.js';
 import type { Size3 } from '../../ir/kernel.js';
 import type { Atomic, If, Loop, Statement, Store } from '../../ir/statements.js';
 import { F32, I32, type ScalarType } from '../../ir/types.js';
-import type { GroupIf, GroupLoop, GroupStatement, Region } from '../cpu/split-kernel.js';
+import type { GroupIf, GroupLoop, GroupStatement, Region } from '../../ir/split-kernel.js';
 import { call } from './code.js';
 import { ExpressionPrinter, LOCAL_IDS } from './expressions.js';
 import { literal } from './scalars.js';

@@ -17,7 +17,7 @@ import {
   type PointerType,
   type ScalarType,
 } from '../../ir/types.js';
-import { pointeeOf } from '../c/aliasing.js';
+import { pointeeOf } from '../../passes/c/aliasing.js';
 import { call, list, primary, type Code } from '../c/code.js';
 import type { Dialect, DialectExpression } from '../c/dialect.js';
 import type { ExpressionPrinter } from '../c/expressions.js';

@@ -12,12 +12,12 @@ import { splitUnalignedAccesses } from '../../passes/split-unaligned.js';
 import { emulateSubgroups } from '../../passes/subgroups/emulate.js';
 import { lowerFragments } from '../../passes/subgroups/fragments.js';
 import { lowerToShuffles } from '../../passes/subgroups/to-shuffles.js';
-import { analyzePunning, pointeeOf } from '../c/aliasing.js';
+import { analyzePunning, pointeeOf } from '../../passes/c/aliasing.js';
 import { WARP_SIZE, type PrintedKernel } from '../c/dialect.js';
 import { printKernel } from '../c/print-kernel.js';
-import { widenHalf } from '../c/widen-half.js';
+import { widenHalf } from '../../passes/c/widen-half.js';
 import { openClDialect, type OpenClOptions } from './dialect.js';
-import { keepGroupTogether } from './keep-group-together.js';
+import { keepGroupTogether } from '../../passes/c/keep-group-together.js';
 
 export { nvidiaMatrixShapes } from '../c/mma.js';
 export type { OpenClOptions, PrintedKernel };

@@ -1,8 +1,6 @@
 /** The WebAssembly binary format: function bodies, and a module around them. */
-import { OPCODES } from './opcodes.js';
-
-export type LaneType = 'i32' | 'i64' | 'f32' | 'f64';
-export type WasmType = LaneType | 'v128';
+import type { LaneType, WasmType } from '../../passes/wasm/instructions.js';
+import { OPCODES } from '../../passes/wasm/opcodes.js';
 
 const TYPE_CODES: Readonly<Record<WasmType, number>> = {
   i32: 0x7f,

@@ -7,9 +7,9 @@ import { orderHandOvers } from '../../passes/hand-overs/order.js';
 import { inlineCalls } from '../../passes/inline.js';
 import { lowerIntrinsics } from '../../passes/lower-intrinsics.js';
 import { optimize } from '../../passes/optimize.js';
-import { groupFunctionOf, type Vectorization } from './group-function.js';
+import { groupFunctionOf, type Vectorization } from '../../passes/wasm/group-function.js';
 import { lowerHalves } from '../../passes/lower-halves.js';
-import { hasIntrinsic } from './legalize.js';
+import { hasIntrinsic } from '../../passes/wasm/legalize.js';
 import { MemoryLayout } from './memory-layout.js';
 import { writeModule, type WasmOptions } from './write-module.js';
 

@@ -2,7 +2,7 @@
 import type { Variable } from '../../ir/expressions.js';
 import type { ScalarType, ValueType } from '../../ir/types.js';
 import { FunctionWriter } from './binary.js';
-import { wasmTypeOf } from './instructions.js';
+import { wasmTypeOf } from '../../passes/wasm/instructions.js';
 import { writeLoad } from './write-access.js';
 
 /** Every function takes these two addresses first. */

@@ -1,7 +1,7 @@
 /** Moves values between the form they have in registers and the bytes they have in memory. */
 import { BOOL, lanesOf, sizeOf, type ValueType, type VectorType } from '../../ir/types.js';
 import type { FunctionWriter } from './binary.js';
-import { laneTypeOf, scalarOf, shapeOf, signOf } from './instructions.js';
+import { laneTypeOf, scalarOf, shapeOf, signOf } from '../../passes/wasm/instructions.js';
 
 /** An access's alignment is only a hint, and no engine takes it. */
 export const ANY_ALIGNMENT = 0;

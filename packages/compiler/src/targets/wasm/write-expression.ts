@@ -14,7 +14,14 @@ import {
 import { littleEndian, type FunctionWriter } from './binary.js';
 import { SCRATCH, type Frame } from './frame.js';
 import { encodeFloat, FORMATS } from '../../ir/formats.js';
-import { instructionFor, isShift, laneTypeOf, scalarOf, shapeOf, shuffleOf } from './instructions.js';
+import {
+  instructionFor,
+  isShift,
+  laneTypeOf,
+  scalarOf,
+  shapeOf,
+  shuffleOf,
+} from '../../passes/wasm/instructions.js';
 import { LAUNCH_RECORD, type MemoryLayout } from './memory-layout.js';
 import { ANY_ALIGNMENT, writeBitcast, writeLoad, writeShuffle, writeWrap } from './write-access.js';
 

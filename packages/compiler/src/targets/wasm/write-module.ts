@@ -1,11 +1,11 @@
 /** Writes a kernel's functions: its callees, one that runs a group, and `run`, which steps through groups. */
 import type { Expression, Variable } from '../../ir/expressions.js';
 import type { Atomic, Call, FunctionDefinition, Statement } from '../../ir/statements.js';
-import type { GroupStatement } from '../cpu/split-kernel.js';
+import type { GroupStatement } from '../../ir/split-kernel.js';
 import { encodeModule, FunctionWriter, type Label } from './binary.js';
 import { Frame, LAUNCH, SCRATCH } from './frame.js';
-import { laneTypeOf, scalarOf } from './instructions.js';
-import { LANE_BITS } from './vectorize/lane-bits.js';
+import { laneTypeOf, scalarOf } from '../../passes/wasm/instructions.js';
+import { LANE_BITS } from '../../passes/wasm/vectorize/lane-bits.js';
 import { LAUNCH_RECORD, type MemoryLayout } from './memory-layout.js';
 import { ANY_ALIGNMENT, writeStore } from './write-access.js';
 import { ExpressionWriter } from './write-expression.js';

@@ -3,7 +3,7 @@ import type { Argument, Storage } from '../../ir/expressions.js';
 import type { Binding } from '../../ir/kernel.js';
 import { Namer } from '../../ir/names.js';
 import { alignUp, F32, I32, type ScalarType } from '../../ir/types.js';
-import { lengthOf, wordsOf, type ArrayLayout, type ArrayLayouts } from './array-layout.js';
+import { lengthOf, wordsOf, type ArrayLayout, type ArrayLayouts } from '../../passes/wgsl/array-layout.js';
 import { isReserved } from './reserved-words.js';
 import { spellElement, spellLiteral } from './spelling.js';
 

@@ -14,7 +14,7 @@ import type {
 } from '../../ir/statements.js';
 import { walkExpressions, walkStatements } from '../../ir/traverse.js';
 import { BOOL } from '../../ir/types.js';
-import { breakCondition, negate } from './loop-tests.js';
+import { breakCondition, negate } from '../../passes/jumps.js';
 import type { ModuleScope } from './module-scope.js';
 import { ExpressionPrinter, rightOperandOf } from './print-expression.js';
 import { COMPONENTS, spellType } from './spelling.js';

@@ -13,8 +13,8 @@ import {
 } from '../../ir/types.js';
 import { countOf } from '../../passes/byte-offset.js';
 import { locate } from '../../passes/resolve-pointers.js';
-import type { ArrayLayout } from './array-layout.js';
-import { VOTE_OUTCOME } from './group-vote.js';
+import type { ArrayLayout } from '../../passes/wgsl/array-layout.js';
+import { VOTE_OUTCOME } from '../../passes/group-vote.js';
 import type { ModuleScope } from './module-scope.js';
 import { BUILT_INS, COMPONENTS, spellLiteral, spellType } from './spelling.js';
 

@@ -4,7 +4,7 @@ import type { BoundKernel } from '../../ir/kernel.js';
 import type { FunctionDefinition } from '../../ir/statements.js';
 import { calleesOf, someStatement } from '../../ir/traverse.js';
 import type { NumericType } from '../../ir/types.js';
-import type { ArrayLayouts } from './array-layout.js';
+import type { ArrayLayouts } from '../../passes/wgsl/array-layout.js';
 import { ModuleScope } from './module-scope.js';
 import { BodyPrinter } from './print-body.js';
 import { spellType } from './spelling.js';

@@ -1,7 +1,7 @@
 /** How WGSL spells types, literals and built-in functions. */
 import type { IntrinsicName } from '../../ir/intrinsics.js';
 import { F16, type NumericType, type ScalarType, type Type } from '../../ir/types.js';
-import type { ArrayLayout } from './array-layout.js';
+import type { ArrayLayout } from '../../passes/wgsl/array-layout.js';
 
 /** What WGSL computes as closely as OpenCL asks. `lowerIntrinsics` supplies the rest. */
 export const BUILT_INS: Readonly<Partial<Record<IntrinsicName, string>>> = {

@@ -17,7 +17,7 @@ import { countOf } from '../../passes/byte-offset.js';
 import { locate } from '../../passes/resolve-pointers.js';
 import { analyzeRoots } from '../../passes/roots.js';
 import { multipliesOnly } from '../../passes/subgroups/fragments.js';
-import type { ArrayLayouts } from './array-layout.js';
+import type { ArrayLayouts } from '../../passes/wgsl/array-layout.js';
 import type { ModuleScope } from './module-scope.js';
 
 /** WGSL asks that the whole group agree on each argument, where the hardware asks it of the subgroup. */

@@ -6,7 +6,7 @@ import type { Visit } from './history.js';
 import { Ordering } from './ordering.js';
 import { Reports, type Fault, type Place } from './reports.js';
 import { SharedMemory } from './shared-memory.js';
-import type { Probes, WatchList } from './watch-list.js';
+import type { Probes, WatchList } from '../../../passes/checked/watch-list.js';
 
 /** Where an object lies in this dispatch. Memory that no two work-items can race on has no `shared`. */
 interface Extent {

@@ -6,7 +6,7 @@
  */
 import { EMULATED_SUBGROUP_SIZE } from '../../../passes/subgroups/emulate.js';
 import type { Visit } from './history.js';
-import type { BarrierSite } from './watch-list.js';
+import type { BarrierSite } from '../../../passes/checked/watch-list.js';
 
 export type SharedSpace = 'local' | 'global';
 

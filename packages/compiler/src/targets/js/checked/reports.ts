@@ -7,7 +7,7 @@ import { GRID_LAYOUT } from '../../../kernel-interface.js';
 import type { JsLaunch } from '../launch.js';
 import type { Absence } from './attendance.js';
 import type { Visit } from './history.js';
-import type { WatchedObject, WatchList } from './watch-list.js';
+import type { WatchedObject, WatchList } from '../../../passes/checked/watch-list.js';
 
 /** What a kernel did wrong. The message shows the source line. */
 export interface Fault {

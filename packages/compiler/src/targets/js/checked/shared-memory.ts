@@ -1,7 +1,7 @@
 /** Remembers who last used each cell of a buffer or of local memory, and finds the use that a new one races with. */
 import { History, type Visit } from './history.js';
 import type { Ordering, SharedSpace } from './ordering.js';
-import type { AccessSite } from './watch-list.js';
+import type { AccessSite } from '../../../passes/checked/watch-list.js';
 
 export interface Conflict {
   readonly earlier: Visit;

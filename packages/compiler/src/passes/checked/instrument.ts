@@ -1,0 +1,179 @@
+/**
+ * Makes a kernel tell a monitor about each access and barrier.
+ *
+ * Assumes a bound kernel, which has no `print`. Guarantees the same kernel with a `print` for each call of one of
+ * the `Probes`, whose name is its format. No pass drops or reorders those, and each runs once for a work-item.
+ */
+import * as build from '../../ir/build.js';
+import type { Expression, Variable } from '../../ir/expressions.js';
+import type { BoundKernel } from '../../ir/kernel.js';
+import type { Span } from '../../ir/span.js';
+import type { Block, FunctionDefinition, Print, Statement, Store } from '../../ir/statements.js';
+import { calleesOf, rewrite, someStatement, walkExpressions, type Emitter } from '../../ir/traverse.js';
+import {
+  BOOL,
+  elementOf,
+  integerOf,
+  lanesOf,
+  U32,
+  type NumericType,
+  type PointerType,
+} from '../../ir/types.js';
+import { inlineCalls } from '../inline.js';
+
+import { linearLocalId } from '../subgroups/operations.js';
+import { Provenance } from './provenance.js';
+import type { AccessSite, BarrierSite, Probes, WatchList } from './watch-list.js';
+
+function hasExpression(block: Block, test: (node: Expression) => boolean): boolean {
+  let found = false;
+  walkExpressions(block, (node) => (found ||= test(node)));
+  return found;
+}
+
+/** A probe needs the local id, which only the kernel's own body may ask for. */
+function inlineAccesses(body: Block): Block {
+  const accessing = new Set<FunctionDefinition>();
+  for (const callee of calleesOf(body)) {
+    if (
+      hasExpression(callee.body, ({ type }) => type.kind === 'pointer') ||
+      someStatement(callee.body, (statement) => statement.kind === 'call' && accessing.has(statement.callee))
+    )
+      accessing.add(callee);
+  }
+  return inlineCalls(body, (callee) => accessing.has(callee));
+}
+
+/** `tile[i].x` loads the whole vector, whose other lanes may be unset or another work-item's. */
+function loadChosenLanes(node: Expression, before: Emitter): Expression {
+  if (node.kind !== 'swizzle' || node.operand.kind !== 'load') return node;
+  const whole = node.operand;
+  const type = elementOf(node.type);
+  const first = before.share(build.retarget(whole.pointer, type), 'lanes');
+  const alignment = Math.min(whole.alignment, type.size);
+  return build.construct(
+    node.lanes.map((lane) => ({
+      ...whole,
+      type,
+      alignment,
+      pointer: build.offset(first, build.constant(U32, lane)),
+    })),
+  );
+}
+
+function changesMemory({ pointer, value, span, alignment }: Store, before: Emitter): Expression {
+  const bits = integerOf(elementOf(value.type as NumericType).size, false);
+  const [old, next] = [before.share(build.load(pointer, span, alignment)), before.share(value)];
+  const bitsOf = (vector: Expression, lane: number): Expression =>
+    build.bitcast(bits, build.lane(vector, lane));
+  return Array.from({ length: lanesOf(value.type) }, (_, lane) =>
+    build.compare('!=', bitsOf(old, lane), bitsOf(next, lane)),
+  ).reduce((left, right) => build.binary('|', left, right));
+}
+
+function probe(name: keyof Probes, operands: readonly Expression[], span: Span, result?: Variable): Print {
+  return { kind: 'print', format: name, operands, result, span };
+}
+
+export function instrument(kernel: BoundKernel): { kernel: BoundKernel; watchList: WatchList } {
+  let body = inlineAccesses(kernel.body);
+  // A `return` that closes the kernel excuses nobody from a barrier.
+  if (body.at(-1)?.kind === 'return') body = body.slice(0, -1);
+
+  const provenance = new Provenance(kernel.bindings);
+  const item = linearLocalId(kernel.localSize);
+  const accesses: AccessSite[] = [];
+  const barriers: BarrierSite[] = [];
+  const granules = { local: 8, global: 8 };
+  const used = new Set<Variable>();
+  walkExpressions(body, (node) => node.kind === 'read' && used.add(node.variable));
+
+  /** Gives the probe's verdict, where the memory is shared. */
+  function watch(
+    { pointer, alignment = 8, span }: { pointer: Expression; alignment?: number; span: Span },
+    site: Omit<AccessSite, 'bytes' | 'span'>,
+    before: Emitter,
+  ): Expression | undefined {
+    const origin = provenance.of(pointer);
+    const { space, pointee } = pointer.type as PointerType;
+    if (!origin) return undefined;
+    const { size } = pointee.kind === 'pointer' ? pointee : elementOf(pointee as NumericType);
+    const number = build.constant(U32, accesses.push({ ...site, bytes: size * lanesOf(pointee), span }) - 1);
+    const races = { name: 'races', type: BOOL };
+    before.emit(probe('access', [item, number, origin.object, origin.distance], span, races));
+    if (space !== 'local' && space !== 'global') return undefined;
+    granules[space] = Math.min(granules[space], size, alignment);
+    return build.read(races);
+  }
+
+  function slotAt(pointer: Expression): Expression[] {
+    const { object, distance } = provenance.of(pointer)!;
+    return [item, object, distance];
+  }
+
+  function expression(node: Expression, before: Emitter): Expression {
+    if (node.kind !== 'load') return provenance.stabilize(node, before);
+    watch(node, { kind: 'read', polls: node.volatile, acquires: node.volatile, needsValue: true }, before);
+    if (node.type.kind !== 'pointer') return node;
+    const own = { ...node };
+    const { object, distance } = provenance.shadow(own, 'loaded');
+    before.emit(probe('keptTarget', slotAt(node.pointer), node.span, object));
+    before.emit(probe('keptDistance', slotAt(node.pointer), node.span, distance));
+    return own;
+  }
+
+  function statement(node: Statement, before: Emitter): Statement | Block {
+    const { span } = node;
+    switch (node.kind) {
+      case 'declare':
+      case 'assign':
+        return node.variable.type.kind === 'pointer' ? [...provenance.follow(node), node] : node;
+      case 'store': {
+        const races = watch(
+          node,
+          { kind: 'write', polls: false, acquires: false, needsValue: false },
+          before,
+        );
+        if (node.value.type.kind === 'pointer') {
+          const target = provenance.of(node.value)!;
+          return [
+            probe('keep', [...slotAt(node.pointer), target.object, target.distance], span),
+            ...(races ? [build.branch(races, [probe('changes', [], span)], [], span)] : []),
+            node,
+          ];
+        }
+        if (!races) return node;
+        const confirm = rewrite([node], {
+          statement: (_, inner) =>
+            build.branch(changesMemory(node, inner), [probe('changes', [], span)], [], span),
+        });
+        return [build.branch(races, confirm, [], span), node];
+      }
+      case 'atomic': {
+        const acquires = node.result !== undefined && used.has(node.result);
+        const polls = node.operator === 'compareExchange';
+        const needsValue = acquires || node.operator !== 'exchange';
+        watch({ pointer: node.operands[0]!, span }, { kind: 'atomic', polls, acquires, needsValue }, before);
+        return node;
+      }
+      case 'barrier': {
+        const { local, global, subgroup = false } = node;
+        const number = build.constant(U32, barriers.push({ local, global, subgroup, span }) - 1);
+        return [probe('arrive', [item, number], span), node, probe('depart', [item, number], span)];
+      }
+      case 'fence':
+        return node.global ? probe('fence', [item], span) : node;
+      case 'return':
+        return [probe('leave', [item], span), node];
+      default:
+        return node;
+    }
+  }
+
+  const probed = rewrite(rewrite(body, { expression: loadChosenLanes }), { expression, statement });
+  const { name, localSize } = kernel;
+  return {
+    kernel: { ...kernel, body: probed },
+    watchList: { kernel: name, localSize, objects: provenance.objects, accesses, barriers, granules },
+  };
+}

@@ -1,0 +1,207 @@
+/**
+ * Brings every barrier into control flow that WGSL can prove uniform.
+ *
+ * Assumes resolved pointers. Leaves a kernel alone when its barriers are already there. Otherwise the whole group
+ * goes through all the control flow around barriers, and flags say which work-items are really taking part: a
+ * divergent jump clears a flag, effects are guarded by the flags, and the group votes on whether to enter a branch
+ * or stay in a loop. Uniform variables are computed by every work-item, so that they stay uniform.
+ */
+import * as build from '../ir/build.js';
+import type { Expression, Load, Storage, Variable } from '../ir/expressions.js';
+import type { Span } from '../ir/span.js';
+import type { Block, If, Jump, Loop, Return, Statement } from '../ir/statements.js';
+import { blocksOf, declaredBy, mapBlocks, someStatement, walkStatements } from '../ir/traverse.js';
+import { BOOL } from '../ir/types.js';
+import { locate } from './resolve-pointers.js';
+import { analyzeUniformity, type Uniformity } from './uniformity.js';
+import { branchOnVote, prepareVotes } from './group-vote.js';
+import { separateDeclaration } from './separate-declaration.js';
+
+type Exit = Jump | Return;
+
+/** Where the group is. A work-item takes part while all the `flags` hold. */
+interface Scope {
+  readonly flags: readonly Variable[];
+  /** The flag that each kind of divergent jump clears. */
+  readonly exits: Readonly<Record<Exit['kind'], Variable>>;
+  /** The flags that keep a work-item in the innermost loop. Absent outside loops. */
+  readonly loopFlags?: readonly Variable[];
+}
+
+function hasBarrier(block: Block): boolean {
+  return someStatement(block, ({ kind }) => kind === 'barrier');
+}
+
+/** The jumps that leave `block`. */
+function exitsOf(block: Block): Exit[] {
+  return block.flatMap((statement) => {
+    if (statement.kind === 'break' || statement.kind === 'continue' || statement.kind === 'return') {
+      return [statement];
+    }
+    const inner = blocksOf(statement).flatMap(exitsOf);
+    return statement.kind === 'loop' ? inner.filter(({ kind }) => kind === 'return') : inner;
+  });
+}
+
+function allOf(flags: readonly Variable[]): Expression {
+  return flags.map<Expression>(build.read).reduce((all, flag) => build.binary('&', all, flag));
+}
+
+function guard(flags: readonly Variable[], block: Block, span: Span): Block {
+  return flags.length === 0 || block.length === 0 ? block : [build.branch(allOf(flags), block, [], span)];
+}
+
+function setFlag(variable: Variable, span: Span): Statement {
+  return build.declare(variable, build.constant(BOOL, 1), span);
+}
+
+/** Turns the jumps that leave barrier-free code into cleared flags. `inLoop` counts only loops of that code. */
+function clearFlagsOnExit(block: Block, exits: Scope['exits'], inLoop = false): Block {
+  const output: Statement[] = [];
+  for (const [index, statement] of block.entries()) {
+    const { kind, span } = statement;
+    const leaving = exitsOf([statement]).filter((exit) => !inLoop || exit.kind === 'return');
+    if (leaving.length === 0) {
+      output.push(statement);
+      continue;
+    }
+    if (kind === 'break' || kind === 'continue' || kind === 'return') {
+      output.push(build.assign(exits[kind], build.constant(BOOL, 0), span));
+      return inLoop ? [...output, { kind: 'break', span }] : output;
+    }
+    output.push(mapBlocks(statement, (inner) => clearFlagsOnExit(inner, exits, inLoop || kind === 'loop')));
+    if (!inLoop) {
+      const flags = [...new Set(leaving.map((exit) => exits[exit.kind]))];
+      return [...output, ...guard(flags, clearFlagsOnExit(block.slice(index + 1), exits), span)];
+    }
+    if (kind === 'loop')
+      output.push(build.branch(build.read(exits.return), [], [{ kind: 'break', span }], span));
+  }
+  return output;
+}
+
+class Converger {
+  readonly #uniformity: Uniformity;
+  /** Whether a group with no work-item left could be kept in a loop. */
+  readonly #loopsTogether: boolean;
+  #votes = false;
+
+  constructor(head: Block, uniformity: Uniformity) {
+    this.#uniformity = uniformity;
+    this.#loopsTogether = someStatement(head, (each) => each.kind === 'loop' && this.#needsGroup(each));
+  }
+
+  /** `head` ends with the last statement that holds a barrier. */
+  kernel(head: Block, tail: Block): Block {
+    const { span } = head[0]!;
+    const running = { name: 'running', type: BOOL };
+    const flags = this.#divergentExits(head).has('return') ? [running] : [];
+    const body = this.#block(head, { flags, exits: { return: running, break: running, continue: running } });
+    return [
+      ...(this.#votes ? prepareVotes(span) : []),
+      ...flags.map((flag) => setFlag(flag, span)),
+      ...body,
+      ...guard(flags, tail, span),
+    ];
+  }
+
+  #divergentExits(block: Block): Set<Exit['kind']> {
+    const divergent = exitsOf(block).filter((exit) => !this.#uniformity.jumpsTogether(exit));
+    return new Set(divergent.map(({ kind }) => kind));
+  }
+
+  /** Whether work-items that are not taking part must run the statement too. */
+  #needsGroup(statement: Statement): boolean {
+    if (statement.kind === 'declare' || statement.kind === 'reserve' || hasBarrier([statement])) return true;
+    if (statement.kind === 'call' && statement.result) return !this.#uniformity.varying.has(statement.result);
+    if (exitsOf([statement]).some((exit) => this.#uniformity.jumpsTogether(exit))) return true;
+    // A uniform variable that such a loop assigns is its counter, which nothing reads afterwards.
+    if (statement.kind === 'loop' && this.#divergentExits(blocksOf(statement).flat()).has('break'))
+      return false;
+    const own = new Set<Variable | undefined>();
+    walkStatements([statement], (inner) => own.add(declaredBy(inner)));
+    return someStatement(
+      [statement],
+      (inner) =>
+        inner.kind === 'assign' && !own.has(inner.variable) && !this.#uniformity.varying.has(inner.variable),
+    );
+  }
+
+  #block(block: Block, scope: Scope): Block {
+    return block.flatMap((statement) => {
+      if (!this.#needsGroup(statement)) {
+        const { declaration, action } = separateDeclaration(statement);
+        return [...declaration, ...this.#apart(action, scope, statement.span)];
+      }
+      if (statement.kind === 'if') return this.#branch(statement, scope);
+      return statement.kind === 'loop' ? this.#loop(statement, scope) : [statement];
+    });
+  }
+
+  /** Code that each work-item runs, or skips, by itself. */
+  #apart(block: Block, scope: Scope, span: Span): Block {
+    const guarded = guard(scope.flags, clearFlagsOnExit(block, scope.exits), span);
+    return [...guarded, ...this.#leaveIfEmpty(block, scope, span)];
+  }
+
+  /** After `block`, ends the loop or the kernel if its jumps have taken the last work-item out. */
+  #leaveIfEmpty(block: Block, { loopFlags, exits }: Scope, span: Span): Block {
+    const kinds = this.#divergentExits(block);
+    if (!this.#loopsTogether || !(kinds.has('return') || kinds.has('break'))) return [];
+    const leave: Statement = loopFlags ? { kind: 'break', span } : { kind: 'return', span };
+    return this.#vote('none', loopFlags ?? [exits.return], [leave], span);
+  }
+
+  #vote(quorum: 'any' | 'none', flags: readonly Variable[], then: Block, span: Span): Block {
+    this.#votes = true;
+    return branchOnVote(quorum, allOf(flags), then, span);
+  }
+
+  #branch(statement: If, scope: Scope): Block {
+    const { condition, span } = statement;
+    if (this.#uniformity.isUniform(condition))
+      return [mapBlocks(statement, (arm) => this.#block(arm, scope))];
+    const taken = { name: 'taken', type: BOOL };
+    const skipped = { name: 'skipped', type: BOOL };
+    const arm = (block: Block, flag: Variable): Block => {
+      const inner = { ...scope, flags: [...scope.flags, flag] };
+      if (!hasBarrier(block)) return this.#apart(block, inner, span);
+      return this.#vote('any', inner.flags, this.#block(block, inner), span);
+    };
+    const head = [build.declare(taken, condition, span), ...arm(statement.then, taken)];
+    if (statement.otherwise.length === 0) return head;
+    const negation = build.declare(skipped, build.unary('not', build.read(taken)), span);
+    return [...head, negation, ...arm(statement.otherwise, skipped)];
+  }
+
+  #loop(loop: Loop, scope: Scope): Block {
+    const { span } = loop;
+    const kinds = this.#divergentExits(blocksOf(loop).flat());
+    const exits = {
+      ...scope.exits,
+      break: { name: 'looping', type: BOOL },
+      continue: { name: 'in_round', type: BOOL },
+    };
+    const perLoop = kinds.has('break') ? [exits.break] : [];
+    const perRound = kinds.has('continue') ? [exits.continue] : [];
+    const loopFlags = [...scope.flags, ...perLoop];
+    const body = this.#block(loop.body, { flags: [...loopFlags, ...perRound], exits, loopFlags });
+    const continuing = this.#block(loop.continuing, { flags: loopFlags, exits, loopFlags });
+    return [
+      ...perLoop.map((flag) => setFlag(flag, span)),
+      { ...loop, body: [...perRound.map((flag) => setFlag(flag, span)), ...body], continuing },
+      ...this.#leaveIfEmpty([loop], scope, span),
+    ];
+  }
+}
+
+export function convergeBarriers(block: Block, readOnly: ReadonlySet<Storage>): Block {
+  const end = block.findLastIndex((statement) => hasBarrier([statement])) + 1;
+  if (end === 0) return block;
+  const head = block.slice(0, end);
+  const loadVaries = ({ pointer }: Load): boolean => !readOnly.has(locate(pointer).storage);
+  const asWgsl = analyzeUniformity(head, { loadVaries, continueDiverges: true });
+  if (!someStatement(head, (each) => each.kind === 'barrier' && !asWgsl.hasUniformControl(each)))
+    return block;
+  return new Converger(head, analyzeUniformity(block, { loadVaries })).kernel(head, block.slice(end));
+}

@@ -1,0 +1,150 @@
+/** Runs a region for every local id: chooses how many work-items share a turn, and builds the loops. */
+import { assign, binary, compare, constant, declare, read, unary } from '../../ir/build.js';
+import type { Axis, Expression, Variable } from '../../ir/expressions.js';
+import type { Size3 } from '../../ir/kernel.js';
+import type { Span } from '../../ir/span.js';
+import type { Block } from '../../ir/statements.js';
+import { BOOL, U32 } from '../../ir/types.js';
+import { codeSize } from '../code-size.js';
+import type { GroupBlock, GroupIf, Region } from '../../ir/split-kernel.js';
+import { removeShortBranches } from './branchless.js';
+import { mayBeBusy } from './busy-items.js';
+import { hoistGroupValues } from './hoist.js';
+import { splitVectors } from './split-vectors.js';
+import { costOf } from './vectorize/cost.js';
+import { usualCaseOf, type UsualCase } from './vectorize/usual-case.js';
+import { REGISTER_LANES } from './vectorize/lane-bits.js';
+import { vectorize } from './vectorize/vectorize.js';
+
+export type Vectorization = 'never' | 'whenCheaper' | 'always';
+
+const AXES = [0, 1, 2] as const;
+/** Stepping and testing the local id. */
+const TURN_COST = 3;
+/** Two registers for each value give the processor two chains of work to overlap. */
+const DOUBLE_WIDTH = 2 * REGISTER_LANES;
+/** A longer region has enough to overlap in itself, and too many values to keep in registers twice. */
+const MAX_DOUBLED_SIZE = 1000;
+/** The usual case is one more copy to compile. */
+const MAX_COPIED_SIZE = 8000;
+
+/** Code that does the work of `width` work-items, and the estimate for one. */
+interface Turn {
+  readonly body: Block;
+  readonly width: number;
+  readonly cost: number;
+}
+
+const word = (value: number): Expression => constant(U32, value);
+
+function all(tests: readonly Expression[]): Expression {
+  return tests.length > 0 ? tests.reduce((left, right) => binary('&', left, right)) : constant(BOOL, 1);
+}
+
+function groupIf(condition: Expression, then: GroupBlock, otherwise: GroupBlock, span: Span): GroupIf {
+  return { kind: 'if', condition, then, otherwise, span };
+}
+
+function scalarTurn({ body }: Region): Turn {
+  return { body: removeShortBranches(body), width: 1, cost: costOf(body) + TURN_COST };
+}
+
+function vectorTurn(region: Region, axis: Axis, width: number): Turn | undefined {
+  const vectorized = vectorize(region, axis, width);
+  if (!vectorized) return undefined;
+  const body = splitVectors(vectorized.body);
+  return { body, width, cost: (costOf(body, vectorized.fastPaths) + TURN_COST) / width };
+}
+
+/** Each region in the result stands for one turn, whose first work-item has the ids in `ids`. */
+export function loopsOf(
+  original: Region,
+  localSize: Size3,
+  ids: readonly Variable[],
+  vectorization: Vectorization,
+): { loops: GroupBlock; cost: number } {
+  const { span } = original;
+  const { hoisted, rest } = hoistGroupValues(original.body);
+  const region = { ...original, body: rest };
+  const axis = AXES.find((each) => localSize[each] >= REGISTER_LANES) ?? 0;
+  const [size, id] = [localSize[axis], ids[axis]!];
+  const scalar = scalarTurn(region);
+  const mayVectorize = vectorization !== 'never' && size >= REGISTER_LANES;
+  const cheaper = (turn: Turn | undefined, than: Turn): Turn =>
+    turn && (turn.cost < than.cost || vectorization === 'always') ? turn : than;
+  const general = mayVectorize ? cheaper(vectorTurn(region, axis, REGISTER_LANES), scalar) : scalar;
+
+  const run = ({ body }: Turn): Region => ({ kind: 'region', body, span });
+  const step = (by: number, of = id): GroupBlock => [assign(of, binary('+', read(of), word(by)), span)];
+  /** Repeats `body`, which steps the id along `along`, until that is `end`. */
+  const until = (end: Expression, body: GroupBlock, along = axis): GroupBlock => {
+    const goOn = [compare('!=', read(ids[along]!), end), mayBeBusy(rest, along) ?? []].flat();
+    const continuing = goOn.map((condition) => groupIf(condition, [], [{ kind: 'break', span }], span));
+    return [{ kind: 'loop', body, continuing, span }];
+  };
+  const turns = (turn: Turn, start: number, end: number): GroupBlock => [
+    declare(id, word(start), span),
+    ...(end - start > turn.width ? until(word(end), [run(turn), ...step(turn.width)]) : [run(turn)]),
+  ];
+
+  /** Takes the usual turn where its tests hold, and general ones elsewhere. */
+  const mixedTurns = (usual: Turn, { guards, opening, tests }: UsualCase): GroupBlock => {
+    if (guards.length + tests.length === 0) return turns(usual, 0, size);
+    const rowPasses = { name: 'rowPasses', type: BOOL };
+    const passes = { name: 'passes', type: BOOL };
+    const end = { name: 'end', type: U32 };
+    const guardsHold = (first: Expression, count: number): Expression =>
+      all(guards.map((guard) => guard(first, binary('+', first, word(count - 1)))));
+    const generalTurns = [
+      declare(end, binary('+', read(id), word(usual.width)), span),
+      {
+        kind: 'loop',
+        body: [run(general), ...step(general.width)],
+        span,
+        continuing: [groupIf(compare('==', read(id), read(end)), [{ kind: 'break', span }], [], span)],
+      } as const,
+    ];
+    return [
+      declare(id, word(0), span),
+      declare(rowPasses, guardsHold(word(0), size), span),
+      ...until(word(size), [
+        ...opening,
+        declare(passes, read(rowPasses), span),
+        groupIf(
+          unary('not', read(passes)),
+          [assign(passes, guardsHold(read(id), usual.width), span)],
+          [],
+          span,
+        ),
+        groupIf(all([read(passes), ...tests]), [run(usual), ...step(usual.width)], generalTurns, span),
+      ]),
+    ];
+  };
+
+  const whole = size - (size % general.width);
+  let row: GroupBlock = [...turns(general, 0, whole), ...(whole < size ? turns(scalar, whole, size) : [])];
+  let { cost } = general;
+  if (mayVectorize && size % REGISTER_LANES === 0 && codeSize(rest) <= MAX_COPIED_SIZE) {
+    const width =
+      size % DOUBLE_WIDTH === 0 && codeSize(rest) <= MAX_DOUBLED_SIZE ? DOUBLE_WIDTH : REGISTER_LANES;
+    const usualCase = usualCaseOf(region, axis, width);
+    const simplified = { ...region, body: usualCase.body };
+    const isNew = usualCase.body !== rest || (width > general.width && general !== scalar);
+    const usual = isNew ? vectorTurn(simplified, axis, width) : undefined;
+    if (
+      usual &&
+      (vectorization === 'always' || usual.cost < Math.min(scalarTurn(simplified).cost, 1.25 * general.cost))
+    ) {
+      row = mixedTurns(usual, usualCase);
+      ({ cost } = usual);
+    }
+  }
+
+  let loops: GroupBlock = row;
+  for (const outer of AXES.filter((each) => each !== axis)) {
+    if (localSize[outer] > 1)
+      loops = until(word(localSize[outer]), [...loops, ...step(1, ids[outer])], outer);
+    loops = [declare(ids[outer]!, word(0), span), ...loops];
+  }
+  return { loops: [...hoisted, ...loops], cost };
+}
