@@ -8,6 +8,7 @@ import type { CompiledKernel, KernelVariant, Specialization } from './kernel-int
 import { alignAccesses, BASE_ALIGNMENT } from './passes/align-accesses.js';
 import { moveConstantBuffers } from './passes/constant-buffers.js';
 import { inlineCalls } from './passes/inline.js';
+import { lowerBfloats } from './passes/lower-bfloats.js';
 import { lowerPrints } from './passes/lower-print.js';
 import { copyValue, readValue, readView } from './passes/read-arguments.js';
 import { roundEachStep } from './passes/round-each-step.js';
@@ -83,7 +84,7 @@ export function specialize(kernel: CompiledKernel, specialization: Specializatio
 
   const { localSize } = specialization;
   const { span } = definition;
-  const aligned = alignAccesses([...prologue, ...body], views);
+  const aligned = lowerBfloats(alignAccesses([...prologue, ...body], views));
   const printed = printing ? lowerPrints(aligned, printing, bindings.at(-1)!.storage, addressBytes) : aligned;
   const bound = reduceWorkItemQueries(printed, specialization, span);
   return {

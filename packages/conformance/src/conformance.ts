@@ -5,6 +5,8 @@ import { describeDevice } from './device-fixture.js';
 import { AGGREGATE_CASES } from './language/aggregates.js';
 import { ATOMIC_CASES } from './language/atomics.js';
 import { BARRIER_CASES } from './language/barriers.js';
+import { declareBfloatArithmetic } from './language/bfloat-arithmetic.js';
+import { declareBfloatUses } from './language/bfloat-uses.js';
 import { BUILTIN_CASES } from './language/builtins.js';
 import { CONTROL_FLOW_CASES } from './language/control-flow.js';
 import { FLOAT_WIDTH_CASES } from './language/float-widths.js';
@@ -72,6 +74,8 @@ export function describeConformance(driver: Driver, options: ConformanceOptions 
     describe('language: values', () => declareCases(fixture, VALUE_CASES));
     describe('language: integer widths', () => declareCases(fixture, INTEGER_WIDTH_CASES));
     describe('language: float widths', () => declareCases(fixture, FLOAT_WIDTH_CASES));
+    describe('language: bf16 arithmetic', { timeout: 120_000 }, () => declareBfloatArithmetic(fixture));
+    describe('language: bf16 in use', () => declareBfloatUses(fixture));
     describe('language: aggregates', () => declareCases(fixture, AGGREGATE_CASES));
     describe('language: control flow', () => declareCases(fixture, CONTROL_FLOW_CASES));
     describe('language: pointers', () => declareCases(fixture, POINTER_CASES));

@@ -96,7 +96,7 @@ export class Device implements AsyncDisposable {
     return new DeviceBuffer(this, allocation, dtype, 0, length);
   }
 
-  /** A buffer with a copy of `data`, ready on every stream. Give `dtype` for complex values or `f16` bits. */
+  /** A buffer with a copy of `data`, ready on every stream. Give `dtype` for complex values or 16-bit floats. */
   upload<A extends HostData>(data: A): DeviceBuffer<DtypeOf<A>>;
   upload<T extends Dtype>(data: HostData<NoInfer<T>>, dtype: T): DeviceBuffer<T>;
   upload(data: HostData, dtype: Dtype = dtypeOfArray('upload', data)): DeviceBuffer {

@@ -12,6 +12,7 @@ interface HostArrays<Backing extends ArrayBufferLike> {
   i64: BigInt64Array<Backing>;
   u64: BigUint64Array<Backing>;
   f16: Uint16Array<Backing>;
+  bf16: Uint16Array<Backing>;
   f32: Float32Array<Backing>;
   f64: Float64Array<Backing>;
   c64: Float32Array<Backing>;
@@ -20,10 +21,23 @@ interface HostArrays<Backing extends ArrayBufferLike> {
 
 /** The type of a buffer's elements. `c64` is a pair of `f32`, and `c128` a pair of `f64`. */
 export type Dtype =
-  'i8' | 'u8' | 'i16' | 'u16' | 'i32' | 'u32' | 'i64' | 'u64' | 'f16' | 'f32' | 'f64' | 'c64' | 'c128';
+  | 'i8'
+  | 'u8'
+  | 'i16'
+  | 'u16'
+  | 'i32'
+  | 'u32'
+  | 'i64'
+  | 'u64'
+  | 'f16'
+  | 'bf16'
+  | 'f32'
+  | 'f64'
+  | 'c64'
+  | 'c128';
 
 /**
- * The array that a buffer is read as. Complex values are interleaved, and `f16` is its bits. Over memory that a device
+ * The array that a buffer is read as. Complex values are interleaved, and `f16` and `bf16` are their bits. Over memory that a device
  * shares, `Backing` may be a `SharedArrayBuffer`.
  */
 export type HostArray<

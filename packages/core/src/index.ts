@@ -1,4 +1,5 @@
 export type { MatrixShape, Size3, SourceLocation } from '@warpline/compiler';
+export { fromBfloat16, toBfloat16 } from './bfloat16.js';
 export { BufferView, type DeviceBuffer, type SharedBuffer } from './buffer.js';
 export type { StridedCopy } from './copy.js';
 export type { DeviceInfo, DeviceLimits, DeviceMemory, FloatCapabilities } from './device-info.js';

@@ -130,6 +130,11 @@ describe('linking', () => {
       'kernel void set(global int *x) { *x = 7; }',
     ],
     [
+      "a program's own function that is named like a conversion to bf16",
+      `int convert_bf16(float); ${storing('convert_bf16(1)')}`,
+      'int convert_bf16(float x) { return x + 6; }',
+    ],
+    [
       'declarations in a block',
       'kernel void k(global int *out) { extern constant int n; int f(int); *out = f(n); }',
       'constant int n = 6; int f(int x) { return x + 1; }',

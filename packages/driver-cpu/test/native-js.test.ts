@@ -49,10 +49,10 @@ for (const mode of ['basic', 'simd']) {
       let seen;
       const kernel = kernelOf(
         (_, ...args) => (seen = args.map((arg) => arg.slice?.() ?? arg)),
-        'char c, ulong big, half h, int3 v, Pair pair, global const short2 *pairs, global void *bytes',
+        'char c, ulong big, half h, bf16 b, int3 v, Pair pair, global const short2 *pairs, global void *bytes',
         'typedef struct { uchar tag; double value; } Pair;',
       );
-      const values = [-3, 2n ** 63n, 0.5, [1, -2, 3], { tag: 200, value: 0.1 }];
+      const values = [-3, 2n ** 63n, 0.5, -(2 ** 100), [1, -2, 3], { tag: 200, value: 0.1 }];
       const arrays = [Int16Array.of(1, -2), Uint8Array.of(7, 8, 9)];
       await device.stream
         .launch(kernel, { global: 1 }, [...values, ...arrays.map((array) => device.upload(array))])

@@ -16,6 +16,7 @@ const DATA_TYPES = {
   f16: 6,
   f32: 7,
   f64: 8,
+  bf16: 9,
   tf32: 11,
 };
 /** `CUtensorMapSwizzle`, `CUtensorMapL2promotion` and `CUtensorMapFloatOOBfill`. */

@@ -20,7 +20,9 @@ const ADDRESS_SPACES: Readonly<Record<number, { prefix: string; kind: NativePara
 
 function scalarNameOf(layout: ValueLayout | undefined): string | undefined {
   if (layout?.kind === 'vector') return scalarNameOf(layout.element);
-  return layout?.kind === 'scalar' ? FORMATS[layout.scalar].c : undefined;
+  if (layout?.kind !== 'scalar') return undefined;
+  // A runtime has no bf16, so native source takes its bits.
+  return FORMATS[layout.scalar === 'bf16' ? FORMATS.bf16.storage : layout.scalar].c;
 }
 
 /** A struct or a typedef has a name that says nothing of its elements, and so agrees with anything. */

@@ -1,7 +1,7 @@
 /** Every number format, for the compiler, core, the drivers and the command. A size says nothing of a float's format. */
 
 export type IntegerName = 'i8' | 'u8' | 'i16' | 'u16' | 'i32' | 'u32' | 'i64' | 'u64';
-export type FloatName = 'f16' | 'f32' | 'f64';
+export type FloatName = 'f16' | 'bf16' | 'f32' | 'f64';
 export type NumberName = IntegerName | FloatName;
 
 export interface NumberFormat {
@@ -14,7 +14,7 @@ export interface NumberFormat {
   readonly storage: NumberName;
   /** What arithmetic on it is done in where there is none of its own. It holds every value exactly. */
   readonly compute: NumberName;
-  /** In OpenCL C, in CUDA C++, and before `Array` in JavaScript. WGSL's names are the table's keys. */
+  /** In OpenCL C, in CUDA C++, and before `Array` in JavaScript. WGSL's names are the table's keys. Only our own OpenCL C has `bf16`. */
   readonly c: string;
   readonly cuda: string;
   readonly js: `${'Int' | 'Uint'}${8 | 16 | 32}` | `Big${'Int' | 'Uint'}64` | `Float${32 | 64}`;
@@ -42,6 +42,7 @@ const ROWS: Readonly<Record<NumberName, Row>> = {
   i64:  [8,  0, 'i64', 'i64', 'long',   'long long',          'BigInt64'],
   u64:  [8,  0, 'u64', 'u64', 'ulong',  'unsigned long long', 'BigUint64'],
   f16:  [2,  5, 'u16', 'f32', 'half',   'unsigned short',     'Uint16'],
+  bf16: [2,  8, 'u16', 'f32', 'bf16',   'unsigned short',     'Uint16'],
   f32:  [4,  8, 'f32', 'f32', 'float',  'float',              'Float32'],
   f64:  [8, 11, 'f64', 'f64', 'double', 'double',             'Float64'],
 };

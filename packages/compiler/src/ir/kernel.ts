@@ -47,7 +47,7 @@ export interface Binding {
  * What every target starts from. It has no parameters: buffers are `address`es of bindings, and all else is
  * read from the argument block. Local memory is storage of a fixed size, and the alignment of each access
  * allows for the views that were passed. The calls that remain are to self-contained functions, which take
- * and return no pointers, and touch nothing but their own private storage and constant data.
+ * and return no pointers, and touch nothing but their own private storage and constant data. It has no `bf16`.
  */
 export interface BoundKernel {
   readonly name: string;

@@ -73,7 +73,7 @@ export const SCALARS = Object.fromEntries(
 ) as Readonly<Record<NumberName, ScalarType>>;
 
 export const { i8: I8, u8: U8, i16: I16, u16: U16, i32: I32, u32: U32, i64: I64, u64: U64 } = SCALARS;
-export const { f16: F16, f32: F32, f64: F64 } = SCALARS;
+export const { f16: F16, bf16: BF16, f32: F32, f64: F64 } = SCALARS;
 
 /** A `bool` has that of the `u8` which holds it in memory. */
 export function formatOf({ name }: ScalarType): NumberFormat {
@@ -175,7 +175,7 @@ export function typeName(type: Type): string {
     case 'scalar':
       return type === BOOL ? 'bool' : formatOf(type).c;
     case 'vector':
-      return `${typeName(type.element)}${type.length}`;
+      return `${typeName(type.element)}${type.element === BF16 ? 'x' : ''}${type.length}`;
     case 'pointer':
       return `${type.space === 'private' ? '' : `${type.space} `}${typeName(type.pointee)} *`;
     case 'array':

@@ -2,42 +2,15 @@
  * Does `half` arithmetic in `float`. Guarantees that a `half` is only ever moved about or bitcast. The conversions
  * have no branches, so they serve vectors too.
  */
-import { binary, bitcast, compare, convert, filled, intrinsic, select } from '../ir/build.js';
-import type { BinaryOperator, Expression } from '../ir/expressions.js';
+import { binary, compare, convert, intrinsic } from '../ir/build.js';
+import type { Expression } from '../ir/expressions.js';
 import type { Block } from '../ir/statements.js';
 import { mapOperands, operandsOf, rewrite, rewriteFunctions, type Emitter } from '../ir/traverse.js';
-import {
-  elementOf,
-  F16,
-  F32,
-  F64,
-  isNumeric,
-  maskOf,
-  U16,
-  U32,
-  withElement,
-  type NumericType,
-  type ScalarType,
-} from '../ir/types.js';
+import { elementOf, F16, F32, F64, isNumeric, U16, U32, withElement, type NumericType } from '../ir/types.js';
+import { apply, as, doubleToFloat, like, to } from './lane-arithmetic.js';
 
 function isHalf({ type }: Expression): boolean {
   return isNumeric(type) && elementOf(type) === F16;
-}
-
-function like(value: Expression, number: number): Expression {
-  return filled(value.type as NumericType, number);
-}
-
-function apply(operator: BinaryOperator, value: Expression, number: number): Expression {
-  return binary(operator, value, like(value, number));
-}
-
-function as(element: ScalarType, value: Expression): Expression {
-  return bitcast(withElement(value.type, element), value);
-}
-
-function to(element: ScalarType, value: Expression): Expression {
-  return convert(withElement(value.type, element), value);
 }
 
 function limit(name: 'min' | 'max', value: Expression, number: number): Expression {
@@ -69,20 +42,6 @@ function floatToHalf(float: Expression, before: Emitter): Expression {
   const quiet = apply('<<', apply('>>', apply('+', magnitude, 0x7fffff), 31), 9);
   const sign = apply('<<', apply('>>', bits, 31), 15);
   return as(F16, to(U16, binary('|', unsigned, binary('|', quiet, sign))));
-}
-
-/** Rounds to odd, after which rounding to `half` gives what rounding once would have. */
-function doubleToFloat(value: Expression, before: Emitter): Expression {
-  const double = before.share(value, 'double');
-  const nearest = before.share(to(F32, double), 'nearest');
-  const test = (operator: '>' | '<'): Expression =>
-    convert(
-      maskOf(nearest.type),
-      compare(operator, intrinsic('fabs', [to(F64, nearest)]), intrinsic('fabs', [double])),
-    );
-  const bits = as(U32, nearest);
-  const odd = (neighbour: Expression): Expression => apply('|', neighbour, 1);
-  return as(F32, select(test('>'), odd(apply('-', bits, 1)), select(test('<'), odd(bits), bits)));
 }
 
 function lower(node: Expression, before: Emitter, decode: typeof halfToFloat): Expression {

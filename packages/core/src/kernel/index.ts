@@ -4,6 +4,7 @@ export type { Kernel } from '../program.js';
 export type { KernelArray, KernelContext, Vec2, Vec3, Vec4 } from './context.js';
 export { defineFunction, defineKernel, type Helper, type KernelOptions } from './define.js';
 export {
+  bf16,
   f16,
   f32,
   f64,

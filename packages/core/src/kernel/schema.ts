@@ -38,6 +38,8 @@ export const i32: ValueType<'i32', 1> = { dtype: 'i32', lanes: 1 };
 export const u32: ValueType<'u32', 1> = { dtype: 'u32', lanes: 1 };
 /** A 16-bit float, computed with as `f32`. */
 export const f16: ValueType<'f16', 1> = { dtype: 'f16', lanes: 1 };
+/** A 16-bit float with the range of `f32`, computed with as that. */
+export const bf16: ValueType<'bf16', 1> = { dtype: 'bf16', lanes: 1 };
 /** A 32-bit float. */
 export const f32: ValueType<'f32', 1> = { dtype: 'f32', lanes: 1 };
 /** A 64-bit float, which WebGPU lacks. */

@@ -2,7 +2,7 @@ import type { KernelParameter, ValueLayout } from '@warpline/compiler';
 import { brand } from '../brand.js';
 import { BufferView } from '../buffer.js';
 import type { Context } from '../context.js';
-import { createHostArray, dtypesFor } from '../dtype.js';
+import { createHostArray, dtypesFor, type Dtype } from '../dtype.js';
 import { describe, invalidArgument, type WarplineError } from '../errors.js';
 import type { TensorMap } from '../native/tensor-map.js';
 
@@ -50,6 +50,8 @@ function scalarAlignment(layout: ValueLayout): number {
   return Math.max(1, ...layout.fields.map((field) => scalarAlignment(field.layout)));
 }
 
+const CONVERTERS: Partial<Record<Dtype, string>> = { f16: 'toHalf', bf16: 'toBfloat16' };
+
 /** A function that checks the argument for a buffer parameter. Its errors begin with `label`. */
 export function createBufferCheck(
   { type, pointee }: Extract<KernelParameter, { kind: 'buffer' }>,
@@ -70,7 +72,9 @@ export function createBufferCheck(
     if (allocation.context !== context || view.disposed) view.assertUsableOn(context, label);
     if (dtypes && dtype !== dtypes[0] && dtype !== dtypes[1]) {
       const wanted = dtypes[0]!;
-      const upload = wanted === 'f16' ? "toHalf(values) as 'f16'" : describe(createHostArray(wanted, 0));
+      const upload = CONVERTERS[wanted]
+        ? `${CONVERTERS[wanted]}(values) as '${wanted}'`
+        : describe(createHostArray(wanted, 0));
       throw refuse(`${/^[if]/.test(dtype) ? 'an' : 'a'} ${dtype} buffer`, `Upload ${upload}.`);
     }
     if ((byteOffset & (alignment - 1)) !== 0) {

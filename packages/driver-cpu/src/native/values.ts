@@ -2,7 +2,7 @@
 import { decodeFloat, FORMATS, type NumberName } from '@warpline/compiler/unstable/formats';
 import type { ValueLayout } from '@warpline/core/driver';
 
-/** A `half` array is its bits, as it is everywhere on the host. */
+/** A `half` or `bf16` array is its bits, as it is everywhere on the host. */
 function arrayOf(
   scalar: NumberName,
   buffer: ArrayBufferLike,

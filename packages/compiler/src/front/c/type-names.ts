@@ -10,6 +10,11 @@ export const NUMERIC_TYPES: ReadonlyMap<string, NumericType> = new Map(
     .map((type) => [typeName(type), type]),
 );
 
+/** OpenCL C does not reserve `bf16`, its vectors or their conversions, so a program's own use of such a name wins. */
+export function isUnreserved(name: string): boolean {
+  return name.includes('bf16');
+}
+
 /** The integers as wide as an address, and whether each is signed. */
 export const ADDRESS_TYPES: ReadonlyMap<string, boolean> = new Map([
   ['size_t', false],

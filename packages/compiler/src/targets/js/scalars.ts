@@ -42,6 +42,8 @@ export function fit(type: ScalarType, value: Code): Code {
       return value;
     case 'f32':
       return call('Math.fround', value);
+    case 'bf16':
+      throw new Error('bf16 is lowered before any target sees it');
     case 'f16':
       return call('$halfBits', value);
     case 'i8':

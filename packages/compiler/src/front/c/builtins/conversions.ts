@@ -4,6 +4,8 @@ import type { Expression } from '../../../ir/expressions.js';
 import { holdsExactly } from '../../../ir/formats.js';
 import {
   elementOf,
+  F16,
+  F32,
   formatOf,
   lanesOf,
   maskOf,
@@ -59,7 +61,8 @@ function saturateFloat(x: Expression, to: ScalarType): Expression {
 
 /** Rounds to nearest, then steps to the neighbouring float where that went the wrong way. */
 function roundDirected(call: BuiltinCall, value: Expression, to: ScalarType, rounding: Rounding): Expression {
-  const x = call.share(value);
+  // A half can be converted on any device, but not compared.
+  const x = call.share(elementType(value) === F16 ? cast(F32, value) : value);
   const from = elementType(x);
   const nearest = call.share(cast(to, x), 'nearest');
   const back = call.share(isFloat(from) ? cast(from, nearest) : saturateFloat(nearest, from));
@@ -105,7 +108,7 @@ function convert(
 
 export function conversionBuiltin(name: string): Builtin | undefined {
   const [, verb, target = '', saturates, rounding] =
-    /^(as|convert)_([a-z]+\d*)(_sat)?(?:_(rt[ezpn]))?$/.exec(name) ?? [];
+    /^(as|convert)_([a-z\d]+)(_sat)?(?:_(rt[ezpn]))?$/.exec(name) ?? [];
   const type = NUMERIC_TYPES.get(target);
   if (!type) return undefined;
   if (verb === 'convert')

@@ -1,7 +1,7 @@
 /** The math functions that give a second result through their last argument. */
 import { filled, intrinsic } from '../../../ir/build.js';
 import type { Expression } from '../../../ir/expressions.js';
-import { I32, typeName, withElement } from '../../../ir/types.js';
+import { BF16, F32, I32, typeName, withElement } from '../../../ir/types.js';
 import { apply, bitsOf, cast, choose, elementType, negate, test, topBit } from '../check/arithmetic.js';
 import { write } from '../check/places.js';
 import { builtin, type Builtin, type BuiltinCall, type Builtins } from './call.js';
@@ -61,9 +61,11 @@ const lgammaWithSign: Formula = (call, x) => {
 /** The quotient's low seven bits survive taking `x` modulo 128 `y`, after which it is small enough to be exact. */
 const remquo: Formula = (call, x, y) => {
   const remainder = call.share(math('remainder', x, y), 'remainder');
-  const divisor = call.share(math('fabs', y), 'divisor');
-  const reduced = math('fmod', math('fabs', x), apply('*', divisor, 128));
-  const excess = choose(topBit(x), negate(remainder), remainder);
+  // A bf16 has too few bits to tell such a quotient from its neighbours.
+  const wide = (value: Expression): Expression => (elementType(value) === BF16 ? cast(F32, value) : value);
+  const divisor = call.share(math('fabs', wide(y)), 'divisor');
+  const reduced = math('fmod', math('fabs', wide(x)), apply('*', divisor, 128));
+  const excess = wide(choose(topBit(x), negate(remainder), remainder));
   const count = math('rint', apply('-', apply('/', reduced, divisor), apply('/', excess, divisor)));
   const low = call.share(apply('&', cast(I32, choose(isNotANumber(remainder), 0, count)), 127), 'quotient');
   return [remainder, choose(topBit(apply('^', bitsOf(x), bitsOf(y))), negate(low), low)];

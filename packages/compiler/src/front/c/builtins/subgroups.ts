@@ -2,7 +2,7 @@
 import { construct, workItem } from '../../../ir/build.js';
 import type { Expression } from '../../../ir/expressions.js';
 import type { Collective } from '../../../ir/statements.js';
-import { elementOf, I32, U32 } from '../../../ir/types.js';
+import { BF16, elementOf, F32, I32, U32 } from '../../../ir/types.js';
 import { apply, cast } from '../check/arithmetic.js';
 import { promoted, truthOf } from '../check/conversions.js';
 import { lanesOfValue } from '../check/vectors.js';
@@ -16,8 +16,8 @@ const subgroupId = (): Expression => apply('/', linearLocalId(), fullSize());
 /** Applies a collective to each lane of the first argument. */
 function collective(call: BuiltinCall, operator: Collective['operator'], ...rest: Expression[]): Expression {
   const type = elementOf(call.typeOf(0));
-  // Widening would change the identity that an exclusive scan starts from.
-  const carried = operator.startsWith('exclusive') ? type : promoted(type);
+  // Widening an integer would change the identity that an exclusive scan starts from.
+  const carried = type === BF16 ? F32 : operator.startsWith('exclusive') ? type : promoted(type);
   const lanes = lanesOfValue(call.context, call.argument(0)).map((lane) =>
     cast(
       type,

@@ -3,6 +3,7 @@ import { findBuiltin } from '../builtins/index.js';
 import { BuiltinCall, type Builtin } from '../builtins/call.js';
 import { fail, plural } from '../errors.js';
 import type * as Syntax from '../syntax/tree.js';
+import { isUnreserved } from '../type-names.js';
 import { transfer } from './aggregates.js';
 import type { Context } from './context.js';
 import { coerce } from './conversions.js';
@@ -74,7 +75,7 @@ function callBuiltin(context: Context, builtin: Builtin, node: Call, operands: r
 /** Overloads join the built-in of their name, and a plain function hides it. */
 function callOverloaded(context: Context, overloads: readonly DeclaredFunction[], node: Call): Operand {
   const given = lowerArguments(context, node);
-  const builtin = findBuiltin(node.name);
+  const builtin = isUnreserved(node.name) ? undefined : findBuiltin(node.name);
   const prefersBuiltin =
     builtin?.arity === given.length &&
     given.every(({ type }) => isValueType(type)) &&
@@ -95,8 +96,8 @@ export function lowerCall(context: Context, node: Call): Operand {
   if (meaning?.kind === 'refused') throw meaning.error;
   if (meaning && meaning.kind !== 'function') fail(`'${name}' is not a function here`, span);
   if (meaning?.overloads) return callOverloaded(context, meaning.overloads, node);
-  // A prototype alone does not hide a built-in.
-  const builtin = meaning?.source ? undefined : findBuiltin(name);
+  // A prototype alone does not hide one of the specification's built-ins.
+  const builtin = meaning && (meaning.source || isUnreserved(name)) ? undefined : findBuiltin(name);
   if (builtin) return callBuiltin(context, builtin, node, lowerValues(context, node.operands));
   const callee = meaning ?? fail(`call to undeclared function '${name}'`, span);
   return callFunction(context, callee, node, lowerArguments(context, node));

@@ -4,7 +4,7 @@ import { checkNesting } from '../limits.js';
 import { Scope } from '../scope.js';
 import type { Token } from '../token.js';
 import { FRAGMENTS } from '../fragment-types.js';
-import { ADDRESS_TYPES, HANDLE_TYPES, IMAGE_TYPES, NUMERIC_TYPES } from '../type-names.js';
+import { ADDRESS_TYPES, HANDLE_TYPES, IMAGE_TYPES, isUnreserved, NUMERIC_TYPES } from '../type-names.js';
 import { KEYWORDS } from './keywords.js';
 import type { Declarator } from './tree.js';
 
@@ -22,7 +22,8 @@ export class Cursor {
   constructor(tokens: readonly Token[]) {
     this.#tokens = tokens;
     this.token = tokens[0]!;
-    for (const [name, { kind }] of NUMERIC_TYPES) this.names.define(name, kind === 'vector' ? kind : 'type');
+    for (const [name, { kind }] of NUMERIC_TYPES)
+      if (!isUnreserved(name)) this.names.define(name, kind === 'vector' ? kind : 'type');
     for (const name of [...ADDRESS_TYPES.keys(), ...HANDLE_TYPES, ...IMAGE_TYPES, ...FRAGMENTS.keys()])
       this.names.define(name, 'type');
   }
@@ -70,9 +71,19 @@ export class Cursor {
     return this.acceptName() ?? this.expected(what);
   }
 
-  isTypeName(name: string): boolean {
-    const meaning = this.names.find(name);
-    return meaning === 'type' || meaning === 'vector';
+  isVectorName(name: string): boolean {
+    return (this.names.find(name) ?? NUMERIC_TYPES.get(name)?.kind) === 'vector';
+  }
+
+  /** Whether this token, or the next, names a type. */
+  isTypeName(token: Token): boolean {
+    const meaning = this.names.find(token.text);
+    if (meaning) return meaning === 'type' || meaning === 'vector';
+    if (!NUMERIC_TYPES.has(token.text)) return false;
+    // An unreserved name may be in use undeclared: for a function that comes later, or with C89's implicit `int`.
+    const after = this.#position + (token === this.token ? 1 : 2);
+    const [first, second] = this.#tokens.slice(after, after + 2).map(({ text }) => text);
+    return first !== '=' && (first !== '(' || second === '*');
   }
 
   /** Items separated by commas, up to and including `close`. Only braces allow a trailing comma. */

@@ -24,8 +24,8 @@ const EVALUATED_ATTRIBUTES = ['aligned', 'reqd_work_group_size', 'opencl_unroll_
 /** These make another type, so they cannot be ignored as hints are. */
 const TYPE_ATTRIBUTES = ['vector_size', 'ext_vector_type', 'mode', 'address_space'];
 
-export function startsSpecifiers(cursor: Cursor, { kind, text }: Token = cursor.token): boolean {
-  return kind === 'identifier' && (SPECIFIER_WORDS.has(text) || cursor.isTypeName(text));
+export function startsSpecifiers(cursor: Cursor, token: Token = cursor.token): boolean {
+  return token.kind === 'identifier' && (SPECIFIER_WORDS.has(token.text) || cursor.isTypeName(token));
 }
 
 export function isVectorType(
@@ -33,9 +33,7 @@ export function isVectorType(
   { base }: Syntax.Specifiers,
   declarator: Syntax.Declarator,
 ): boolean {
-  return (
-    declarator.derivations.length === 0 && base.kind === 'named' && cursor.names.find(base.name) === 'vector'
-  );
+  return declarator.derivations.length === 0 && base.kind === 'named' && cursor.isVectorName(base.name);
 }
 
 export function skipParentheses(cursor: Cursor): void {
@@ -122,7 +120,7 @@ export function parseSpecifiers(cursor: Cursor): Syntax.Specifiers {
       cursor.next();
       base = { kind: 'typeof', operand: acceptParenthesizedType(cursor) ?? parseParenthesized(cursor) };
     } else if (!base && TYPE_WORDS.has(text)) words.push(cursor.next().text);
-    else if (untyped && cursor.isTypeName(text)) base = { kind: 'named', name: cursor.next().text };
+    else if (untyped && cursor.isTypeName(cursor.token)) base = { kind: 'named', name: cursor.next().text };
     else break;
   }
   if (words.length > 0) base = { kind: 'named', name: nameOfKeywords(words, span) };

@@ -30,6 +30,7 @@ function parseExternal(cursor: Cursor): Declaration | FunctionDefinition {
   const outermost = declarator.derivations.at(-1);
   if (outermost?.kind !== 'function' || !cursor.accept('{'))
     return parseDeclaration(cursor, specifiers, declarator);
+  cursor.names.define(declarator.name!, declarator);
   return cursor.scoped(() => {
     for (const { declarator } of outermost.parameters) {
       if (declarator.name) cursor.names.define(declarator.name, declarator);
