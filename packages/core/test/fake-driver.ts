@@ -236,7 +236,8 @@ export class FakeDriver implements Driver {
         push(call, () => {
           run();
           if (state.failure) reject(state.failure);
-          else resolve();
+          // What a driver resolves with means nothing.
+          else resolve(call as never);
           state.failure = undefined;
         }),
       );

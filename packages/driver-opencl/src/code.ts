@@ -33,17 +33,25 @@ export class PortableCode implements Code {
   /** Koffi takes an address faster than an array. */
   readonly #cell = new BigUint64Array(new ArrayBuffer(8));
   readonly #cellAddress = koffi.address(this.#cell);
+  readonly #block: Uint8Array;
+  readonly #blockAddress: bigint;
 
   constructor(context: Context, kernel: bigint, variant: KernelVariant) {
     this.kernel = kernel;
     this.localSize = variant.localSize;
     this.#context = context;
     this.#bound = variant.bindings.map(() => undefined);
+    this.#block = new Uint8Array(new ArrayBuffer(variant.argumentBytes));
+    this.#blockAddress = koffi.address(this.#block);
   }
 
   setArguments({ bindings, block }: Launch<Memory>): number {
     const { cl } = this.#context;
-    this.#context.check('clSetKernelArg', cl.clSetKernelArg(this.kernel, 0, block.length, block));
+    this.#block.set(block);
+    this.#context.check(
+      'clSetKernelArg',
+      cl.clSetKernelArg(this.kernel, 0, block.length, this.#blockAddress),
+    );
     for (let index = 0; index < this.#bound.length; index++) {
       const { memory } = bindings[index]!;
       if (this.#bound[index] === memory) continue;

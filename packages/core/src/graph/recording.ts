@@ -77,11 +77,12 @@ export class Recording {
   /** Nothing is added after this. */
   seal(capacity: number): void {
     const commands = this.#commands;
-    this.#stepwise = { commands, effect: replayOf(this.#effects, commands.length) };
+    this.#stepwise = { kind: 'run', commands, effect: replayOf(this.#effects, commands.length) };
     if (!this.context.driver.graphs || commands.length < 2 || !commands.every(isDeviceWork)) return;
     const graph = (this.#driverGraph = new DriverGraph(this.context, commands));
     const padding = Math.min(commands.length, Math.ceil(capacity / MAX_GRAPHS_IN_FLIGHT)) - 1;
     this.#whole = {
+      kind: 'run',
       commands: [{ kind: 'graph', graph }, ...Array<Command>(padding).fill(PASS)],
       effect: replayOf(
         this.#effects.map(({ effect }) => ({ index: 0, effect })),

@@ -7,9 +7,19 @@
 const BALLAST_BYTES = 2 ** 26 + 2 ** 20;
 const LEAST_HEADROOM = 2 ** 28;
 const POLL_MILLISECONDS = 2;
+const PROD_MILLISECONDS = 20;
 /** For an engine that does not take the hint. */
 const PATIENCE_MILLISECONDS = 1000;
-const PROD_MILLISECONDS = 50;
+
+/** The wait for all that was garbage at one moment to be collected. */
+interface Round {
+  /** What was held then, less what has been given back since. */
+  survivors: number;
+  /** Past this many bytes, waits are held until the round ends. */
+  readonly urgentLimit: number;
+  foundGarbage: boolean;
+  relief?: Promise<void>;
+}
 
 export class Pressure {
   readonly #finalizers: FinalizationRegistry<() => void>;
@@ -18,15 +28,12 @@ export class Pressure {
   #bytes = 0;
   /** Past this, the collector is prodded. */
   #limit: number;
-  /** Set while a collection is awaited: past this, waits are held for it. */
-  #urgentLimit: number | undefined;
-  #foundGarbage = false;
-  #relief: Promise<void> | undefined;
+  #round: Round | undefined;
 
   constructor(finalizers: FinalizationRegistry<() => void>, total: number) {
     this.#finalizers = finalizers;
     this.#total = total;
-    this.#limit = this.#withHeadroom();
+    this.#limit = this.#withHeadroom(0);
   }
 
   /**
@@ -34,52 +41,54 @@ export class Pressure {
    * only between tasks, and a loop whose promises are settled at once would never get there.
    */
   get relief(): Promise<void> | undefined {
-    if (this.#bytes > (this.#urgentLimit ?? Infinity)) this.#relief ??= this.#awaitCollection();
-    return this.#relief;
+    const round = this.#round;
+    return round && this.#bytes > round.urgentLimit ? (round.relief ??= this.#awaitEnd(round)) : undefined;
   }
 
   taken(bytes: number): void {
-    if ((this.#bytes += bytes) <= this.#limit) return;
-    this.#urgentLimit ??= this.#withHeadroom();
-    this.#limit = this.#bytes + BALLAST_BYTES;
-    this.#prod();
+    const held = (this.#bytes += bytes);
+    if (held <= this.#limit) return;
+    this.#round ??= { survivors: held, urgentLimit: this.#withHeadroom(held), foundGarbage: false };
+    this.#limit = held + Math.max(BALLAST_BYTES, held / 4);
+    this.#prod(this.#round);
   }
 
   given(bytes: number, isGarbage: boolean): void {
     this.#bytes -= bytes;
-    this.#foundGarbage ||= isGarbage;
+    if (!this.#round) return;
+    this.#round.survivors -= bytes;
+    this.#round.foundGarbage ||= isGarbage;
   }
 
   /** Growing by half each time keeps collections rare for a program that really needs its memory. */
-  #withHeadroom(): number {
-    const bytes = this.#bytes;
+  #withHeadroom(bytes: number): number {
     const scarce = Math.max(this.#total - bytes, this.#total / 16) / 4;
     return bytes + Math.min(Math.max(LEAST_HEADROOM, bytes / 2), scarce);
   }
 
-  #prod(): void {
-    // The finalizers of the buffers that died with it may come after its own.
-    const collected = (): void => queueMicrotask(() => this.#collected());
-    this.#finalizers.register({ ballast: new ArrayBuffer(BALLAST_BYTES) }, collected);
+  #prod(round: Round): void {
+    const collected = (): void => {
+      if (round === this.#round) this.#end(round);
+    };
+    // The finalizers of the buffers that died with the ballast may come after its own.
+    this.#finalizers.register({ ballast: new ArrayBuffer(BALLAST_BYTES) }, () => queueMicrotask(collected));
   }
 
   /** A program that disposes its buffers keeps the highest limit that it has reached. */
-  #collected(): void {
-    this.#limit = Math.max(this.#foundGarbage ? 0 : this.#limit, this.#withHeadroom());
-    this.#urgentLimit = undefined;
-    this.#foundGarbage = false;
+  #end({ survivors, foundGarbage }: Round): void {
+    this.#limit = Math.max(foundGarbage ? 0 : this.#limit, this.#withHeadroom(Math.max(survivors, 0)));
+    this.#round = undefined;
   }
 
-  async #awaitCollection(): Promise<void> {
+  async #awaitEnd(round: Round): Promise<void> {
     const start = performance.now();
-    for (let nextProd = 0, waited = 0; this.#urgentLimit !== undefined; waited = performance.now() - start) {
-      if (waited > PATIENCE_MILLISECONDS) this.#collected();
-      else if (waited >= nextProd) {
+    for (let nextProd = 0, waited = 0; round === this.#round; waited = performance.now() - start) {
+      if (waited > PATIENCE_MILLISECONDS) return this.#end(round);
+      if (waited >= nextProd) {
         nextProd = waited + PROD_MILLISECONDS;
-        this.#prod();
+        this.#prod(round);
       }
       await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
     }
-    this.#relief = undefined;
   }
 }

@@ -17,7 +17,7 @@ export function alignmentOf({ allocation }: Region): number {
   return allocation.context.driver.transferAlignment ?? 1;
 }
 
-function isAligned(region: Region): boolean {
+export function isAligned(region: Region): boolean {
   const alignment = alignmentOf(region);
   return region.byteOffset % alignment === 0 && region.byteLength % alignment === 0;
 }
@@ -32,9 +32,7 @@ export function directCopyBytes(from: Region, to: Region): number | undefined {
   const pinned = from.allocation.block.kind === 'pinned' || to.allocation.block.kind === 'pinned';
   const alignment = pinned ? 1 : alignmentOf(to);
   const bytes = endsAllocation(to) ? roundUp(to.byteLength, alignment) : to.byteLength;
-  return [from.byteOffset, to.byteOffset, bytes].every((value) => value % alignment === 0)
-    ? bytes
-    : undefined;
+  return ((from.byteOffset | to.byteOffset | bytes) & (alignment - 1)) === 0 ? bytes : undefined;
 }
 
 /** Gives the launch that is to take the transfer's place, if the queue could not take it. */

@@ -8,7 +8,7 @@ import type { Lane } from '../schedule/lane.js';
 import type { Region } from './allocation.js';
 import { roundDown, roundUp } from './rounding.js';
 import { now } from './spoils.js';
-import { alignmentOf, directCopyBytes } from './submit.js';
+import { alignmentOf, directCopyBytes, isAligned } from './submit.js';
 
 function between({ allocation }: Region, begin: number, end: number): Region {
   return { allocation, byteOffset: begin, byteLength: end - begin };
@@ -16,6 +16,7 @@ function between({ allocation }: Region, begin: number, end: number): Region {
 
 /** The aligned middle of a region and the parts of a word on either side, as far as they are not empty. */
 function split(region: Region): Region[] {
+  if (isAligned(region)) return region.byteLength > 0 ? [region] : [];
   const [begin, end] = [region.byteOffset, region.byteOffset + region.byteLength];
   const first = Math.min(roundUp(begin, alignmentOf(region)), end);
   const last = Math.max(roundDown(end, alignmentOf(region)), first);
@@ -61,8 +62,8 @@ export function copy(sink: Sink, from: Region, to: Region): void {
     scratch.dispose();
     return;
   }
-  const isDirect = directCopyBytes(from, to) !== undefined;
-  for (const part of chunks(to, isDirect ? to.byteLength : sink.context.byteKernels.maxBytes)) {
+  if (directCopyBytes(from, to) !== undefined) return sink.enqueue({ kind: 'copy', from, to });
+  for (const part of chunks(to, sink.context.byteKernels.maxBytes)) {
     const begin = from.byteOffset + part.byteOffset - to.byteOffset;
     sink.enqueue({ kind: 'copy', from: between(from, begin, begin + part.byteLength), to: part });
   }

@@ -83,6 +83,7 @@ export const PASS: Command = { kind: 'pass' };
 
 /** Commands that are enqueued at once, with what they all do to the bytes that they name. */
 export interface Run {
+  readonly kind: 'run';
   readonly commands: readonly Command[];
   readonly effect: Effect;
 }

@@ -2,7 +2,6 @@
  * The ordering behind a stream: one driver queue, and the commands that cannot enter it yet. Every command gets
  * the next ticket, and three counters chase each other: enqueued, submitted and completed.
  */
-import Fifo from 'yocto-queue';
 import type { Context } from '../context.js';
 import type { Launch, Queue } from '../driver/contract.js';
 import { toWarplineError, type Outcome, type WarplineError } from '../errors.js';
@@ -13,7 +12,8 @@ import { Allocation, type Access } from '../memory/allocation.js';
 import { Fault } from '../memory/spoils.js';
 import { submitRead, submitTransfer } from '../memory/submit.js';
 import { PASS, type Command, type Milestone, type Point, type Run, type Sink } from './command.js';
-import { accessesOf, effectOf, mayWrite } from './effect.js';
+import { accessesOf, effectOf, type Effect } from './effect.js';
+import { HeldCommands } from './held-commands.js';
 import type { Tap } from './observer.js';
 import { Progress } from './progress.js';
 import { isFinished } from './usage.js';
@@ -33,9 +33,7 @@ export class Lane implements Sink {
 
   readonly #progress: Progress;
   #enqueued = 0;
-  readonly #held = new Fifo<Command | Run>();
-  /** How many commands have left the run that is first in `held`. */
-  #taken = 0;
+  readonly #held = new HeldCommands();
   /** The command of the next ticket, once it has left `held`. */
   #current: Command | undefined;
   /** What remains to be done for that ticket. */
@@ -108,7 +106,7 @@ export class Lane implements Sink {
     const isLate = command.kind === 'write' && command.ownership === 'captured' && !this.flowing;
     this.#push(isLate ? { ...command, data: command.data.slice() } : command);
     for (const access of accesses) access.allocation.note(this, access);
-    this.#progress.expect(this.#enqueued, effectOf(command), this.#fault, command.regardless);
+    this.#expect(effectOf(command), command.regardless);
   }
 
   launch(variant: Variant, launch: Launch, accesses: readonly Access[]): void {
@@ -129,8 +127,16 @@ export class Lane implements Sink {
   }
 
   attribute(access: Access): void {
-    access.allocation.note(this, access);
-    if (access.mode === 'write') this.#progress.expect(this.#enqueued, mayWrite(access), this.#fault);
+    const { allocation, byteOffset, byteLength, mode } = access;
+    allocation.note(this, access);
+    if (mode !== 'write' || !allocation.spoils) return;
+    this.#progress.ledger.addRange(
+      this.#enqueued,
+      allocation.spoils,
+      byteOffset,
+      byteOffset + byteLength,
+      this.#fault,
+    );
   }
 
   replay(recording: Recording): void {
@@ -141,7 +147,7 @@ export class Lane implements Sink {
   enqueueRun(run: Run): void {
     this.coverForeignWork();
     this.#push(run, run.commands.length);
-    this.#progress.expect(this.#enqueued, run.effect, this.#fault);
+    this.#expect(run.effect);
   }
 
   /** Gives the foreign work so far a ticket, and tells whether there may be any. */
@@ -241,6 +247,10 @@ export class Lane implements Sink {
     return true;
   }
 
+  #expect(effect: Effect | undefined, regardless = false): void {
+    if (effect) this.#progress.ledger.add({ ticket: this.#enqueued, effect, fault: this.#fault, regardless });
+  }
+
   #order(milestone: Milestone): void {
     this.#push({ kind: 'wait', milestone });
   }
@@ -248,23 +258,14 @@ export class Lane implements Sink {
   #push(entry: Command | Run, tickets = 1): void {
     const wasHolding = this.holding;
     this.#enqueued += tickets;
-    this.#held.enqueue(entry);
+    this.#held.add(entry);
     if (!wasHolding) this.#drain();
-  }
-
-  #take(): Command {
-    const first = this.#held.peek()!;
-    const command = 'commands' in first ? first.commands[this.#taken++]! : first;
-    if ('commands' in first && this.#taken < first.commands.length) return command;
-    this.#held.dequeue();
-    this.#taken = 0;
-    return command;
   }
 
   #drain(): void {
     const progress = this.#progress;
     while (this.holding && !this.#hold && this.#hasRoom) {
-      if (!this.#current) this.#current = this.#remainder = this.#take();
+      if (!this.#current) this.#current = this.#remainder = this.#held.take();
       const command = this.#remainder;
       if (command?.kind === 'host' && progress.completed < progress.submitted) {
         progress.watch(progress.submitted);
@@ -297,7 +298,8 @@ export class Lane implements Sink {
 
   /** Starts a command, and gives what remains to be done for its ticket. */
   #start(command: Command): Command | void {
-    const [progress, queue] = [this.#progress, this.tap ?? this.queue];
+    const progress = this.#progress;
+    const queue = this.tap ?? this.queue;
     switch (command.kind) {
       case 'launch':
         if (command.variant.ready) return this.#dispatch(command.variant, command.launch);

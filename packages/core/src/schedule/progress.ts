@@ -9,9 +9,9 @@
 import Queue from 'yocto-queue';
 import type { Context } from '../context.js';
 import type { Outcome, WarplineError } from '../errors.js';
-import type { Fault } from '../memory/spoils.js';
 import type { Milestone } from './command.js';
-import { settle, type Effect } from './effect.js';
+import { settle } from './effect.js';
+import { Ledger, type Entry } from './ledger.js';
 
 /** Up to this many waits get a fence each, so they do not wait for later work. More share the next one. */
 const MAX_CHECKPOINTS = 16;
@@ -20,13 +20,6 @@ interface DeviceWait {
   readonly ticket: number;
   readonly milestone: Milestone;
   known: boolean;
-}
-
-interface Entry {
-  readonly ticket: number;
-  readonly effect: Effect;
-  readonly fault: Fault;
-  readonly regardless: boolean;
 }
 
 interface Waiter {
@@ -49,6 +42,8 @@ export class Progress {
   dirty = false;
   failure: Outcome;
   halted = false;
+  /** Each effect in it is settled when its command is complete. */
+  readonly ledger = new Ledger();
 
   readonly #owner: Owner;
   readonly #fenceInterval: number;
@@ -61,7 +56,6 @@ export class Progress {
   readonly #deviceWaits = new Queue<DeviceWait>();
   /** Those since the last checkpoint. Asking for an outcome costs the other lane a fence, so it is put off. */
   #unasked: DeviceWait[] = [];
-  readonly #ledger = new Queue<Entry>();
   readonly #waiters = new Map<number, Waiter>();
   /** Tickets that are to get a checkpoint when they are submitted. */
   readonly #awaited = new Set<number>();
@@ -81,11 +75,6 @@ export class Progress {
 
   failureAt(ticket: number): Outcome {
     return ticket >= this.#failedFrom ? this.failure : undefined;
-  }
-
-  /** Settles an effect when its command is complete. Tickets come in order. */
-  expect(ticket: number, effect: Effect | undefined, fault: Fault, regardless = false): void {
-    if (effect) this.#ledger.enqueue({ ticket, effect, fault, regardless });
   }
 
   /** Counts the next command as submitted. */
@@ -130,7 +119,10 @@ export class Progress {
     this.#checkpointed = ticket;
     this.#checkpoints++;
     this.dirty = this.#fenceOwed = false;
-    const outcome = finished?.then(undefined, (cause) => this.#settleAfter(cause));
+    const outcome = finished?.then(
+      () => undefined,
+      (cause) => this.#settleAfter(cause),
+    );
     this.#lastCheckpoint = Promise.all([outcome, this.#lastCheckpoint]).then(([failure]) => {
       if (failure) this.fail(failure, this.#fenced + 1);
       this.#fenced = ticket;
@@ -217,7 +209,7 @@ export class Progress {
     ];
     if (completed <= previous) return;
     this.completed = completed;
-    while ((this.#ledger.peek()?.ticket ?? Infinity) <= completed) this.#settle(this.#ledger.dequeue()!);
+    this.ledger.take(completed, this.#failedFrom, (entry) => this.#settle(entry));
     for (let ticket = previous + 1; ticket <= completed && this.#waiters.size > 0; ticket++) {
       this.#waiters.get(ticket)?.resolve(this.failureAt(ticket));
       this.#waiters.delete(ticket);

@@ -21,7 +21,8 @@ export class Usage {
 
   unfinished(): Point[] {
     this.#forgetFinished();
-    const points = Array.from(this.#others ?? [], ([lane, ticket]) => ({ lane, ticket }));
+    const points: Point[] = [];
+    this.#others?.forEach((ticket, lane) => points.push({ lane, ticket }));
     const lane = this.#lane;
     if (lane && this.#ticket > lane.completed) points.push({ lane, ticket: this.#ticket });
     return points;
