@@ -117,9 +117,9 @@ importers:
 
   packages/blas:
     dependencies:
-      '@exodus/bytes':
-        specifier: ^1.16.0
-        version: 1.16.0
+      '@warpline/kit':
+        specifier: workspace:^
+        version: link:../kit
     devDependencies:
       '@warpline/core':
         specifier: workspace:^
@@ -151,6 +151,9 @@ importers:
       '@warpline/driver-webgpu':
         specifier: workspace:^
         version: link:../driver-webgpu
+      '@warpline/kit':
+        specifier: workspace:^
+        version: link:../kit
       cli-progress:
         specifier: ^3.12.0
         version: 3.12.0
@@ -267,6 +270,16 @@ importers:
       koffi:
         specifier: 'catalog:'
         version: 3.3.6
+    devDependencies:
+      '@warpline/core':
+        specifier: workspace:^
+        version: link:../core
+
+  packages/kit:
+    dependencies:
+      '@exodus/bytes':
+        specifier: ^1.16.0
+        version: 1.16.0
     devDependencies:
       '@warpline/core':
         specifier: workspace:^

@@ -1,10 +1,11 @@
 import type { BufferView, Device, Stream } from '@warpline/core';
+import { Executor, invalid, show, streamOf } from '@warpline/kit';
 import type { Extensions, Level1, Level2, Level3 } from './signatures.js';
 import { ARGUMENT_NAMES, type Routines } from './arguments.js';
 import { callByName, type Routine } from './call.js';
-import { checkNames, invalid, show, streamOf } from './checks.js';
-import { ScratchSizer, StreamExecutor } from './executor.js';
+import { checkNames } from './checks.js';
 import * as routines from './routines/index.js';
+import { checkTunedNames } from './templates/shipped.js';
 
 /** `Parameters` sees only a reduction's last overload, which has no `out`. */
 type WithAnyOut<Arguments> = 'out' extends keyof Arguments
@@ -42,14 +43,16 @@ export function routineNamed(subject: string, name: string): Routine {
  * createBlas(device).gemm({ a, b: a.T, c: matrix(y, { rows: 2, cols: 2 }) });
  */
 export function createBlas(target: Device | Stream): Blas {
-  const executor = new StreamExecutor(streamOf('createBlas', target));
+  const stream = streamOf('createBlas', target);
+  const executor = new Executor(stream);
+  checkTunedNames();
   const blas: Record<string, unknown> = {
     scratchBytes(name: string, args: unknown): number {
-      const sizer = new ScratchSizer(executor.device);
       const routine = routineNamed('scratchBytes', name);
       checkNames(name, args, ARGUMENT_NAMES[name as RoutineName]);
-      callByName(name, routine, sizer, args);
-      return sizer.peakBytes;
+      const graph = Executor.rehearse(stream, [(rehearsal) => callByName(name, routine, rehearsal, args)]);
+      graph.dispose();
+      return graph.scratchBytes;
     },
   };
   for (const [name, routine] of ROUTINES) {

@@ -1,42 +1,29 @@
 import { BufferView, WarplineError, type DeviceInfo, type Dtype } from '@warpline/core';
-import { checkBuffer, invalid, show } from './checks.js';
-import type { Executor, Storage } from './executor.js';
-import { PRECISIONS, type BlasDtype, type Precision } from './precision.js';
-import type { Trial } from './tuning/tunable.js';
+import { invalid, requireDtype, show, type Executor, type Job } from '@warpline/kit';
+import { checkBuffer } from './checks.js';
+import { blasPrecisionOf, DTYPES, type BlasDtype, type BlasPrecision } from './dtypes.js';
 
 /** Kernels index with 32 bits. */
 const MAX_SPAN = 2 ** 31 - 1;
 
-export function hasDtype({ features }: DeviceInfo, dtype: BlasDtype): boolean {
-  return PRECISIONS[dtype].realDtype !== 'f64' || features.includes('f64');
-}
-
-export function requireDtype(subject: string, info: DeviceInfo, dtype: BlasDtype): void {
-  if (hasDtype(info, dtype)) return;
-  const problem = `${subject} needs f64, which ${info.name} lacks through ${info.driver}`;
-  throw new WarplineError('unsupported', `${problem}. The cpu and cuda drivers have it.`);
-}
-
 /** One call of a routine: its name, its precision, and where its commands go. */
-export class Call {
+export class Call implements Job {
   readonly routine: string;
-  readonly precision: Precision;
+  readonly precision: BlasPrecision;
   readonly executor: Executor;
   readonly info: DeviceInfo;
-  readonly trial: Trial | undefined;
 
-  constructor(routine: string, dtype: BlasDtype, executor: Executor, trial?: Trial) {
-    this.trial = trial;
+  constructor(routine: string, dtype: BlasDtype, executor: Executor) {
     this.routine = routine;
-    this.precision = PRECISIONS[dtype];
+    this.precision = blasPrecisionOf(dtype);
     this.executor = executor;
-    this.info = executor.device.info;
+    this.info = executor.info;
     requireDtype(routine, this.info, dtype);
   }
 
   /** The same call, for checking an operand of another dtype. */
   in(dtype: BlasDtype): Call {
-    return new Call(this.routine, dtype, this.executor, this.trial);
+    return new Call(this.routine, dtype, this.executor);
   }
 
   invalid(problem: string): WarplineError {
@@ -56,7 +43,7 @@ export class Call {
     offset: number,
     span: number,
     dtype: Dtype = this.precision.dtype,
-  ): Storage {
+  ): BufferView {
     if (!(buffer instanceof BufferView))
       throw this.invalid(
         `${name} is a view of host memory. Upload it, or use gemmAcross from @warpline/blas/multi.`,
@@ -75,7 +62,7 @@ export class Call {
   }
 
   /** A buffer argument that must hold at least `length` elements. */
-  buffer(name: string, buffer: BufferView, length: number, dtype?: Dtype): Storage {
+  buffer(name: string, buffer: BufferView, length: number, dtype?: Dtype): BufferView {
     checkBuffer(`${this.routine}: ${name}`, buffer);
     return this.storage(name, buffer, 0, length, dtype);
   }
@@ -98,13 +85,7 @@ export function routine<Arguments, Result>(
 }
 
 /** Runs a routine on named arguments, in the dtype of its first operand. */
-export function callByName(
-  name: string,
-  target: Routine,
-  executor: Executor,
-  args: unknown,
-  trial?: Trial,
-): unknown {
+export function callByName(name: string, target: Routine, executor: Executor, args: unknown): unknown {
   const operand = (args as Record<string, { buffer?: unknown } | undefined> | undefined)?.[target.first];
   const buffer = operand instanceof BufferView ? operand : operand?.buffer;
   if (!(buffer instanceof BufferView)) {
@@ -115,7 +96,7 @@ export function callByName(
   const dtype = buffer.dtype as BlasDtype;
   if (!target.dtypes.includes(dtype)) {
     const problem = `${name} is defined for ${target.dtypes.join(', ')}, but ${target.first} is ${dtype}.`;
-    throw new WarplineError(dtype in PRECISIONS ? 'unsupported' : 'invalid-argument', problem);
+    throw new WarplineError(DTYPES.includes(dtype) ? 'unsupported' : 'invalid-argument', problem);
   }
-  return target.run(new Call(name, dtype, executor, trial), args as never);
+  return target.run(new Call(name, dtype, executor), args as never);
 }

@@ -1,7 +1,7 @@
 /** The routines as `createBlas` shows them. The first operand fixes the dtype. */
 import type { BufferView, Dtype } from '@warpline/core';
 import type { Alpha, AlphaBeta, Complex } from './operands/scalar.js';
-import type { BlasDtype, ComplexDtype, RealDtype, RealOf } from './precision.js';
+import type { BlasDtype, ComplexDtype, RealDtype, RealOf } from './dtypes.js';
 import type { AxpyBatchedArguments, GemmBatchedArguments } from './routines/batched.js';
 import type { ConvgemmArguments, PatchArguments } from './routines/convolution.js';
 import type { GemmArguments, ThreeMatrices } from './routines/gemm.js';

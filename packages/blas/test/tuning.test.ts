@@ -28,10 +28,9 @@ import {
   tune,
 } from '@warpline/blas';
 import { openDevice } from '@warpline/core';
+import { Bench } from '@warpline/kit';
 import { afterAll, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { Bench } from '../dist/tuning/bench.js';
-import { SHIPPED } from '../dist/tuning/lookup.js';
-import { everyTunable } from '../dist/tuning/workloads.js';
+import BLAS from '../dist/tuning/library.js';
 import { cpuAsGpu, cpuPosingAs } from './drivers.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'warpline-tuning-'));
@@ -198,11 +197,25 @@ describe('stored results', () => {
     expect(stderr.trim().split('\n')).toHaveLength(MISSPELT.length);
   });
 
+  it("leave another library's entries alone", () => {
+    const entries = [{ kernel: 'fft/radix', parameters: { radix: 8 } }];
+    const path = join(folder, 'foreign.json');
+    writeFileSync(path, tableOf(entries));
+    expect(inNewProcess(path).stderr).toBe('');
+    importTuning(tableOf(entries));
+    expect(JSON.parse(exportTuning()).entries).toContainEqual(entries[0]);
+  });
+
   it('may name every kernel and parameter', () => {
     const namesOf = (kernel, parameters) => [kernel, ...Object.keys(parameters).sort()].join();
-    expect(new Set(SHIPPED.map(({ kernel, parameters }) => namesOf(kernel, parameters)))).toEqual(
-      new Set(everyTunable().map(({ name, choices }) => namesOf(name, choices))),
-    );
+    const tunables = BLAS.workloads.map(({ tunable }) => tunable);
+    expect(
+      new Set(
+        tunables
+          .flatMap(({ shipped }) => shipped)
+          .map(({ kernel, parameters }) => namesOf(kernel, parameters)),
+      ),
+    ).toEqual(new Set(tunables.map(({ name, choices }) => namesOf(name, choices))));
   });
 
   it('match a device whatever the case and spacing of its name', async () => {

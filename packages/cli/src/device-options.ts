@@ -1,7 +1,6 @@
 /** What the commands that use a device share. */
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
-import type { BlasDtype } from '@warpline/blas';
-import { openDevice, type Device } from '@warpline/core';
+import { DTYPE_NAMES, openDevice, type Device, type Dtype } from '@warpline/core';
 import { cpu } from '@warpline/driver-cpu';
 import { cuda } from '@warpline/driver-cuda';
 import { opencl } from '@warpline/driver-opencl';
@@ -22,8 +21,8 @@ export const DEVICE = new Option(
   'as `devices` lists it (default: WARPLINE_DEVICE, or the best)',
 ).argParser(deviceSelection);
 export const DTYPES = new Option('--dtype <names...>', 'precisions')
-  .choices<BlasDtype[]>(['f16', 'f32', 'f64', 'c64', 'c128'])
-  .default<BlasDtype[]>(['f32']);
+  .choices(DTYPE_NAMES)
+  .default<Dtype[]>(['f32']);
 
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a positive whole number.');

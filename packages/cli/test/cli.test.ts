@@ -12,6 +12,7 @@ const folder = mkdtempSync(join(tmpdir(), 'warpline cli '));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const FILES = {
+  'package.json': JSON.stringify({ dependencies: { 'tiny-library': '*', 'not-installed': '*' } }),
   'my headers/scale.h': '#define TWICE(x) (SCALE * (x))',
   'two.cl': `\ufeff#include "scale.h"\r
     kernel void twice(global float *x) { x[get_global_id(0)] = TWICE(x[0]); }\r
@@ -47,6 +48,8 @@ for (const [name, text] of Object.entries(FILES)) {
   mkdirSync(dirname(join(folder, name)), { recursive: true });
   writeFileSync(join(folder, name), text);
 }
+mkdirSync(join(folder, 'node_modules'));
+symlinkSync(join(import.meta.dirname, 'tiny-library'), join(folder, 'node_modules/tiny-library'));
 const TWO = ['two.cl', '-DSCALE=37', '-I', 'my headers'];
 
 function warpline(...args) {
@@ -227,7 +230,17 @@ it('tunes, and clearing the cache keeps the results', async () => {
   ]);
 });
 
+it("tunes a library that the project depends on, by that library's own check", async () => {
+  const { results } = await json('tune', '-d', 'cpu', '--kernel', 'tiny/reverse', '--no-save');
+  expect(results).toMatchObject([{ kernel: 'tiny/reverse', bucket: 'any', tried: 2, rejected: 1 }]);
+});
+
 await describeDevice(opencl(), () => {
+  it("fills the cache with such a library's kernels", async () => {
+    expect(await json('cache', 'fill', '-d', 'opencl', '--routine', 'reverse')).toMatchObject({ entries: 1 });
+    await warpline('cache', 'clear');
+  });
+
   it('fills and clears the cache', async () => {
     const { entries } = await json('cache', 'fill', '-d', 'opencl', '--routine', 'scal');
     expect(entries).toBeGreaterThan(0);

@@ -116,6 +116,40 @@ export function sizeOf(dtype: Dtype): number {
   return DTYPES[dtype].size;
 }
 
+/** Every dtype. */
+export const DTYPE_NAMES = /* @__PURE__ */ Object.keys(DTYPES) as readonly Dtype[];
+
+/** The numbers that a dtype's elements are made of: one each, or two for a complex dtype. */
+export interface Format {
+  readonly component: Dtype;
+  readonly category: 'signed' | 'unsigned' | 'float';
+  /** Both are 0 for an integer. The fraction is the mantissa without its leading 1. */
+  readonly exponentBits: number;
+  readonly fractionBits: number;
+  /** What arithmetic on them is done in. */
+  readonly compute: Dtype;
+  /** Their type in OpenCL C. */
+  readonly typeName: string;
+  /** Makes the array that a buffer is read as. */
+  readonly array: new (length: number) => HostArray;
+}
+
+/** Describes a dtype, for code that writes kernels for any. */
+export function formatOf(dtype: Dtype): Format {
+  sizeOf(dtype);
+  const { component } = DTYPES[dtype];
+  const { category, exponentBits, fractionBits, compute, c, js } = FORMATS[component];
+  return {
+    component,
+    category,
+    exponentBits,
+    fractionBits,
+    compute,
+    typeName: c,
+    array: globalThis[`${js}Array`],
+  };
+}
+
 export function byteLengthOf(operation: string, dtype: Dtype, length: number): number {
   const size = sizeOf(dtype);
   if (!Number.isInteger(length) || length < 0) {

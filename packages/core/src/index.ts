@@ -5,7 +5,17 @@ export type { StridedCopy } from './copy.js';
 export type { DeviceInfo, DeviceLimits, DeviceMemory, FloatCapabilities } from './device-info.js';
 export { Device } from './device.js';
 export type { Driver } from './driver/contract.js';
-export { sizeOf, type Dtype, type DtypeOf, type HostArray, type HostData, type Scalar } from './dtype.js';
+export {
+  DTYPE_NAMES,
+  formatOf,
+  sizeOf,
+  type Dtype,
+  type DtypeOf,
+  type Format,
+  type HostArray,
+  type HostData,
+  type Scalar,
+} from './dtype.js';
 export { WarplineError, type ErrorCode } from './errors.js';
 export type { DeviceEvent } from './event.js';
 export type { Graph } from './graph/graph.js';

@@ -22,6 +22,8 @@ export function apiReport(subject: Package): string {
     configObject: {
       projectFolder: folder,
       mainEntryPointFilePath: join(scratch, 'entries.d.ts'),
+      // What a library shows of kit's types is part of its own promise.
+      bundledPackages: ['@warpline/kit'],
       newlineKind: 'lf',
       compiler: {
         overrideTsconfig: {

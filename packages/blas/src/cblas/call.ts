@@ -1,7 +1,7 @@
 /** Turns CBLAS's positional arguments into views, with errors that use CBLAS's names. */
 import type { BufferView } from '@warpline/core';
+import { checkChoice, checkCount } from '@warpline/kit';
 import type { Call, Routine } from '../call.js';
-import { checkChoice, checkCount } from '../checks.js';
 import { UPLOS } from '../operands/matrix-operands.js';
 import type { Uplo } from '../operands/stored-matrix.js';
 import { namedBandMatrix, type BandMatrix } from '../views/band-matrix.js';
@@ -14,7 +14,7 @@ import {
   type ViewNames,
 } from '../views/matrix.js';
 import { namedPackedMatrix, type PackedMatrix } from '../views/packed-matrix.js';
-import type { BlasDtype } from '../precision.js';
+import type { BlasDtype } from '../dtypes.js';
 import { namedVector, type Vector } from '../views/vector.js';
 
 /** How a routine with a CBLAS name takes a matrix. */
@@ -24,29 +24,34 @@ const TRANSPOSES: readonly Transpose[] = ['no-transpose', 'transpose', 'conjugat
 
 /** The subclasses' public methods are the routines, without their prefixes. Each call has an instance of its own. */
 export class CblasCall {
+  /** @internal */
   protected readonly call: Call;
   #layout: Layout = 'row-major';
 
+  /** @internal */
   constructor(call: Call) {
     this.call = call;
   }
 
-  /** Checks what every view needs, so it comes first. */
+  /** @internal Checks what every view needs, so it comes first. */
   protected begin(sizes: Readonly<Record<string, number>>, layout: Layout): void {
     this.choice('layout', layout, LAYOUTS);
     for (const name in sizes) checkCount(`${this.call.routine}: ${name}`, sizes[name]!);
     this.#layout = layout;
   }
 
+  /** @internal */
   protected choice<Choice extends string>(name: string, value: Choice, choices: readonly Choice[]): Choice {
     checkChoice(`${this.call.routine}: ${name}`, value, choices);
     return value;
   }
 
+  /** @internal */
   protected run<Arguments, Result>(routine: Routine<Arguments, Result>, args: NoInfer<Arguments>): Result {
     return routine.run(this.call, args);
   }
 
+  /** @internal */
   protected vector(
     name: string,
     buffer: BufferView<BlasDtype>,
@@ -56,6 +61,7 @@ export class CblasCall {
     return namedVector(this.#names(name, `inc${name.toUpperCase()}`), buffer, length, increment);
   }
 
+  /** @internal */
   protected matrix(
     name: string,
     buffer: BufferView<BlasDtype>,
@@ -73,7 +79,7 @@ export class CblasCall {
     });
   }
 
-  /** The matrix that is `rows` by `cols` once the argument `trans` is applied. */
+  /** @internal The matrix that is `rows` by `cols` once the argument `trans` is applied. */
   protected operand(
     trans: Readonly<Record<string, Transpose>>,
     name: string,
@@ -88,6 +94,7 @@ export class CblasCall {
     return apply(this.matrix(name, buffer, ...stored, ld, batch));
   }
 
+  /** @internal */
   protected band(
     buffer: BufferView<BlasDtype>,
     rows: number,
@@ -99,6 +106,7 @@ export class CblasCall {
     return namedBandMatrix(this.#names('a', 'lda'), buffer, { rows, cols, kl, ku, layout: this.#layout, ld });
   }
 
+  /** @internal */
   protected halfBand(
     uplo: Uplo,
     buffer: BufferView<BlasDtype>,
@@ -110,6 +118,7 @@ export class CblasCall {
     return this.band(buffer, n, n, upper ? 0 : k, upper ? k : 0, ld);
   }
 
+  /** @internal */
   protected packed(uplo: Uplo, buffer: BufferView<BlasDtype>, n: number): PackedMatrix<BlasDtype> {
     return namedPackedMatrix(`${this.call.routine}: ap`, buffer, {
       n,
@@ -118,7 +127,7 @@ export class CblasCall {
     });
   }
 
-  /** Checks a transpose argument, given under its name. */
+  /** @internal Checks a transpose argument, given under its name. */
   protected transposition(
     trans: Readonly<Record<string, Transpose>>,
   ): <View extends { T: View; H: View }>(view: View) => View {
@@ -127,7 +136,7 @@ export class CblasCall {
     return (view) => (value === 'no-transpose' ? view : value === 'transpose' ? view.T : view.H);
   }
 
-  /** A triangular operand. CBLAS's `uplo` describes it before it is transposed. */
+  /** @internal A triangular operand. CBLAS's `uplo` describes it before it is transposed. */
   protected triangular<View extends { T: View; H: View }>(
     a: View,
     uplo: Uplo,

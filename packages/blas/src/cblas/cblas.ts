@@ -1,8 +1,8 @@
 import type { Device, Stream } from '@warpline/core';
+import { Executor, streamOf } from '@warpline/kit';
 import { Call } from '../call.js';
-import { streamOf } from '../checks.js';
-import { StreamExecutor } from '../executor.js';
-import { DTYPES, type BlasDtype } from '../precision.js';
+import { DTYPES, type BlasDtype } from '../dtypes.js';
+import { checkTunedNames } from '../templates/shipped.js';
 import { Convolution } from './convolution.js';
 import { Level1 } from './level1.js';
 import { Level2 } from './level2.js';
@@ -62,7 +62,8 @@ const ENTRIES = DTYPES.flatMap(entriesOf);
  * createCblas(device).sgemm('row-major', 'no-transpose', 'no-transpose', m, n, k, 1, a, k, b, n, 0, c, n);
  */
 export function createCblas(target: Device | Stream): Cblas {
-  const executor = new StreamExecutor(streamOf('createCblas', target));
+  const executor = new Executor(streamOf('createCblas', target));
+  checkTunedNames();
   const cblas: Record<string, unknown> = {};
   for (const { name, dtype, level, method } of ENTRIES) {
     cblas[name] = (...args: unknown[]): unknown =>

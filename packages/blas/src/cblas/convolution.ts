@@ -1,5 +1,5 @@
 import type { BufferView } from '@warpline/core';
-import type { BlasDtype } from '../precision.js';
+import type { BlasDtype } from '../dtypes.js';
 import type { KernelMode, WindowArguments } from '../routines/convolution.js';
 import * as routines from '../routines/index.js';
 import { CblasCall } from './call.js';

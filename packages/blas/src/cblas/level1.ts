@@ -1,8 +1,8 @@
 import type { BufferView } from '@warpline/core';
+import { checkInteger } from '@warpline/kit';
 import type { Routine } from '../call.js';
-import { checkInteger } from '../checks.js';
 import { realScalarOperand, type Complex, type RealScalar, type Scalar } from '../operands/scalar.js';
-import type { BlasDtype, RealOf } from '../precision.js';
+import type { BlasDtype, RealOf } from '../dtypes.js';
 import type { BatchScalar } from '../routines/batched.js';
 import * as routines from '../routines/index.js';
 import type { InOrder, OneVector, TwoVectors } from '../routines/level1.js';

@@ -2,7 +2,7 @@ import type { BufferView } from '@warpline/core';
 import type { Diag } from '../operands/matrix-operands.js';
 import type { RealScalar, Scalar } from '../operands/scalar.js';
 import type { Uplo } from '../operands/stored-matrix.js';
-import type { BlasDtype } from '../precision.js';
+import type { BlasDtype } from '../dtypes.js';
 import * as routines from '../routines/index.js';
 import type { Layout } from '../views/matrix.js';
 import type { Vector } from '../views/vector.js';
@@ -328,7 +328,7 @@ export class Level2<T extends BlasDtype> extends CblasCall {
     this.run(this.call.precision.complex ? routines.hpr2 : routines.spr2, { ...views, uplo, alpha });
   }
 
-  /** Unlike level 1, this level refuses an increment of 0 in inputs too. */
+  /** @internal Unlike level 1, this level refuses an increment of 0 in inputs too. */
   protected override vector(
     name: string,
     buffer: BufferView<BlasDtype>,

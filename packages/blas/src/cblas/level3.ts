@@ -2,7 +2,7 @@ import type { BufferView } from '@warpline/core';
 import type { Diag, Side } from '../operands/matrix-operands.js';
 import type { RealScalar, Scalar } from '../operands/scalar.js';
 import type { Uplo } from '../operands/stored-matrix.js';
-import type { BlasDtype } from '../precision.js';
+import type { BlasDtype } from '../dtypes.js';
 import type { BatchScalar } from '../routines/batched.js';
 import * as routines from '../routines/index.js';
 import type { Layout, Matrix, MatrixOptions } from '../views/matrix.js';

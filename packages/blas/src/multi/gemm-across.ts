@@ -1,18 +1,21 @@
 import { sizeOf, WarplineError, type Device } from '@warpline/core';
-import { requireDtype } from '../call.js';
 import {
   checkCallback,
   checkChoice,
   checkCount,
   checkDevice,
-  checkNames,
   invalid,
+  latticeOf,
+  meet,
   namesOf,
+  requireDtype,
   show,
-} from '../checks.js';
-import { latticeOf, meet, type Lattice } from '../operands/lattice.js';
+  type Lattice,
+  type Precision,
+} from '@warpline/kit';
+import { checkNames } from '../checks.js';
 import type { Complex, HostScalar } from '../operands/scalar.js';
-import { DTYPES, PRECISIONS, type BlasDtype, type Precision } from '../precision.js';
+import { blasPrecisionOf, DTYPES, type BlasDtype } from '../dtypes.js';
 import { bytesOf, isPinned } from '../views/host-source.js';
 import { Matrix, overlapsItself, spanOf, type HostMatrix } from '../views/matrix.js';
 import { Run, type Controls, type Progress } from './run.js';
@@ -144,7 +147,7 @@ export async function gemmAcross<T extends BlasDtype>(
   checkCallback('gemmAcross: onProgress', options.onProgress);
   if (typeof tf32 !== 'boolean') throw refusal(`tf32 must be true or false, but is ${show(tf32)}.`);
 
-  const precision = PRECISIONS[a.dtype];
+  const precision = blasPrecisionOf(a.dtype);
   const scalars = { alpha: scalarOf('alpha', alpha, precision), beta: scalarOf('beta', beta, precision) };
   const isTurned = !hasContiguousRows(c);
   const operands = isTurned ? { a: b.T, b: a.T, c: c.T } : { a, b, c };

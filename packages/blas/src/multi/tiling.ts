@@ -1,6 +1,6 @@
 /** Cuts a product into tiles of C, and those into steps of depth, so that each device's share fits its budget. */
 import { sizeOf, WarplineError, type Device } from '@warpline/core';
-import type { Precision } from '../precision.js';
+import type { Precision } from '@warpline/kit';
 
 export interface Sizes {
   readonly m: number;

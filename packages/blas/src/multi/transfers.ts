@@ -8,7 +8,7 @@ import {
   type PinnedView,
   type Stream,
 } from '@warpline/core';
-import type { BlasDtype } from '../precision.js';
+import type { BlasDtype } from '../dtypes.js';
 import { bytesOf, isPinned } from '../views/host-source.js';
 import type { HostMatrix } from '../views/matrix.js';
 import type { Tile } from './tiling.js';

@@ -1,9 +1,9 @@
 /** One device's part in a product. Uploads, arithmetic and downloads each have a stream, and so overlap. */
 import type { Device, DeviceBuffer, DeviceEvent, Stream } from '@warpline/core';
+import { template } from '@warpline/kit';
 import { createBlas, type Blas } from '../blas.js';
+import type { BlasDtype, BlasPrecision } from '../dtypes.js';
 import type { Complex } from '../operands/scalar.js';
-import type { Precision } from '../precision.js';
-import { template } from '../templates/template.js';
 import type { HostMatrix, Matrix } from '../views/matrix.js';
 import { Blocks, viewOf } from './blocks.js';
 import { RESULTS, type Tile, type Tiling } from './tiling.js';
@@ -11,7 +11,7 @@ import { Transfers, type Patience } from './transfers.js';
 
 /** C has contiguous rows. */
 export interface Job extends Readonly<Record<'a' | 'b' | 'c', HostMatrix>> {
-  readonly precision: Precision;
+  readonly precision: BlasPrecision;
   readonly alpha: number | Complex;
   readonly beta: number | Complex;
   readonly tf32: boolean;
@@ -145,7 +145,7 @@ export class Worker {
     for (const owned of this.#owned) owned.dispose();
   }
 
-  #allocate(dtype: Precision['dtype']): DeviceBuffer {
+  #allocate(dtype: BlasDtype): DeviceBuffer {
     const { rows, cols } = this.#job.tiling;
     const buffer = this.#stream.device.alloc(dtype, rows * cols, { zeroed: false });
     this.#owned.push(buffer);

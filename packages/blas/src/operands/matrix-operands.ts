@@ -1,7 +1,7 @@
 /** Checks the matrix arguments of a call, and turns their views into what the templates take. */
+import { checkChoice, show } from '@warpline/kit';
 import type { Call } from '../call.js';
-import { checkChoice, show } from '../checks.js';
-import type { BlasDtype } from '../precision.js';
+import type { BlasDtype } from '../dtypes.js';
 import { BandMatrix, bandSpanOf } from '../views/band-matrix.js';
 import { Matrix, spanOf } from '../views/matrix.js';
 import { PackedMatrix } from '../views/packed-matrix.js';

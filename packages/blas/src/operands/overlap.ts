@@ -1,14 +1,20 @@
 /** Refuses an output that shares an element with another argument, since work-items would race for it. */
 import { sizeOf, type BufferView } from '@warpline/core';
+import {
+  findMeeting,
+  latticeOf,
+  meet,
+  slice,
+  type Axis,
+  type Lattice,
+  type StoredScalar,
+  type StoredVector,
+} from '@warpline/kit';
 import type { Call } from '../call.js';
-import type { Storage } from '../executor.js';
-import { findMeeting, latticeOf, meet, type Axis, type Lattice } from './lattice.js';
-import type { StoredScalar } from './scalar.js';
 import { columnOf, denseMatrix, isDense, transposed, type StoredMatrix } from './stored-matrix.js';
-import { slice, type StoredVector } from './stored-vector.js';
 
 /** Of a buffer or a scalar in one, every element counts. */
-type Operand = StoredMatrix | StoredVector | { readonly storage: Storage };
+type Operand = StoredMatrix | StoredVector | { readonly storage: BufferView };
 
 /** The members of a batch: so many a batch stride apart, or at listed offsets under each operand's name. */
 type Members = number | Readonly<Record<string, readonly number[]>>;
@@ -16,7 +22,7 @@ type Members = number | Readonly<Record<string, readonly number[]>>;
 const CURE = 'Give it memory of its own, or copy the other first.';
 
 function spansMeet(a: Operand, b: Operand | StoredScalar | undefined): b is Operand {
-  return b !== undefined && 'storage' in b && (a.storage as BufferView).overlaps(b.storage as BufferView);
+  return b !== undefined && 'storage' in b && a.storage.overlaps(b.storage);
 }
 
 function matrixOf(operand: Operand): StoredMatrix {
@@ -105,7 +111,7 @@ export function checkApart(
 }
 
 /** For buffers that are all written. */
-export function checkAllApart(call: Call, outputs: Readonly<Record<string, Storage>>): void {
+export function checkAllApart(call: Call, outputs: Readonly<Record<string, BufferView>>): void {
   const earlier: Record<string, Operand> = {};
   for (const [name, storage] of Object.entries(outputs)) {
     checkApart(call, name, { storage }, earlier);

@@ -1,8 +1,7 @@
 import { BufferView } from '@warpline/core';
+import { show, type StoredScalar } from '@warpline/kit';
 import type { Call } from '../call.js';
-import { show } from '../checks.js';
-import type { Storage } from '../executor.js';
-import type { BlasDtype, ComplexDtype, Precision, RealOf } from '../precision.js';
+import type { BlasDtype, ComplexDtype, RealOf } from '../dtypes.js';
 
 /** A complex scalar. */
 export interface Complex {
@@ -28,21 +27,6 @@ export interface AlphaBeta<T extends BlasDtype = BlasDtype> extends Alpha<T> {
   /** 0 by default. When it is 0, the output is not read. */
   readonly beta?: Scalar<NoInfer<T>>;
 }
-
-/**
- * Where a kernel finds a scalar. `host-real` and `device-real` are real in a complex call, and `list` holds a
- * `value` for each member of a batch.
- */
-export type ScalarSource = 'host' | 'host-real' | 'device' | 'device-real' | 'list';
-
-/** A checked scalar. */
-export type StoredScalar =
-  | ({ readonly source: 'host' | 'host-real' } & Complex)
-  | { readonly source: 'device' | 'device-real' | 'list'; readonly storage: Storage };
-
-export const ZERO: StoredScalar = { source: 'host', re: 0, im: 0 };
-export const ONE: StoredScalar = { source: 'host', re: 1, im: 0 };
-export const MINUS_ONE: StoredScalar = { source: 'host', re: -1, im: 0 };
 
 function hostScalar(call: Call, name: string, scalar: unknown, complex: boolean): Complex {
   if (typeof scalar === 'number') return { re: scalar, im: 0 };
@@ -98,30 +82,4 @@ export function withBatchScalar(
     if (complex) values[index * parts + 1] = im;
   }
   call.executor.withScratch(valueDtype, values, (storage) => use({ source: 'list', storage }));
-}
-
-/** Whether the host can tell that a scalar equals a real number. */
-export function isKnownToBe(scalar: StoredScalar, number: number): boolean {
-  return 're' in scalar && scalar.re === number && scalar.im === 0;
-}
-
-export function scalarArgument({ complex }: Precision, scalar: StoredScalar): unknown {
-  if ('storage' in scalar) return scalar.storage;
-  return complex && scalar.source === 'host' ? [scalar.re, scalar.im] : scalar.re;
-}
-
-/**
- * OpenCL C for a scalar: the kernel parameter that carries it, and the statement that defines the value `name`
- * from that. A list is indexed by the grid's third axis.
- */
-export function scalarCode(name: string, source: ScalarSource): { parameter: string; definition: string } {
-  const given = `given_${name}`;
-  const [type, value] = {
-    host: ['value ', given],
-    'host-real': ['real ', `from_real(${given})`],
-    device: ['global const element *', `load(${given})`],
-    'device-real': ['global const real_element *', `from_real(load_real(${given}))`],
-    list: ['global const value *', `${given}[get_global_id(2)]`],
-  }[source];
-  return { parameter: `${type}${given}`, definition: `value ${name} = ${value};` };
 }

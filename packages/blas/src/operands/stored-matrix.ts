@@ -3,8 +3,8 @@
  * packed storage adds a triangular number; a triangle is a band that ends at the diagonal. So one formula and
  * two limits cover them all, and one kernel serves every structure.
  */
-import type { Storage } from '../executor.js';
-import { startsQuad, type StoredVector } from './stored-vector.js';
+import type { BufferView } from '@warpline/core';
+import { startsQuad, type StoredVector } from '@warpline/kit';
 
 /** The triangle of a matrix that is used. */
 export type Uplo = 'upper' | 'lower';
@@ -15,7 +15,7 @@ export type Symmetry = 'symmetric' | 'hermitian';
  * `origin + i * rowStride + j * colStride + rowCurve * i(i + 1)/2 + colCurve * j(j + 1)/2`. Others are 0.
  */
 export interface StoredMatrix {
-  readonly storage: Storage;
+  readonly storage: BufferView;
   readonly rows: number;
   readonly cols: number;
   readonly origin: number;
@@ -32,7 +32,7 @@ export interface StoredMatrix {
 }
 
 /** A row-major matrix with no structure. */
-export function denseMatrix(storage: Storage, rows: number, cols: number, rowStride = cols): StoredMatrix {
+export function denseMatrix(storage: BufferView, rows: number, cols: number, rowStride = cols): StoredMatrix {
   return {
     storage,
     rows,

@@ -1,14 +1,14 @@
 /** Batches whose members lie at listed offsets, and may each have their own scalars. */
+import { checkCount, map, show } from '@warpline/kit';
 import { routine, type Call } from '../call.js';
-import { checkCount, checkNames, show } from '../checks.js';
+import { checkNames } from '../checks.js';
 import { denseOperand } from '../operands/matrix-operands.js';
 import { checkApart, checkMembersApart, coincide } from '../operands/overlap.js';
 import { withBatchScalar, type HostScalar, type Scalar } from '../operands/scalar.js';
 import { columnOf } from '../operands/stored-matrix.js';
-import { vectorOperand } from '../operands/stored-vector.js';
-import { DTYPES, type BlasDtype } from '../precision.js';
+import { vectorOperand } from '../operands/vector-operand.js';
+import { DTYPES, type BlasDtype } from '../dtypes.js';
 import { multiply } from '../templates/gemm/gemm.js';
-import { map } from '../templates/map.js';
 import { checkProduct, type ThreeMatrices } from './gemm.js';
 import { AXPY, type TwoVectors } from './level1.js';
 

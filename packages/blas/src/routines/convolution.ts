@@ -1,11 +1,10 @@
 /** Convolution as a matrix product. Images are dense, in the order batch, channel, row, column. */
 import { sizeOf, type BufferView } from '@warpline/core';
+import { checkChoice, checkCount, ONE, show, ZERO } from '@warpline/kit';
 import { routine, type Call, type Routine } from '../call.js';
-import { checkChoice, checkCount, show } from '../checks.js';
 import { checkApart } from '../operands/overlap.js';
-import { ONE, ZERO } from '../operands/scalar.js';
 import { denseMatrix } from '../operands/stored-matrix.js';
-import { DTYPES, type BlasDtype } from '../precision.js';
+import { DTYPES, type BlasDtype } from '../dtypes.js';
 import { multiply } from '../templates/gemm/gemm.js';
 import { movePatches, type Pair, type Window } from '../templates/patches.js';
 

@@ -1,12 +1,12 @@
 /** The general matrix product: alone, in batches, and on one triangle of the result. */
+import { checkChoice, show } from '@warpline/kit';
 import { routine, type Call } from '../call.js';
-import { checkChoice, show } from '../checks.js';
 import { batchOperand, checkShape, denseOperand, triangleOf } from '../operands/matrix-operands.js';
 import { checkApart } from '../operands/overlap.js';
 import { scalarOperands, type AlphaBeta } from '../operands/scalar.js';
 import { triangle, type StoredMatrix } from '../operands/stored-matrix.js';
-import { vectorOperand } from '../operands/stored-vector.js';
-import { DTYPES, type BlasDtype, type ComplexDtype, type RealDtype } from '../precision.js';
+import { vectorOperand } from '../operands/vector-operand.js';
+import { DTYPES, type BlasDtype, type ComplexDtype, type RealDtype } from '../dtypes.js';
 import { ACTIVATIONS, type Activation, type Epilogue } from '../templates/gemm/epilogue.js';
 import { multiply } from '../templates/gemm/gemm.js';
 import { overlapsItself, type Matrix } from '../views/matrix.js';

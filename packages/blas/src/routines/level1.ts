@@ -1,11 +1,19 @@
 /** The level 1 routines that work element by element. */
 import { BufferView } from '@warpline/core';
+import {
+  isKnownToBe,
+  map,
+  mapInOrder,
+  ONE,
+  slice,
+  type MapOperation,
+  type StoredScalar,
+  type StoredVector,
+} from '@warpline/kit';
 import { routine, type Call } from '../call.js';
 import { checkApart, checkElementwise } from '../operands/overlap.js';
 import {
   alphaOperand,
-  isKnownToBe,
-  ONE,
   realScalarOperand,
   scalarOperand,
   scalarOperands,
@@ -13,12 +21,10 @@ import {
   type AlphaBeta,
   type RealScalar,
   type Scalar,
-  type StoredScalar,
 } from '../operands/scalar.js';
 import { columnOf, transposed } from '../operands/stored-matrix.js';
-import { slice, vectorOperand, type StoredVector } from '../operands/stored-vector.js';
-import { DTYPES, type BlasDtype } from '../precision.js';
-import { map, mapInOrder, type MapOperation } from '../templates/map.js';
+import { vectorOperand } from '../operands/vector-operand.js';
+import { DTYPES, type BlasDtype } from '../dtypes.js';
 import { multiplyVector } from '../templates/matrix-vector.js';
 import type { VectorLike } from '../views/vector.js';
 

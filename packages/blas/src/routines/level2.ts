@@ -1,4 +1,5 @@
 /** Level 2. Each family is written once, and takes the check for its kind of storage. */
+import { conjugated, isKnownToBe, MINUS_ONE, ONE, slice, ZERO } from '@warpline/kit';
 import { routine, type Routine } from '../call.js';
 import {
   bandOperand,
@@ -12,12 +13,8 @@ import {
 import { checkApart } from '../operands/overlap.js';
 import {
   alphaOperand,
-  isKnownToBe,
-  MINUS_ONE,
-  ONE,
   realScalarOperand,
   scalarOperands,
-  ZERO,
   type Alpha,
   type AlphaBeta,
   type RealScalar,
@@ -31,8 +28,8 @@ import {
   type Symmetry,
   type Uplo,
 } from '../operands/stored-matrix.js';
-import { conjugated, slice, vectorOperand } from '../operands/stored-vector.js';
-import { COMPLEX_DTYPES, DTYPES, REAL_DTYPES, type BlasDtype } from '../precision.js';
+import { vectorOperand } from '../operands/vector-operand.js';
+import { COMPLEX_DTYPES, DTYPES, REAL_DTYPES, type BlasDtype } from '../dtypes.js';
 import { updateInValues } from '../templates/copy-matrix.js';
 import { multiplyVector } from '../templates/matrix-vector.js';
 import { updateRank } from '../templates/rank-update.js';

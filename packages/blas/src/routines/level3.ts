@@ -1,6 +1,6 @@
 /** The level 3 routines with a symmetric or triangular operand. Each comes down to GEMM. */
+import { checkChoice, isKnownToBe, MINUS_ONE, ONE, ZERO, type StoredScalar } from '@warpline/kit';
 import { routine, type Call, type Routine } from '../call.js';
-import { checkChoice } from '../checks.js';
 import {
   checkShape,
   denseOperand,
@@ -11,18 +11,13 @@ import {
 import { checkApart, coincide } from '../operands/overlap.js';
 import {
   alphaOperand,
-  isKnownToBe,
-  MINUS_ONE,
-  ONE,
   realScalarOperand,
   scalarOperand,
   scalarOperands,
-  ZERO,
   type Alpha,
   type AlphaBeta,
   type RealScalar,
   type Scalar,
-  type StoredScalar,
 } from '../operands/scalar.js';
 import {
   adjoint,
@@ -38,7 +33,7 @@ import {
   type Symmetry,
   type Uplo,
 } from '../operands/stored-matrix.js';
-import { COMPLEX_DTYPES, DTYPES, type BlasDtype } from '../precision.js';
+import { COMPLEX_DTYPES, DTYPES, type BlasDtype } from '../dtypes.js';
 import { copyMatrix, updateInValues, withDenseCopy, withValues } from '../templates/copy-matrix.js';
 import { multiply } from '../templates/gemm/gemm.js';
 import { mendTriangularProduct } from '../templates/mend-triangular.js';

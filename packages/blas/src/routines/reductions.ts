@@ -1,11 +1,18 @@
 /** The level 1 routines that make one number of a vector or two. */
 import type { BufferView, HostArray } from '@warpline/core';
-import { requireDtype, routine, type Call, type Routine } from '../call.js';
-import { show } from '../checks.js';
+import {
+  conjugated,
+  reduce,
+  requireDtype,
+  show,
+  type Reduction,
+  type ResultDtype,
+  type StoredVector,
+} from '@warpline/kit';
+import { routine, type Call, type Routine } from '../call.js';
 import type { Complex } from '../operands/scalar.js';
-import { conjugated, vectorOperand, type StoredVector } from '../operands/stored-vector.js';
-import { COMPLEX_DTYPES, DTYPES, REAL_DTYPES, type BlasDtype, type Precision } from '../precision.js';
-import { reduce, type Reduction, type ResultDtype } from '../templates/reduce.js';
+import { vectorOperand } from '../operands/vector-operand.js';
+import { COMPLEX_DTYPES, DTYPES, REAL_DTYPES, type BlasDtype, type BlasPrecision } from '../dtypes.js';
 import type { OneVector, TwoVectors } from './level1.js';
 
 interface Out {
@@ -34,7 +41,7 @@ const NORM_RANGES = {
 };
 
 /** Blue's algorithm: small, middling and big numbers have a sum of squares each, so one pass is enough. */
-function norm({ realDtype, complex }: Precision): Reduction {
+function norm({ realDtype, complex }: BlasPrecision): Reduction {
   const { small, up, big, down } = NORM_RANGES[realDtype];
   const power = (exponent: number): string => `0x1p${exponent}${realDtype === 'f32' ? 'f' : ''}`;
   return `
@@ -62,7 +69,7 @@ function norm({ realDtype, complex }: Precision): Reduction {
 function indexOf(
   extreme: 'greatest' | 'least',
   measure: (complex: boolean) => string,
-): (precision: Precision) => Reduction {
+): (precision: BlasPrecision) => Reduction {
   return ({ realDtype, complex }) => {
     const [bits, sign, infinity] =
       realDtype === 'f64'
@@ -109,7 +116,7 @@ function deliver(
 
 function ofOneVector(
   result: 'dtype' | 'realElementDtype' | 'index',
-  reduction: (precision: Precision) => Reduction,
+  reduction: (precision: BlasPrecision) => Reduction,
 ): Routine<OneVector & Out, Result> {
   return routine(DTYPES, 'x', (call, args: OneVector & Out) => {
     const dtype = result === 'index' ? 'u32' : call.precision[result];

@@ -1,18 +1,17 @@
 /** Givens rotations. They are made on the device, so that a sweep of them never waits for the host. */
 import type { BufferView } from '@warpline/core';
-import { routine } from '../call.js';
-import { checkAllApart } from '../operands/overlap.js';
 import {
-  realScalarOperand,
   scalarArgument,
   scalarCode,
-  type RealScalar,
+  template,
+  type MapOperation,
   type ScalarSource,
   type StoredScalar,
-} from '../operands/scalar.js';
-import { DTYPES, REAL_DTYPES, type BlasDtype, type RealDtype, type RealOf } from '../precision.js';
-import type { MapOperation } from '../templates/map.js';
-import { template } from '../templates/template.js';
+} from '@warpline/kit';
+import { routine } from '../call.js';
+import { checkAllApart } from '../operands/overlap.js';
+import { realScalarOperand, type RealScalar } from '../operands/scalar.js';
+import { DTYPES, REAL_DTYPES, type BlasDtype, type RealDtype, type RealOf } from '../dtypes.js';
 import { mapChecked, type InOrder, type TwoVectors } from './level1.js';
 
 /** Each is a buffer whose first element is used. */

@@ -1,14 +1,15 @@
 /** The map template in two dimensions: scales a matrix into another of either layout, and resolves its structure. */
-import type { Call } from '../call.js';
-import type { Storage } from '../executor.js';
+import type { BufferView } from '@warpline/core';
 import {
   isKnownToBe,
   ONE,
   scalarArgument,
   scalarCode,
+  template,
   type ScalarSource,
   type StoredScalar,
-} from '../operands/scalar.js';
+} from '@warpline/kit';
+import type { Call } from '../call.js';
 import {
   denseMatrix,
   hasContiguousRows,
@@ -18,7 +19,6 @@ import {
   transposed,
   type StoredMatrix,
 } from '../operands/stored-matrix.js';
-import { template } from './template.js';
 
 const TILE = 32;
 const GROUP_SIZE = 128;
@@ -118,7 +118,7 @@ export function withDenseCopy(
   });
 }
 
-function denseIn(storage: Storage, rows: number, cols: number, byRows: boolean): StoredMatrix {
+function denseIn(storage: BufferView, rows: number, cols: number, byRows: boolean): StoredMatrix {
   return byRows ? denseMatrix(storage, rows, cols) : transposed(denseMatrix(storage, cols, rows));
 }
 

@@ -3,6 +3,23 @@
  * else down a column. When that gives too few groups or too long a sum, the columns are split too, and a second kernel adds the
  * parts in a fixed order.
  */
+import {
+  dividesIntoQuads,
+  FOLD_CODE,
+  groupFlaw,
+  LONGEST_SUM,
+  parametersFor,
+  powersOfTwo,
+  repeat,
+  template,
+  unrolledLoop,
+  VECTOR_CODE,
+  vectorArguments,
+  vectorParameters,
+  type Precision,
+  type StoredVector,
+  type Tunable,
+} from '@warpline/kit';
 import type { Call } from '../call.js';
 import {
   hasAlignedRows,
@@ -14,18 +31,7 @@ import {
   transposed,
   type StoredMatrix,
 } from '../operands/stored-matrix.js';
-import {
-  dividesIntoQuads,
-  VECTOR_CODE,
-  vectorArguments,
-  vectorParameters,
-  type StoredVector,
-} from '../operands/stored-vector.js';
-import type { Precision } from '../precision.js';
-import { parametersFor } from '../tuning/lookup.js';
-import { groupFlaw, powersOfTwo, type Tunable } from '../tuning/tunable.js';
-import { FOLD_CODE, LONGEST_SUM, repeat, unrolledLoop } from './snippets.js';
-import { template } from './template.js';
+import { SHIPPED } from './shipped.js';
 import {
   scalarsOf,
   updateArguments,
@@ -48,6 +54,7 @@ type MatrixVectorParameters = {
 function tunable(name: string): Tunable<MatrixVectorParameters> {
   return {
     name,
+    shipped: SHIPPED,
     choices: {
       itemsDown: powersOfTwo(1, 256),
       itemsAcross: powersOfTwo(1, 512),

@@ -2,15 +2,14 @@
  * GEMM multiplies by the zeros beside a triangle's diagonal, which makes NaN of an infinity that they meet. This sums
  * such elements again, over the stored entries alone. It costs one load for each column that has none.
  */
+import { scalarArgument, scalarCode, template, type ScalarSource, type StoredScalar } from '@warpline/kit';
 import type { Call } from '../call.js';
-import { scalarArgument, scalarCode, type ScalarSource, type StoredScalar } from '../operands/scalar.js';
 import {
   MATRIX_CODE,
   matrixArguments,
   matrixParameters,
   type StoredMatrix,
 } from '../operands/stored-matrix.js';
-import { template } from './template.js';
 
 const GROUP_SIZE = 64;
 /** The rows of a column that one work-item takes. */

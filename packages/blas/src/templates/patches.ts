@@ -1,7 +1,7 @@
 /** The map template between an image and the matrix of its patches, which has a column for each place of a window. */
+import type { BufferView } from '@warpline/core';
+import { template } from '@warpline/kit';
 import type { Call } from '../call.js';
-import type { Storage } from '../executor.js';
-import { template } from './template.js';
 
 export type Pair = readonly [down: number, across: number];
 
@@ -82,8 +82,8 @@ export function movePatches(
   direction: 'gather' | 'add',
   window: Window,
   planes: number,
-  image: Storage,
-  patches: Storage,
+  image: BufferView,
+  patches: BufferView,
 ): void {
   const { size, padding, stride, dilation, places, flipped } = window;
   const [kernel, [down, across]] =

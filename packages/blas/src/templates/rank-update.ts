@@ -1,6 +1,22 @@
 /** The rank update template: adds one or two outer products to the stored entries of a matrix. */
+import {
+  groupFlaw,
+  parametersFor,
+  powersOfTwo,
+  quadOf,
+  repeat,
+  scalarArgument,
+  scalarCode,
+  template,
+  VECTOR_CODE,
+  vectorArguments,
+  vectorParameters,
+  type ScalarSource,
+  type StoredScalar,
+  type StoredVector,
+  type Tunable,
+} from '@warpline/kit';
 import type { Call } from '../call.js';
-import { scalarArgument, scalarCode, type ScalarSource, type StoredScalar } from '../operands/scalar.js';
 import {
   hasContiguousRows,
   hasQuadRows,
@@ -10,16 +26,7 @@ import {
   transposed,
   type StoredMatrix,
 } from '../operands/stored-matrix.js';
-import {
-  VECTOR_CODE,
-  vectorArguments,
-  vectorParameters,
-  type StoredVector,
-} from '../operands/stored-vector.js';
-import { parametersFor } from '../tuning/lookup.js';
-import { groupFlaw, powersOfTwo, type Tunable } from '../tuning/tunable.js';
-import { quadOf, repeat } from './snippets.js';
-import { template } from './template.js';
+import { SHIPPED } from './shipped.js';
 
 type RankUpdateParameters = {
   /** Work-items side by side along a row. */
@@ -31,6 +38,7 @@ type RankUpdateParameters = {
 /** Its size is the length of a contiguous row or column. */
 export const RANK_UPDATE: Tunable<RankUpdateParameters> = {
   name: 'rank-update',
+  shipped: SHIPPED,
   choices: { groupSize: powersOfTwo(16, 512), itemRows: powersOfTwo(1, 8) },
   buckets: { small: 0, medium: 256, large: 4096 },
   flaw: ({ groupSize }, info, precision) => groupFlaw(info, precision, groupSize, 0),

@@ -3,6 +3,20 @@
  * tile, and sums along its rows for the tile itself and down its columns for its mirror image. That leaves one part
  * of every sum for each column of tiles.
  */
+import {
+  FOLD_CODE,
+  groupFlaw,
+  parametersFor,
+  powersOfTwo,
+  quadOf,
+  repeat,
+  template,
+  VECTOR_CODE,
+  vectorArguments,
+  vectorParameters,
+  type StoredVector,
+  type Tunable,
+} from '@warpline/kit';
 import type { Call } from '../call.js';
 import {
   adjoint,
@@ -15,16 +29,7 @@ import {
   type StoredMatrix,
   type Uplo,
 } from '../operands/stored-matrix.js';
-import {
-  VECTOR_CODE,
-  vectorArguments,
-  vectorParameters,
-  type StoredVector,
-} from '../operands/stored-vector.js';
-import { parametersFor } from '../tuning/lookup.js';
-import { groupFlaw, powersOfTwo, type Tunable } from '../tuning/tunable.js';
-import { FOLD_CODE, quadOf, repeat } from './snippets.js';
-import { template } from './template.js';
+import { SHIPPED } from './shipped.js';
 import { updateFromParts, type VectorUpdate } from './vector-update.js';
 
 type SymmetricParameters = {
@@ -36,6 +41,7 @@ type SymmetricParameters = {
 /** Its size is the side of the matrix. */
 export const SYMV: Tunable<SymmetricParameters> = {
   name: 'symv',
+  shipped: SHIPPED,
   choices: { tileSize: powersOfTwo(32, 128), itemsDown: powersOfTwo(2, 32) },
   buckets: { small: 0, large: 4096 },
   serves: (info) => info.kind !== 'cpu',

@@ -2,6 +2,7 @@
  * The block triangular solve template. The matrix is halved until one group can solve a diagonal block by
  * substitution; nothing is inverted. All the rest of the work is the update between halves.
  */
+import { groupFlaw, parametersFor, powersOfTwo, quadOf, repeat, template, type Tunable } from '@warpline/kit';
 import type { Call } from '../call.js';
 import {
   block,
@@ -11,11 +12,8 @@ import {
   type StoredMatrix,
   type Uplo,
 } from '../operands/stored-matrix.js';
-import { parametersFor } from '../tuning/lookup.js';
-import { groupFlaw, powersOfTwo, type Tunable } from '../tuning/tunable.js';
 import { withValues } from './copy-matrix.js';
-import { quadOf, repeat } from './snippets.js';
-import { template } from './template.js';
+import { SHIPPED } from './shipped.js';
 
 type SolveParameters = {
   /** The side of a diagonal block. A group has a work-item for each row of it and each quad of columns. */
@@ -31,6 +29,7 @@ function panelOf(blockSize: number): number {
 /** Its size is the number of right-hand sides. */
 export const TRIANGULAR_SOLVE: Tunable<SolveParameters> = {
   name: 'triangular-solve',
+  shipped: SHIPPED,
   choices: { blockSize: powersOfTwo(16, 512), quadsAcross: powersOfTwo(1, 16) },
   buckets: { small: 0, medium: 16, large: 1024 },
   flaw: ({ blockSize, quadsAcross }, info, precision) =>

@@ -3,6 +3,18 @@
  * the last one found from every row below, and its first group goes on to find the next block by substitution. So no
  * group waits for another, which WebGPU and OpenCL would not promise to end.
  */
+import {
+  backwards,
+  groupFlaw,
+  parametersFor,
+  powersOfTwo,
+  template,
+  VECTOR_CODE,
+  vectorArguments,
+  vectorParameters,
+  type StoredVector,
+  type Tunable,
+} from '@warpline/kit';
 import type { Call } from '../call.js';
 import {
   hasContiguousRows,
@@ -13,16 +25,7 @@ import {
   type StoredMatrix,
   type Uplo,
 } from '../operands/stored-matrix.js';
-import {
-  backwards,
-  VECTOR_CODE,
-  vectorArguments,
-  vectorParameters,
-  type StoredVector,
-} from '../operands/stored-vector.js';
-import { parametersFor } from '../tuning/lookup.js';
-import { groupFlaw, powersOfTwo, type Tunable } from '../tuning/tunable.js';
-import { template } from './template.js';
+import { SHIPPED } from './shipped.js';
 
 type VectorSolveParameters = {
   /** The unknowns that a launch finds, and the rows that a group takes. */
@@ -36,6 +39,7 @@ type VectorSolveParameters = {
 /** Its size is the number of unknowns. */
 export const VECTOR_SOLVE: Tunable<VectorSolveParameters> = {
   name: 'trsv',
+  shipped: SHIPPED,
   choices: { blockSize: powersOfTwo(16, 128), itemsAcross: powersOfTwo(2, 16), run: powersOfTwo(1, 16) },
   buckets: { small: 0, large: 2048 },
   serves: (info) => info.kind !== 'cpu',

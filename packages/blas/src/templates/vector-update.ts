@@ -1,15 +1,18 @@
 /** The last step of a matrix-vector product: `y = alpha * sum + beta * y`. */
-import type { Call } from '../call.js';
-import type { Storage } from '../executor.js';
-import { scalarArgument, scalarCode, type ScalarSource, type StoredScalar } from '../operands/scalar.js';
+import type { BufferView } from '@warpline/core';
 import {
+  loopInRuns,
+  scalarArgument,
+  scalarCode,
+  template,
   VECTOR_CODE,
   vectorArguments,
   vectorParameters,
+  type ScalarSource,
+  type StoredScalar,
   type StoredVector,
-} from '../operands/stored-vector.js';
-import { loopInRuns } from './snippets.js';
-import { template } from './template.js';
+} from '@warpline/kit';
+import type { Call } from '../call.js';
 
 export interface VectorUpdate {
   readonly y: StoredVector;
@@ -68,7 +71,7 @@ export function updateFromParts(
   call: Call,
   update: VectorUpdate,
   count: number,
-  fill: (parts: Storage) => void,
+  fill: (parts: BufferView) => void,
 ): void {
   const { precision, executor } = call;
   const { length } = update.y;

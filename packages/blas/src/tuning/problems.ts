@@ -1,15 +1,6 @@
 /** The numbers that the tuner works on. Complex ones are interleaved. */
-import type { Shape, Workload } from './workloads.js';
-
-function hash(index: number, seed: number): number {
-  const mixed = Math.imul(index + 1, 0x9e3779b1) ^ Math.imul(seed, 0x85ebca6b);
-  return Math.imul(mixed ^ (mixed >>> 15), 0x2c1b3c6d) >>> 0;
-}
-
-/** Zeros would flatter a device, which runs cooler on them. */
-export function noise(length: number): Float64Array {
-  return new Float64Array(length).map((_, index) => hash(index, 0) / 2 ** 31 - 1);
-}
+import { hash } from '@warpline/kit';
+import type { Shape, ProductWorkload } from './workloads.js';
 
 /** Each is -1, 0 or 1, so that sums are exact in any order, and small enough for f16. */
 function smallIntegers(length: number, seed: number): Float64Array {
@@ -29,7 +20,7 @@ function mirror(a: Float64Array, n: number, width: number): void {
 
 /** Operands for a workload, and what its `c` must become. */
 export function exactProblem(
-  { layoutOfA, mirrored, result }: Workload,
+  { layoutOfA, mirrored, result }: ProductWorkload,
   [m, n, k]: Shape,
   complex: boolean,
 ): Record<'a' | 'b' | 'c' | 'expected', Float64Array> {

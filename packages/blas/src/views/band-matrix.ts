@@ -1,5 +1,6 @@
 import type { BufferView, Dtype } from '@warpline/core';
-import { checkBuffer, checkChoice, checkCount, checkNames, checkSpan, namesOf } from '../checks.js';
+import { checkChoice, checkCount, namesOf } from '@warpline/kit';
+import { checkBuffer, checkNames, checkSpan } from '../checks.js';
 import { LAYOUTS, otherLayout, type Layout, type ViewNames } from './matrix.js';
 
 /** The shape of a matrix in CBLAS's band storage. */

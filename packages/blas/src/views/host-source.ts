@@ -1,6 +1,6 @@
 /** Host memory behind a matrix view, which only `gemmAcross` takes. */
 import { BufferView, sizeOf, type Dtype, type HostData, type PinnedView } from '@warpline/core';
-import { invalid, show } from '../checks.js';
+import { invalid, show } from '@warpline/kit';
 
 export type HostSource<T extends Dtype = Dtype> = HostData<T> | PinnedView<T>;
 

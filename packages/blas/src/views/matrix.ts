@@ -1,5 +1,6 @@
 import type { BufferView, Dtype, HostData, PinnedView } from '@warpline/core';
-import { checkChoice, checkCount, checkNames, checkSpan, invalid, namesOf } from '../checks.js';
+import { checkChoice, checkCount, invalid, namesOf } from '@warpline/kit';
+import { checkNames, checkSpan } from '../checks.js';
 import { describeSource, type HostSource } from './host-source.js';
 import { Vector } from './vector.js';
 

@@ -1,5 +1,6 @@
 import type { BufferView, Dtype } from '@warpline/core';
-import { checkBuffer, checkChoice, checkCount, checkNames, checkSpan, namesOf } from '../checks.js';
+import { checkChoice, checkCount, namesOf } from '@warpline/kit';
+import { checkBuffer, checkNames, checkSpan } from '../checks.js';
 import type { Uplo } from '../operands/stored-matrix.js';
 import { LAYOUTS, otherLayout, type Layout } from './matrix.js';
 

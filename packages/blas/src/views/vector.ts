@@ -1,5 +1,6 @@
 import type { BufferView, Dtype } from '@warpline/core';
-import { checkBuffer, checkCount, checkInteger, checkNames, checkSpan, namesOf } from '../checks.js';
+import { checkCount, checkInteger, namesOf } from '@warpline/kit';
+import { checkBuffer, checkNames, checkSpan } from '../checks.js';
 import type { ViewNames } from './matrix.js';
 
 /** A view of evenly spaced elements: element `i` is `buffer[offset + i * stride]`. */

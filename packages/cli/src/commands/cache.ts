@@ -1,7 +1,8 @@
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
-import { fillCache, type FillCacheOptions } from '@warpline/blas';
 import { clearDiskCache, diskCacheUsage, type DiskCacheUsage } from '@warpline/core/node';
+import { fillCache } from '@warpline/kit';
 import { DEVICE, DTYPES, withDevice } from '../device-options.js';
+import { findLibraries } from '../libraries.js';
 import { report, withProgress } from '../output.js';
 import { blameOptions } from '../usage-error.js';
 
@@ -27,21 +28,23 @@ export function cacheCommand(program: CommandUnknownOpts): void {
     .action(async () => reportUsage('holds', await diskCacheUsage()));
   cache
     .command('fill')
-    .description('compile BLAS kernels ahead of their first use')
+    .description('compile the kernels of BLAS and other libraries ahead of their first use')
     .addOption(DEVICE)
     .addOption(DTYPES)
     .option('--routine <names...>', 'only these, such as gemm or axpy')
-    .action(async ({ device: select, dtype, routine }) => {
+    .action(async ({ device: select, dtype, routine: routines }) => {
       await withDevice(select, async (device) => {
-        const routines = routine as FillCacheOptions['routines'];
+        const libraries = await findLibraries();
         // With no dtypes it only checks the names.
-        await blameOptions(() => fillCache(device, { dtypes: [], routines }));
+        await blameOptions(() => fillCache(libraries, device, { dtypes: [], routines }));
         const { driver } = device.info;
         if (driver !== 'cuda' && driver !== 'opencl')
           return console.error(
             `The ${driver} driver keeps nothing on disk. Choose cuda or opencl with --device.`,
           );
-        await withProgress((onProgress) => fillCache(device, { dtypes: dtype, routines, onProgress }));
+        await withProgress((onProgress) =>
+          fillCache(libraries, device, { dtypes: dtype, routines, onProgress }),
+        );
       });
       reportUsage('holds', await diskCacheUsage());
     });

@@ -1,6 +1,7 @@
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
-import { tune } from '@warpline/blas';
+import { tune } from '@warpline/kit';
 import { DEVICE, DTYPES, positiveInteger, withDevice } from '../device-options.js';
+import { findLibraries } from '../libraries.js';
 import { formatTable, report, withProgress } from '../output.js';
 import { blameOptions } from '../usage-error.js';
 
@@ -8,7 +9,7 @@ export function tuneCommand(program: CommandUnknownOpts): void {
   program
     .command('tune')
     .description(
-      'search for faster BLAS parameters, and save them for later processes; Ctrl+C keeps those found',
+      'search for faster kernel parameters, and save them for later processes; Ctrl+C keeps those found',
     )
     .addOption(DEVICE)
     .addOption(DTYPES)
@@ -18,12 +19,15 @@ export function tuneCommand(program: CommandUnknownOpts): void {
     .option('--no-save', 'only report the winners')
     .action(({ device: select, dtype, kernel, bucket, seconds, save }) =>
       withDevice(select, async (device) => {
+        const libraries = await findLibraries();
         // With no dtypes it only checks the names, which depend on the device.
-        await blameOptions(() => tune(device, { dtypes: [], kernels: kernel, buckets: bucket, save: false }));
+        await blameOptions(() =>
+          tune(libraries, device, { dtypes: [], kernels: kernel, buckets: bucket, save: false }),
+        );
         const interrupted = new AbortController();
         process.once('SIGINT', () => interrupted.abort());
         const results = await withProgress((advance) =>
-          tune(device, {
+          tune(libraries, device, {
             dtypes: dtype,
             kernels: kernel,
             buckets: bucket,

@@ -1,9 +1,7 @@
 /** Packs an operand into panels a register tile wide, in the order that the CPU's inner loop reads them. */
+import { quadOf, repeat, template, type Precision } from '@warpline/kit';
 import type { Call } from '../../call.js';
 import { MATRIX_CODE } from '../../operands/stored-matrix.js';
-import type { Precision } from '../../precision.js';
-import { quadOf, repeat } from '../snippets.js';
-import { template } from '../template.js';
 import {
   operandArguments,
   operandParameters,

@@ -2,11 +2,9 @@
  * GEMM for CPUs, after BLIS. Each group, of one work-item, computes a block of C that suits the caches, a register
  * tile at a time. B is packed into panels, and so is A unless its rows can be read as they lie.
  */
+import { parametersFor, powersOfTwo, repeat, template, type Tunable } from '@warpline/kit';
 import type { Call } from '../../call.js';
-import { parametersFor } from '../../tuning/lookup.js';
-import { powersOfTwo, type Tunable } from '../../tuning/tunable.js';
-import { repeat } from '../snippets.js';
-import { template } from '../template.js';
+import { SHIPPED } from '../shipped.js';
 import { packCode, packingOf, withPanels, type Packing } from './cpu-packing.js';
 import { fewestPartsOf, partDepthOf } from './deep-sums.js';
 import { frameCode, frameOf, groupsOf, productArguments, type Frame } from './frame.js';
@@ -32,6 +30,7 @@ const MAX_BLOCK_VALUES = 16384;
 /** Its size is the side of a square with as many elements as the output. */
 export const GEMM_CPU: Tunable<CpuParameters> = {
   name: 'gemm-cpu',
+  shipped: SHIPPED,
   choices: {
     tileRows: [1, 2, 3, 4, 5, 6, 8],
     tileCols: [4, 8, 12, 16, 24, 32],
@@ -41,6 +40,7 @@ export const GEMM_CPU: Tunable<CpuParameters> = {
     unroll: [1, 2, 4],
   },
   buckets: { small: 0, large: 192 },
+  serves: (info) => info.kind === 'cpu',
   flaw: ({ tileRows, tileCols, tilesDown, tilesAcross }) =>
     tileRows * tilesDown * tileCols * tilesAcross > MAX_BLOCK_VALUES
       ? `tileRows × tilesDown × tileCols × tilesAcross must be at most ${MAX_BLOCK_VALUES}`

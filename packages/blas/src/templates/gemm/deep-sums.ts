@@ -1,7 +1,7 @@
 /** How deep a product must be for its sums to go in parts, lest the later terms be lost in rounding. */
 import { sizeOf } from '@warpline/core';
+import { LONGEST_SUM } from '@warpline/kit';
 import type { Call } from '../../call.js';
-import { LONGEST_SUM } from '../snippets.js';
 import type { Product } from './product.js';
 
 /** Parts are whole tiles of depth in every schedule. */

@@ -1,5 +1,5 @@
 /** What may be done to each element of a product before it is stored. */
-import type { StoredVector } from '../../operands/stored-vector.js';
+import type { StoredVector } from '@warpline/kit';
 
 /** A function that `gemm` applies to each element last. */
 export type Activation = 'relu' | 'gelu' | 'silu' | 'sigmoid' | 'tanh';

@@ -1,9 +1,7 @@
 /** What surrounds the sums in every GEMM kernel: the scalars, a group's share of the work, and how sums become C. */
+import { quadOf, repeat, scalarArgument, scalarCode, type Precision, type ScalarSource } from '@warpline/kit';
 import type { Call } from '../../call.js';
-import { scalarArgument, scalarCode, type ScalarSource } from '../../operands/scalar.js';
 import { isDense, MATRIX_CODE } from '../../operands/stored-matrix.js';
-import type { Precision } from '../../precision.js';
-import { quadOf, repeat } from '../snippets.js';
 import { ACTIVATIONS, BIAS_STEPS, biasArguments, type Activation } from './epilogue.js';
 import { operandArguments, operandStart, runsOf, type Product } from './product.js';
 

@@ -1,6 +1,6 @@
 /** The GEMM template: turns a product so that C is row-major, and hands it to the device's schedule. */
+import { isKnownToBe, type StoredScalar } from '@warpline/kit';
 import type { Call } from '../../call.js';
-import { isKnownToBe, type StoredScalar } from '../../operands/scalar.js';
 import { isEmpty, transposed, type StoredMatrix } from '../../operands/stored-matrix.js';
 import { multiplyOnCpu } from './cpu-schedule.js';
 import type { Epilogue } from './epilogue.js';

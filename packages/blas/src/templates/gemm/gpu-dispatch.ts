@@ -1,7 +1,7 @@
 /** Takes the fastest schedule that suits a product, repacks the operands that it cannot read, and plans its launch. */
 import { sizeOf } from '@warpline/core';
+import { isKnownToBe, ONE } from '@warpline/kit';
 import type { Call } from '../../call.js';
-import { isKnownToBe, ONE } from '../../operands/scalar.js';
 import { denseMatrix, transposed } from '../../operands/stored-matrix.js';
 import { copyMatrix } from '../copy-matrix.js';
 import { TILED } from './gpu-schedule.js';
@@ -25,7 +25,7 @@ function mayRepack(call: Call, schedule: Schedule, product: Product, name: 'a' |
   const reuse = (name === 'a' ? b : a).rows * batchCount;
   const pays = reuse >= schedule.reuseToRepack && a.rows * b.rows * a.cols * batchCount >= WORK_TO_REPACK;
   // The tuner checks a schedule on small products, which must not go to another.
-  const isTried = call.trial !== undefined && schedule !== TILED;
+  const isTried = call.executor.trial !== undefined && schedule !== TILED;
   return !offsets && product[name].batchStride === 0 && (pays || isTried);
 }
 
@@ -52,7 +52,8 @@ function withReadable(
 }
 
 function suits(call: Call, schedule: Schedule, product: Product): boolean {
-  const { info, precision, trial } = call;
+  const { info, precision } = call;
+  const { trial } = call.executor;
   const isReadable = (name: 'a' | 'b'): boolean =>
     schedule.reads(call, product[name]) || mayRepack(call, schedule, product, name);
   if (!schedule.tunable.serves!(info, precision) || (trial && !trial(schedule.tunable))) return false;

@@ -4,8 +4,7 @@
  * WGSL, where a lane of a shared vector cannot be stored safely, keeps its 16-byte accesses.
  */
 import { sizeOf } from '@warpline/core';
-import type { Precision } from '../../precision.js';
-import { quadOf, repeat } from '../snippets.js';
+import { quadOf, repeat, type Precision } from '@warpline/kit';
 import type { Runs } from './product.js';
 
 export interface Loader {

@@ -1,4 +1,5 @@
-import { groupFlaw, powersOfTwo, type Tunable } from '../../tuning/tunable.js';
+import { groupFlaw, powersOfTwo, type Tunable } from '@warpline/kit';
+import { SHIPPED } from '../shipped.js';
 import { TILE_BUCKETS } from './schedule.js';
 
 export type GpuParameters = {
@@ -22,6 +23,7 @@ export function workGroupSize({ tileRows, tileCols, itemRows, itemCols }: GpuPar
 
 export const GEMM_GPU: Tunable<GpuParameters> = {
   name: 'gemm-gpu',
+  shipped: SHIPPED,
   choices: {
     tileRows: powersOfTwo(16, 256),
     tileCols: powersOfTwo(16, 256),
@@ -32,6 +34,7 @@ export const GEMM_GPU: Tunable<GpuParameters> = {
     order: [0, 1, 2, 3, 4],
   },
   buckets: TILE_BUCKETS,
+  serves: (info) => info.kind !== 'cpu',
   flaw(parameters, info, precision) {
     const { tileRows, tileCols, tileDepth, itemRows, itemCols, itemsAbreast } = parameters;
     const items = workGroupSize(parameters);

@@ -3,9 +3,7 @@
  * next tile is fetched into registers while this one is multiplied, so each tile costs one barrier.
  */
 import { sizeOf } from '@warpline/core';
-import type { Precision } from '../../precision.js';
-import { repeat } from '../snippets.js';
-import { template } from '../template.js';
+import { repeat, template, type Precision } from '@warpline/kit';
 import { frameCode, frameOf, groupsOf, productArguments, type Frame } from './frame.js';
 import { loaderCode, type Loader } from './gpu-loader.js';
 import { GEMM_GPU, workGroupSize, type GpuParameters } from './gpu-parameters.js';

@@ -1,7 +1,7 @@
 /** Chooses a tile and a split of the depth for a product's shape, by estimating the time of each. */
 import { sizeOf } from '@warpline/core';
+import { everySetFor } from '@warpline/kit';
 import type { Call } from '../../call.js';
-import { everySetFor } from '../../tuning/lookup.js';
 import { fewestPartsOf, mostPartsOf, partDepthOf } from './deep-sums.js';
 import { triangularOf } from './frame.js';
 import type { Product } from './product.js';

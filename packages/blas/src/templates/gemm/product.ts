@@ -1,7 +1,6 @@
 /** A product as the schedules see it: C is row-major, and A and B are described alike. */
-import { sizeOf } from '@warpline/core';
-import type { Storage } from '../../executor.js';
-import type { StoredScalar } from '../../operands/scalar.js';
+import { sizeOf, type BufferView } from '@warpline/core';
+import type { StoredScalar } from '@warpline/kit';
 import { matrixArguments, matrixParameters, type StoredMatrix } from '../../operands/stored-matrix.js';
 import type { Epilogue } from './epilogue.js';
 
@@ -21,7 +20,7 @@ export interface Product {
   readonly beta: StoredScalar;
   readonly batchCount: number;
   /** For each member of a batch that is not evenly spaced: where its A, B and C start, in batch strides. */
-  readonly offsets?: Storage;
+  readonly offsets?: BufferView;
   /** When not 0, C and `batchCount` are those of parts, each of which sums this much of the depth of a member. */
   readonly partDepth: number;
   readonly epilogue: Epilogue;

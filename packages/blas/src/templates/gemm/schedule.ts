@@ -1,7 +1,7 @@
 /** What the GPU's ways of computing a product have in common, so that one dispatcher serves them. */
 import type { DeviceInfo } from '@warpline/core';
+import type { Parameters, Tunable } from '@warpline/kit';
 import type { Call } from '../../call.js';
-import type { Parameters, Tunable } from '../../tuning/tunable.js';
 import type { Operand, Product, Runs } from './product.js';
 
 export type MatrixShape = NonNullable<DeviceInfo['matrixShapes']>[number];

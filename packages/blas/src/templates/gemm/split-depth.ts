@@ -1,9 +1,7 @@
 /** A deep product, or one with too little output to fill a GPU, is summed in parts, which a second kernel adds in a fixed order. */
+import { FOLD_CODE, loopInRuns, ONE, quadOf, template, ZERO } from '@warpline/kit';
 import type { Call } from '../../call.js';
-import { ONE, ZERO } from '../../operands/scalar.js';
 import { denseMatrix, isDense, matrixArguments } from '../../operands/stored-matrix.js';
-import { FOLD_CODE, loopInRuns, quadOf } from '../snippets.js';
-import { template } from '../template.js';
 import { frameArguments, frameCode, frameOf, type Frame } from './frame.js';
 import type { Operand, Product } from './product.js';
 

@@ -2,10 +2,9 @@
  * GEMM on matrix units, in the portable language. Tiles of A and B are copied to local memory as they lie, 16 bytes
  * at a time and a tile ahead, and each subgroup multiplies fragments of them.
  */
-import { sizeOf, type DeviceInfo } from '@warpline/core';
-import type { Precision } from '../../precision.js';
-import { groupFlaw, powersOfTwo, type Tunable } from '../../tuning/tunable.js';
-import { template } from '../template.js';
+import { formatOf, sizeOf, type DeviceInfo } from '@warpline/core';
+import { groupFlaw, powersOfTwo, template, type Precision, type Tunable } from '@warpline/kit';
+import { SHIPPED } from '../shipped.js';
 import { frameCode, frameOf, groupsOf, productArguments, type Frame } from './frame.js';
 import { operandParameters, operandStart, runsOf, type Operand, type Runs } from './product.js';
 import { TILE_BUCKETS, type MatrixShape, type Schedule } from './schedule.js';
@@ -31,7 +30,6 @@ interface Configuration {
 
 const RUN_BYTES = 16;
 const INPUTS: Partial<Record<string, MatrixShape['input']>> = { f16: 'f16', f32: 'tf32', f64: 'f64' };
-const INPUT_NAMES = { f16: 'half', tf32: 'tf32', f32: 'float', f64: 'double' };
 /** More sums than this do not fit in a work-item's registers. */
 const MAX_SUM_BYTES = 512;
 
@@ -83,6 +81,7 @@ function localRuns(
 
 export const GEMM_UNITS: Tunable<UnitParameters> = {
   name: 'gemm-matrix-units',
+  shipped: SHIPPED,
   choices: {
     tileRows: powersOfTwo(16, 256),
     tileCols: powersOfTwo(16, 256),
@@ -158,6 +157,7 @@ const unitKernel = template<Configuration>(
   (precision, { parameters, shape, subgroupSize, a, b, frame }) => {
     const { tileRows, tileCols, tileDepthRuns, subgroupsDown, subgroupsAcross } = parameters;
     const { input, m, n, k } = shape;
+    const inputName = input === 'tf32' ? input : formatOf(input).typeName;
     const framing = frameCode(precision, frame, ['TILE_ROWS', 'TILE_COLS']);
     return `
     enum {
@@ -165,9 +165,9 @@ const unitKernel = template<Configuration>(
       M = ${m}, N = ${n}, K = ${k}, LANES = ${subgroupSize}, ACROSS = ${subgroupsAcross}, GROUP_SIZE = ${subgroupsDown} * ACROSS * LANES,
       OWN_ROWS = ${tileRows / subgroupsDown}, OWN_COLS = TILE_COLS / ACROSS, STRIP_STRIDE = OWN_COLS + 8
     };
-    typedef fragment_a_${INPUT_NAMES[input]}_${m}x${k} A_Fragment;
-    typedef fragment_b_${INPUT_NAMES[input]}_${k}x${n} B_Fragment;
-    typedef fragment_c_${INPUT_NAMES[precision.realDtype]}_${m}x${n} Sums;
+    typedef fragment_a_${inputName}_${m}x${k} A_Fragment;
+    typedef fragment_b_${inputName}_${k}x${n} B_Fragment;
+    typedef fragment_c_${formatOf(precision.realDtype).typeName}_${m}x${n} Sums;
     ${framing.functions}
     ${operandCode(precision, 'a', a, tileRows, tileDepthRuns)}
     ${operandCode(precision, 'b', b, tileCols, tileDepthRuns)}

@@ -1,5 +1,5 @@
 /** Hopper's asynchronous copies, barriers and warpgroup products, as CUDA C++ functions. Addresses are in shared memory. */
-import { repeat } from '../../snippets.js';
+import { repeat } from '@warpline/kit';
 
 /** The width of the swizzle, and so of every row in shared memory. */
 export const ROW_BYTES = 128;

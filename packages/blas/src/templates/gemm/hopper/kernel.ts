@@ -4,7 +4,7 @@
  * fetch half of their tile of B for both.
  */
 import { sizeOf } from '@warpline/core';
-import type { ScalarSource } from '../../../operands/scalar.js';
+import type { ScalarSource } from '@warpline/kit';
 import { ACTIVATIONS, BIAS_STEPS, type Activation } from '../epilogue.js';
 import type { Runs } from '../product.js';
 import { DOUBLE_FUNCTIONS, doubleTileCode } from './doubles.js';

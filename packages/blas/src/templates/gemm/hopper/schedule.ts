@@ -1,12 +1,9 @@
 /** When and how the Hopper kernel is launched. */
-import { sizeOf, type BufferView } from '@warpline/core';
+import { sizeOf } from '@warpline/core';
 import { createTensorMap } from '@warpline/core/native';
-import { ScratchSizer } from '../../../executor.js';
-import { isKnownToBe, scalarArgument } from '../../../operands/scalar.js';
+import { isKnownToBe, nativeTemplate, scalarArgument, type Precision, type Tunable } from '@warpline/kit';
 import type { StoredMatrix } from '../../../operands/stored-matrix.js';
-import type { Precision } from '../../../precision.js';
-import type { Tunable } from '../../../tuning/tunable.js';
-import { nativeTemplate } from '../../template.js';
+import { SHIPPED } from '../../shipped.js';
 import { fewestPartsOf } from '../deep-sums.js';
 import { biasArguments } from '../epilogue.js';
 import { triangularOf } from '../frame.js';
@@ -33,6 +30,7 @@ const RESERVED_BYTES = 1024;
 
 export const GEMM_HOPPER: Tunable<HopperParameters> = {
   name: 'gemm-hopper',
+  shipped: SHIPPED,
   choices: {
     tileRows: [64, 128],
     tileCols: [64, 128, 192, 256],
@@ -79,7 +77,7 @@ function mapOf(matrix: StoredMatrix, runs: Runs, members: number, boxRows: numbe
 
   // An axis of one element still needs a valid stride.
   const line = slow > 1 ? stride : Math.ceil(fast / 8) * 8;
-  const map = createTensorMap(storage.subarray(origin) as BufferView, {
+  const map = createTensorMap(storage.subarray(origin), {
     size: [fast, slow, batchStride ? members : 1],
     strides: [line, batchStride || line * slow],
     box: [ROW_BYTES / sizeOf(storage.dtype), boxRows, 1],
@@ -112,7 +110,6 @@ export const HOPPER: Schedule<HopperParameters> = {
     saturation: 1,
   }),
   launch({ info, precision, executor }, product, parameters) {
-    if (executor instanceof ScratchSizer) return;
     const { a, b, c, alpha, beta, batchCount, partDepth, epilogue } = product;
     const { tileRows, tileCols, cluster } = parameters;
     const dtype = precision.dtype as HopperDtype;

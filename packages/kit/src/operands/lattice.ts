@@ -50,7 +50,7 @@ function hasSumWithin(axes: readonly Axis[], least: number, most: number): boole
 }
 
 /** Tells whether `a` and `b` share a byte once `b` is moved by `shift` bytes. */
-export function meetingOf(a: Lattice, b: Lattice): (shift: number) => boolean {
+function meetingOf(a: Lattice, b: Lattice): (shift: number) => boolean {
   // Counted back from its end, b's steps add to a's. Axes of one stride then join, as with blocks of one matrix.
   const counts = new Map<number, number>();
   for (const [count, stride] of [...a.axes, ...b.axes])
@@ -60,6 +60,7 @@ export function meetingOf(a: Lattice, b: Lattice): (shift: number) => boolean {
   return (shift) => hasSumWithin(axes, distance + shift - a.width + 1, distance + shift + b.width - 1);
 }
 
+/** Whether the two share a byte. */
 export function meet(a: Lattice, b: Lattice): boolean {
   return meetingOf(a, b)(0);
 }

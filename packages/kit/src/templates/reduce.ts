@@ -2,8 +2,8 @@
  * The reduce template. Each group folds one stretch of the input, and a last group folds their results. The
  * order depends only on the length, alignment and parameters, so results repeat bit for bit.
  */
-import type { Call } from '../call.js';
-import type { Storage } from '../executor.js';
+import type { BufferView } from '@warpline/core';
+import type { Job } from '../executor.js';
 import {
   dividesIntoQuads,
   VECTOR_CODE,
@@ -11,8 +11,9 @@ import {
   vectorParameters,
   type StoredVector,
 } from '../operands/stored-vector.js';
-import { parametersFor } from '../tuning/lookup.js';
-import { groupFlaw, powersOfTwo, type Tunable } from '../tuning/tunable.js';
+import { parametersFor } from '../parameters/lookup.js';
+import { groupFlaw, powersOfTwo, type Tunable } from '../parameters/tunable.js';
+import { SHIPPED } from './shipped.js';
 import { FOLD_CODE, loopInRuns, repeat, RUN_TURNS, unrolledLoop } from './snippets.js';
 import { template } from './template.js';
 
@@ -31,6 +32,7 @@ const RESULT_TYPES = {
   c128: 'double2',
 };
 
+/** What a reduction can store. */
 export type ResultDtype = keyof typeof RESULT_TYPES;
 
 type ReduceParameters = {
@@ -48,6 +50,7 @@ const MIN_STRETCH = 4096;
 /** Its size is the number of elements. */
 export const REDUCE: Tunable<ReduceParameters> = {
   name: 'reduce',
+  shipped: SHIPPED,
   choices: { groupSize: [1, ...powersOfTwo(32, 1024)], unroll: [1, 2, 4, 8], groups: powersOfTwo(64, 16384) },
   buckets: { small: 0, medium: 2 ** 14, large: 2 ** 22 },
   flaw: ({ groupSize }, info, precision) => groupFlaw(info, precision, groupSize, 4 * groupSize),
@@ -109,15 +112,15 @@ const finalKernel = template<Stage & { result: ResultDtype }>(
 
 /** Reduces one vector, or two of one length, into `out`. */
 export function reduce(
-  call: Call,
+  job: Job,
   reduction: Reduction,
   vectors: readonly StoredVector[],
-  out: Storage,
+  out: BufferView,
   addend: number,
 ): void {
-  const { precision, executor } = call;
+  const { precision, executor } = job;
   const { length } = vectors[0]!;
-  const parameters = parametersFor(call, REDUCE, length);
+  const parameters = parametersFor(job, REDUCE, length);
   const turn = Math.max(MIN_STRETCH, 4 * parameters.groupSize * parameters.unroll);
   const stretch = Math.max(1, Math.ceil(length / parameters.groups / turn)) * turn;
   const groups = Math.ceil(length / stretch);

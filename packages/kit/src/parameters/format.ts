@@ -1,7 +1,6 @@
 /** The JSON format of the shipped table and of users' tuning results. */
 import { WarplineError } from '@warpline/core';
 import { invalid, show } from '../checks.js';
-import type { Parameters } from './tunable.js';
 
 const FORMAT = 'warpline-tuning';
 const VERSION = 1;
@@ -16,7 +15,7 @@ export interface Entry {
   readonly driver?: string;
   readonly dtypes?: readonly string[];
   readonly bucket?: string;
-  readonly parameters: Parameters;
+  readonly parameters: Readonly<Record<string, number>>;
 }
 
 /** From the most telling field to the least. */
@@ -45,7 +44,7 @@ export function parseTable(origin: string, text: string): Entry[] {
     throw invalid(`${origin} does not hold tuning results: its format is not '${FORMAT}'.`);
   if (table.version !== VERSION) {
     const problem = `${origin} has format version ${String(table.version)}, and this release reads version ${VERSION}`;
-    throw new WarplineError('unsupported', `${problem}. Upgrade @warpline/blas.`);
+    throw new WarplineError('unsupported', `${problem}. Upgrade Warpline.`);
   }
   if (!Array.isArray(table.entries)) throw invalid(`${origin} has no list of entries.`);
   const entries = table.entries as Entry[];

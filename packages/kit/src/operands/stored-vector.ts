@@ -1,69 +1,35 @@
-import { BufferView, sizeOf } from '@warpline/core';
-import type { Call } from '../call.js';
-import { show } from '../checks.js';
-import type { Storage } from '../executor.js';
-import { Vector, type VectorLike } from '../views/vector.js';
+import { sizeOf, type BufferView } from '@warpline/core';
 
 /** A checked vector: element `i` is `storage[origin + i * stride]`. */
 export interface StoredVector {
-  readonly storage: Storage;
+  readonly storage: BufferView;
   readonly length: number;
   readonly origin: number;
   readonly stride: number;
   readonly conjugate: boolean;
 }
 
-/** `length`, when given, is what the other arguments demand. `reach` is how many more elements of its buffer the call uses. */
-export function vectorOperand(
-  call: Call,
-  name: string,
-  given: VectorLike,
-  role: 'input' | 'output',
-  length?: number,
-  reach = 0,
-): StoredVector {
-  const view = given instanceof BufferView ? new Vector(given, 0, given.length, 1, false) : given;
-  if (!(view instanceof Vector))
-    throw call.invalid(`${name} must be a buffer or a vector(), but is ${show(given)}.`);
-  if (length !== undefined && view.length !== length) {
-    throw call.invalid(`${name} has ${view.length} elements, but the other arguments call for ${length}.`);
-  }
-  if (role === 'output' && view.stride === 0 && view.length > 1) {
-    throw call.invalid(
-      `${name} has a stride of 0, so its ${view.length} results would overwrite each other.`,
-    );
-  }
-  call.checkLimit(name, view.length);
-  const stride = view.length > 1 ? view.stride : 1;
-  const last = (view.length - 1) * Math.abs(stride);
-  const origin = stride < 0 ? last : 0;
-  const storage = call.storage(name, view.buffer, view.offset - origin, view.length && last + 1 + reach);
-  return {
-    storage,
-    length: view.length,
-    origin,
-    stride,
-    conjugate: view.conjugate && call.precision.complex,
-  };
-}
-
+/** `length` elements from `first`. */
 export function slice(vector: StoredVector, first: number, length: number): StoredVector {
   return { ...vector, origin: vector.origin + first * vector.stride, length };
 }
 
+/** Last to first. */
 export function backwards(vector: StoredVector): StoredVector {
   return { ...slice(vector, vector.length - 1, vector.length), stride: -vector.stride };
 }
 
+/** Read and written as its complex conjugate. */
 export function conjugated(vector: StoredVector): StoredVector {
   return { ...vector, conjugate: !vector.conjugate };
 }
 
 /** Whether a run of four elements from `index` is aligned to its own size. */
-export function startsQuad(storage: Storage, index: number): boolean {
+export function startsQuad(storage: BufferView, index: number): boolean {
   return (storage.byteOffset / sizeOf(storage.dtype) + index) % 4 === 0;
 }
 
+/** Whether `get_quad` and `put_quad` serve. */
 export function dividesIntoQuads({ storage, origin, stride }: StoredVector): boolean {
   return stride === 1 && startsQuad(storage, origin);
 }
@@ -73,10 +39,12 @@ export function vectorArguments({ storage, origin, stride, conjugate }: StoredVe
   return [storage, { origin, stride: stride >>> 0, conjugate: Number(conjugate) }];
 }
 
+/** OpenCL C for the kernel parameters that carry a vector. */
 export function vectorParameters(name: string): string {
   return `global element *${name}, Steps ${name}_steps`;
 }
 
+/** OpenCL C that reads and writes the elements of vectors. */
 export const VECTOR_CODE = `
   typedef struct { uint origin, stride, conjugate; } Steps;
 

@@ -1,4 +1,4 @@
-import type { Parameters, Tunable } from './tunable.js';
+import type { Parameters, Tunable } from '../parameters/tunable.js';
 
 const MAX_STEPS = 3;
 

@@ -1,12 +1,17 @@
 import { sizeOf, type DeviceInfo } from '@warpline/core';
 import { show } from '../checks.js';
 import type { Precision } from '../precision.js';
+import type { Entry } from './format.js';
 
+/** A value for each parameter of a kernel. */
 export type Parameters = Readonly<Record<string, number>>;
 
 /** A kernel whose shape is set by parameters. */
 export interface Tunable<Set extends Parameters = Parameters> {
+  /** A library other than BLAS begins it with its own name and a slash, as in `fft/radix`. */
   readonly name: string;
+  /** Its library's table, which has an entry for it with no conditions. */
+  readonly shipped: readonly Entry[];
   /** Every value that each parameter may take. */
   readonly choices: { readonly [Name in keyof Set]: readonly number[] };
   /** The size at which each bucket begins, in this kernel's own measure and in rising order from 0. */
@@ -40,9 +45,12 @@ export function objectionTo(
 }
 
 export function bucketOf({ buckets }: Tunable, size: number): string {
-  return Object.keys(buckets).findLast((name) => size >= buckets[name]!)!;
+  let bucket = '';
+  for (const name in buckets) if (size >= buckets[name]!) bucket = name;
+  return bucket;
 }
 
+/** From `least` to `most`. */
 export function powersOfTwo(least: number, most: number): number[] {
   return Array.from({ length: Math.log2(most / least) + 1 }, (_, index) => least * 2 ** index);
 }

@@ -10,21 +10,16 @@
  *   `add_scaled_quad` on quads.
  */
 
-export type RealDtype = 'f16' | 'f32' | 'f64';
-/** Pairs of f32 or f64, interleaved. */
-export type ComplexDtype = 'c64' | 'c128';
-/** The dtypes that routines work in. `f16` is computed in `f32`. */
-export type BlasDtype = RealDtype | ComplexDtype;
-/** The dtype of a norm of `T`. */
-export type RealOf<T extends BlasDtype> = T extends 'c64' ? 'f32' : T extends 'c128' ? 'f64' : T;
+import type { Dtype } from '@warpline/core';
 
+/** The types that a kernel works in. */
 export interface Precision {
-  readonly dtype: BlasDtype;
+  readonly dtype: Dtype;
   readonly complex: boolean;
   /** The dtypes of `real_element`, `value` and `real`. */
-  readonly realElementDtype: RealDtype;
-  readonly valueDtype: BlasDtype;
-  readonly realDtype: 'f32' | 'f64';
+  readonly realElementDtype: Dtype;
+  readonly valueDtype: Dtype;
+  readonly realDtype: Dtype;
   /** OpenCL C that defines the names above. */
   readonly prelude: string;
   /** OpenCL C for one value of a quad. */
@@ -54,7 +49,7 @@ const HALF_STORAGE = `
   float4 load_quad(global const half *from) { return vloada_half4(0, from); }
   void store_quad(global half *to, float4 x) { vstorea_half4(x, 0, to); }`;
 
-function realPrecision(dtype: RealDtype, realDtype: 'f32' | 'f64', real: string, storage: string): Precision {
+function realPrecision(dtype: Dtype, realDtype: Dtype, real: string, storage: string): Precision {
   return {
     dtype,
     complex: false,
@@ -86,7 +81,7 @@ function realPrecision(dtype: RealDtype, realDtype: 'f32' | 'f64', real: string,
 }
 
 /** A quad holds its four real parts, then its four imaginary ones, so that SIMD needs no shuffles. */
-function complexPrecision(dtype: ComplexDtype, realDtype: 'f32' | 'f64', real: string): Precision {
+function complexPrecision(dtype: Dtype, realDtype: Dtype, real: string): Precision {
   return {
     dtype,
     complex: true,
@@ -143,7 +138,7 @@ function complexPrecision(dtype: ComplexDtype, realDtype: 'f32' | 'f64', real: s
   };
 }
 
-export const PRECISIONS: Readonly<Record<BlasDtype, Precision>> = {
+const PRECISIONS: Readonly<Partial<Record<Dtype, Precision>>> = {
   f16: realPrecision('f16', 'f32', 'float', HALF_STORAGE),
   f32: realPrecision('f32', 'f32', 'float', plainStorage('float')),
   f64: realPrecision('f64', 'f64', 'double', plainStorage('double')),
@@ -151,6 +146,7 @@ export const PRECISIONS: Readonly<Record<BlasDtype, Precision>> = {
   c128: complexPrecision('c128', 'f64', 'double'),
 };
 
-export const REAL_DTYPES: readonly RealDtype[] = ['f16', 'f32', 'f64'];
-export const COMPLEX_DTYPES: readonly ComplexDtype[] = ['c64', 'c128'];
-export const DTYPES: readonly BlasDtype[] = [...REAL_DTYPES, ...COMPLEX_DTYPES];
+/** The types for a dtype. */
+export function precisionOf(dtype: Dtype): Precision {
+  return PRECISIONS[dtype]!;
+}

@@ -1,11 +1,10 @@
 /** Finds a kernel's parameters: an override, else the user's tuning results, else the shipped table. */
 import { loadEntries } from '#tuning-file';
-import { WarplineError, type DeviceInfo } from '@warpline/core';
-import type { Call } from '../call.js';
+import { WarplineError, type DeviceInfo, type Dtype } from '@warpline/core';
+import type { Job } from '../executor.js';
 import type { Precision } from '../precision.js';
 import { CONDITIONS, mergeEntries, type Entry } from './format.js';
-import { misspellingIn, strangerAmong } from './spelling.js';
-import shipped from './table.json' with { type: 'json' };
+import { isUnder, misspellingIn, plain, strangerAmong } from './spelling.js';
 import { bucketOf, objectionTo, type Parameters, type Tunable } from './tunable.js';
 
 /** What parameters are chosen for. */
@@ -15,40 +14,58 @@ export interface Slot {
   readonly bucket: string;
 }
 
-type BySlot = WeakMap<DeviceInfo, Map<string, Parameters>>;
+/** The sets that have been found for one kernel and dtype on a device. */
+interface Chosen {
+  readonly byBucket: Map<string, Parameters>;
+  distinct?: readonly Parameters[];
+}
 
-export const SHIPPED = shipped.entries as unknown as readonly Entry[];
-
-const overrides: BySlot = new WeakMap();
-let chosen: BySlot = new WeakMap();
-let everySet = new WeakMap<DeviceInfo, Map<Tunable, Record<string, Parameters[]>>>();
+const overrides = new WeakMap<DeviceInfo, Map<string, Parameters>>();
+let chosen = new WeakMap<DeviceInfo, Map<Tunable, Map<Dtype, Chosen>>>();
 let tuned: readonly Entry[] | undefined;
 
 function keyOf({ tunable, precision, bucket }: Slot): string {
   return `${tunable.name} ${precision.dtype} ${bucket}`;
 }
 
-function slotsOf(table: BySlot, info: DeviceInfo): Map<string, Parameters> {
-  if (!table.has(info)) table.set(info, new Map());
-  return table.get(info)!;
+function chosenFor(info: DeviceInfo, tunable: Tunable, { dtype }: Precision): Chosen {
+  let byKernel = chosen.get(info);
+  if (!byKernel) chosen.set(info, (byKernel = new Map<Tunable, Map<Dtype, Chosen>>()));
+  let byDtype = byKernel.get(tunable);
+  if (!byDtype) byKernel.set(tunable, (byDtype = new Map<Dtype, Chosen>()));
+  let found = byDtype.get(dtype);
+  if (!found) byDtype.set(dtype, (found = { byBucket: new Map() }));
+  return found;
 }
 
 function passOver(what: string, objection: string): void {
   console.warn(`Warpline is passing over a tuning result for ${what}: ${objection}.`);
 }
 
-function isWellSpelt(entry: Entry): boolean {
-  const misspelling = misspellingIn(entry, SHIPPED);
-  if (misspelling) passOver(JSON.stringify(entry.kernel), misspelling);
-  return !misspelling;
+/** Drops each of the user's entries that `objection` has one to, with a warning. */
+function passOverAll(objection: (entry: Entry) => string | undefined | false): readonly Entry[] {
+  return (tuned = tunedEntries().filter((entry) => {
+    const reason = objection(entry);
+    if (reason) passOver(JSON.stringify(entry.kernel), reason);
+    return !reason;
+  }));
+}
+
+const checkedPrefixes = new Set<string>();
+
+/** Warns, once, of the user's entries that have a library's `prefix` and name none of its `kernels`. */
+export function passOverStrangers(prefix: string, kernels: readonly string[]): void {
+  if (checkedPrefixes.has(prefix)) return;
+  checkedPrefixes.add(prefix);
+  passOverAll(({ kernel }) => isUnder(prefix, kernel) && strangerAmong('kernel', [kernel], kernels));
 }
 
 /** A damaged file must not stop the routines, which run well enough without it. */
 export function tunedEntries(): readonly Entry[] {
   try {
-    tuned ??= loadEntries().filter(isWellSpelt);
+    tuned ??= loadEntries();
   } catch (error) {
-    console.warn(`Warpline is using its shipped BLAS parameters. ${(error as Error).message}`);
+    console.warn(`Warpline is using its shipped parameters. ${(error as Error).message}`);
   }
   return (tuned ??= []);
 }
@@ -56,22 +73,18 @@ export function tunedEntries(): readonly Entry[] {
 export function addTunedEntries(entries: readonly Entry[]): void {
   tuned = mergeEntries(tunedEntries(), entries);
   chosen = new WeakMap();
-  everySet = new WeakMap();
 }
 
 export function setOverride(info: DeviceInfo, slot: Slot, parameters: Parameters | undefined): void {
-  if (parameters) slotsOf(overrides, info).set(keyOf(slot), Object.freeze({ ...parameters }));
-  else slotsOf(overrides, info).delete(keyOf(slot));
+  if (!overrides.has(info)) overrides.set(info, new Map());
+  if (parameters) overrides.get(info)!.set(keyOf(slot), Object.freeze({ ...parameters }));
+  else overrides.get(info)!.delete(keyOf(slot));
   chosen.delete(info);
-  everySet.delete(info);
 }
 
 function specificity(entry: Entry): number {
   return CONDITIONS.reduce((rank, field) => 2 * rank + Number(entry[field] !== undefined), 0);
 }
-
-/** Any name may be a device's, a vendor's or a driver's, so one that differs only in case or spacing is taken to match. */
-const plain = (name: string | undefined): string | undefined => name?.toLowerCase().replace(/\s/g, '');
 
 /** The sets that apply, the most specific first. */
 function setsFor(
@@ -92,26 +105,13 @@ function setsFor(
     .map(({ parameters }) => parameters);
 }
 
-export function strangeBucketIn({ kernel, bucket }: Entry, tunable: Tunable): string | undefined {
-  return kernel === tunable.name && typeof bucket === 'string'
-    ? strangerAmong('bucket', [bucket], Object.keys(tunable.buckets))
-    : undefined;
-}
-
-function tunedEntriesFor(tunable: Tunable): readonly Entry[] {
-  return (tuned = tunedEntries().filter((entry) => {
-    const stranger = strangeBucketIn(entry, tunable);
-    if (stranger) passOver(tunable.name, stranger);
-    return !stranger;
-  }));
-}
-
 /** The set that is used when there is no override. Of the user's entries that are equally specific, the newest wins. */
 export function storedParametersOf(info: DeviceInfo, slot: Slot): Parameters {
   const { tunable, precision } = slot;
   const objection = (set: Parameters): string | undefined => objectionTo(tunable, set, info, precision);
-  const defaults = setsFor(SHIPPED, info, slot).find((set) => !objection(set));
-  for (const stored of setsFor(tunedEntriesFor(tunable).toReversed(), info, slot)) {
+  const defaults = setsFor(tunable.shipped, info, slot).find((set) => !objection(set));
+  const entries = passOverAll((entry) => entry.kernel === tunable.name && misspellingIn(entry, tunable));
+  for (const stored of setsFor(entries.toReversed(), info, slot)) {
     // The shipped set completes one that predates a parameter.
     const set = { ...defaults, ...stored };
     const reason = objection(set);
@@ -126,17 +126,17 @@ export function storedParametersOf(info: DeviceInfo, slot: Slot): Parameters {
 }
 
 export function parametersOf(info: DeviceInfo, slot: Slot): Parameters {
-  const [known, key] = [slotsOf(chosen, info), keyOf(slot)];
-  let parameters = known.get(key);
+  const known = chosenFor(info, slot.tunable, slot.precision).byBucket;
+  let parameters = known.get(slot.bucket);
   if (parameters) return parameters;
-  parameters = overrides.get(info)?.get(key) ?? storedParametersOf(info, slot);
-  known.set(key, parameters);
+  parameters = overrides.get(info)?.get(keyOf(slot)) ?? storedParametersOf(info, slot);
+  known.set(slot.bucket, parameters);
   return parameters;
 }
 
 /** The parameters for a problem of `size`, in the kernel's own measure. */
 export function parametersFor<Set extends Parameters>(
-  { info, precision, trial }: Call,
+  { precision, executor: { info, trial } }: Job,
   tunable: Tunable<Set>,
   size: number,
 ): Set {
@@ -146,20 +146,17 @@ export function parametersFor<Set extends Parameters>(
 
 /** The distinct sets of all buckets, for a kernel that chooses between them itself. */
 export function everySetFor<Set extends Parameters>(
-  { info, precision, trial }: Call,
+  { precision, executor: { info, trial } }: Job,
   tunable: Tunable<Set>,
 ): readonly Set[] {
   const tried = trial?.(tunable);
   if (tried) return [tried as Set];
-  if (!everySet.has(info)) everySet.set(info, new Map());
-  const known = everySet.get(info)!;
-  const byDtype = known.get(tunable) ?? {};
-  if (!byDtype[precision.dtype]) {
+  const known = chosenFor(info, tunable, precision);
+  if (!known.distinct) {
     const sets = Object.keys(tunable.buckets).map((bucket) =>
       parametersOf(info, { tunable, precision, bucket }),
     );
-    byDtype[precision.dtype] = [...new Map(sets.map((set) => [JSON.stringify(set), set])).values()];
-    known.set(tunable, byDtype);
+    known.distinct = [...new Map(sets.map((set) => [JSON.stringify(set), set])).values()];
   }
-  return byDtype[precision.dtype] as Set[];
+  return known.distinct as Set[];
 }

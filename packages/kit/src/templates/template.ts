@@ -70,8 +70,8 @@ export function nativeTemplate<Configuration>(
   };
 }
 
-/** Releases the compiled code of every kernel, on every device. Work that is already enqueued still runs. */
-export function forgetKernels(): void {
+/** Releases the compiled code of every library's kernels, on every device. Work that is already enqueued still runs. */
+export function clearCache(): void {
   for (const program of programs) program.deref()?.dispose();
   programs.clear();
   portable = createNode();

@@ -1,6 +1,6 @@
 /** The map template: one statement applied to the corresponding elements of up to three vectors. */
-import type { Call } from '../call.js';
-import type { Storage } from '../executor.js';
+import type { BufferView } from '@warpline/core';
+import type { Job } from '../executor.js';
 import { scalarArgument, scalarCode, type ScalarSource, type StoredScalar } from '../operands/scalar.js';
 import {
   dividesIntoQuads,
@@ -10,11 +10,13 @@ import {
   type StoredVector,
 } from '../operands/stored-vector.js';
 import type { Precision } from '../precision.js';
-import { parametersFor } from '../tuning/lookup.js';
-import { groupFlaw, powersOfTwo, type Tunable } from '../tuning/tunable.js';
+import { parametersFor } from '../parameters/lookup.js';
+import { groupFlaw, powersOfTwo, type Tunable } from '../parameters/tunable.js';
+import { SHIPPED } from './shipped.js';
 import { quadOf, repeat } from './snippets.js';
 import { template } from './template.js';
 
+/** What a map does to each element. */
 export interface MapOperation {
   /** The vectors by name, and whether each is read, written or both. */
   readonly vectors: Readonly<Record<string, 'in' | 'out' | 'inout'>>;
@@ -35,6 +37,7 @@ type MapParameters = {
 /** Its size is the number of elements. */
 export const MAP: Tunable<MapParameters> = {
   name: 'map',
+  shipped: SHIPPED,
   choices: { groupSize: powersOfTwo(32, 1024), width: [1, 4] },
   buckets: { small: 0, medium: 2 ** 14, large: 2 ** 22 },
   flaw: ({ groupSize }, info, precision) => groupFlaw(info, precision, groupSize, 0),
@@ -104,7 +107,7 @@ const IN_ORDER_STEPS = 2 ** 14;
 
 /** One work-item takes the elements first to last. */
 export function mapInOrder(
-  { precision, executor }: Call,
+  { precision, executor }: Job,
   operation: MapOperation,
   scalars: Readonly<Record<string, StoredScalar>>,
   vectors: readonly StoredVector[],
@@ -129,23 +132,23 @@ export function mapInOrder(
 /** Repeats a map with each vector's origin moved by its column of `offsets`. */
 export interface MapBatch {
   readonly count: number;
-  readonly offsets: Storage;
+  readonly offsets: BufferView;
   /** Whether every offset is a multiple of four. */
   readonly aligned: boolean;
 }
 
 /** `vectors` are in the operation's order, and of one length. */
 export function map(
-  call: Call,
+  job: Job,
   operation: MapOperation,
   scalars: Readonly<Record<string, StoredScalar>>,
   vectors: readonly StoredVector[],
   batch?: MapBatch,
 ): void {
-  const { precision, executor } = call;
+  const { precision, executor } = job;
   const { length } = vectors[0]!;
   const count = batch?.count ?? 1;
-  const { groupSize, width } = parametersFor(call, MAP, length * count);
+  const { groupSize, width } = parametersFor(job, MAP, length * count);
   const sources = sourcesOf(scalars);
 
   const launch = (access: Configuration['access'], first: number, n: number): void => {

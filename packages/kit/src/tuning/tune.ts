@@ -1,22 +1,21 @@
 /** The tuner: a local search from the stored parameters. */
 import { saveEntries } from '#tuning-file';
-import { WarplineError, type Device } from '@warpline/core';
+import { WarplineError, type Device, type Dtype } from '@warpline/core';
 import { checkOptions } from '@warpline/core/driver';
-import { requireDtype } from '../call.js';
-import { checkCallback, checkChoices, checkDevice, invalid, show } from '../checks.js';
-import { DTYPES, PRECISIONS, type BlasDtype } from '../precision.js';
-import { Bench, shapesAround } from './bench.js';
-import { addTunedEntries, storedParametersOf, type Slot } from './lookup.js';
+import { checkCallback, checkChoices, checkDevice, invalid, namesOf, requireDtype, show } from '../checks.js';
+import { addTunedEntries, storedParametersOf, type Slot } from '../parameters/lookup.js';
+import type { Parameters } from '../parameters/tunable.js';
+import { precisionOf } from '../precision.js';
+import { Bench } from './bench.js';
+import { bucketsOf, dtypesOf, workloadsOf, type Library, type Workload } from './library.js';
 import { neighbours } from './neighbours.js';
-import type { Parameters } from './tunable.js';
-import { workloadsFor, type Workload } from './workloads.js';
 
 /** What `tune` searches, and for how long. */
-export interface TuneOptions {
+export interface TuneOptions<T extends Dtype = Dtype> {
   /** Names from `tunableKernels`. All by default. */
   readonly kernels?: readonly string[];
   /** `['f32']` by default. */
-  readonly dtypes?: readonly BlasDtype[];
+  readonly dtypes?: readonly T[];
   /** All by default. */
   readonly buckets?: readonly string[];
   /** For the whole search, and 60 by default. Candidates that are being compiled when it ends are waited for. */
@@ -24,15 +23,15 @@ export interface TuneOptions {
   /** Rejects the call with `aborted`. Winners that were already found are kept. */
   readonly signal?: AbortSignal;
   /** Called after each candidate. */
-  readonly onProgress?: (progress: TuneProgress) => void;
+  readonly onProgress?: (progress: TuneProgress<T>) => void;
   /** Whether Node writes the winners to the tuning file. True by default. */
   readonly save?: boolean;
 }
 
 /** The winner for one kernel, dtype and bucket. */
-export interface TuneResult {
+export interface TuneResult<T extends Dtype = Dtype> {
   readonly kernel: string;
-  readonly dtype: BlasDtype;
+  readonly dtype: T;
   readonly bucket: string;
   readonly parameters: Parameters;
   /** Of one call with these parameters, and with those that were stored before. */
@@ -44,10 +43,20 @@ export interface TuneResult {
 }
 
 /** The best so far for the kernel that is being tuned. */
-export interface TuneProgress extends TuneResult {
+export interface TuneProgress<T extends Dtype = Dtype> extends TuneResult<T> {
   /** The share of the time budget that is spent, from 0 to 1. */
   readonly fraction: number;
 }
+
+const OPTIONS = namesOf<TuneOptions>({
+  kernels: true,
+  dtypes: true,
+  buckets: true,
+  seconds: true,
+  signal: true,
+  onProgress: true,
+  save: true,
+});
 
 /** Candidates that are compiled side by side, before any is timed. */
 const BATCH = 6;
@@ -55,32 +64,32 @@ const BATCH = 6;
 const MARGIN = 0.985;
 const REFUSALS: readonly unknown[] = ['compile', 'limit', 'unsupported'];
 
-interface Job extends Slot {
+interface Task extends Slot {
   readonly workload: Workload;
 }
 
-function jobsOf(device: Device, options: TuneOptions): Job[] {
-  const workloads = workloadsFor(device.info);
+function tasksOf(libraries: readonly Library[], device: Device, options: TuneOptions): Task[] {
+  const workloads = workloadsOf(libraries, device.info);
   const allKernels = workloads.map(({ tunable }) => tunable.name);
-  const allBuckets = [...new Set(workloads.flatMap(({ timed }) => Object.keys(timed)))];
+  const allBuckets = bucketsOf(workloads);
   const { kernels = allKernels, dtypes = ['f32'], buckets = allBuckets } = options;
   checkChoices('tune: kernels', kernels, allKernels);
-  checkChoices('tune: dtypes', dtypes, DTYPES);
+  checkChoices('tune: dtypes', dtypes, dtypesOf(libraries));
   checkChoices('tune: buckets', buckets, allBuckets);
   for (const dtype of dtypes) requireDtype('tune', device.info, dtype);
   return workloads
     .filter(({ tunable }) => kernels.includes(tunable.name))
     .flatMap((workload) =>
-      Object.keys(workload.timed)
+      bucketsOf([workload])
         .reverse()
         .filter((bucket) => buckets.includes(bucket))
         .flatMap((bucket) =>
           dtypes
-            .filter((dtype) => workload.tunable.serves?.(device.info, PRECISIONS[dtype]) ?? true)
+            .filter((dtype) => workloadsOf(libraries, device.info, [dtype]).includes(workload))
             .map((dtype) => ({
               workload,
               tunable: workload.tunable,
-              precision: PRECISIONS[dtype],
+              precision: precisionOf(dtype),
               bucket,
             })),
         ),
@@ -91,13 +100,13 @@ function jobsOf(device: Device, options: TuneOptions): Job[] {
 async function* search(
   device: Device,
   bench: Bench,
-  job: Job,
+  task: Task,
   isOver: () => boolean,
 ): AsyncGenerator<TuneResult> {
-  const { workload, tunable, precision, bucket } = job;
-  const operands = bench.operands(workload.timed[bucket]!);
-  const parameters = storedParametersOf(device.info, job);
-  const milliseconds = await bench.milliseconds(parameters, operands);
+  const { workload, tunable, precision, bucket } = task;
+  const run = workload.timed(bench.workspace, bucket);
+  const parameters = storedParametersOf(device.info, task);
+  const milliseconds = await bench.milliseconds(parameters, run);
   const best = {
     kernel: tunable.name,
     dtype: precision.dtype,
@@ -115,10 +124,8 @@ async function* search(
     throw error;
   };
   const isSound = async (candidate: Parameters): Promise<boolean> => {
-    const checks = shapesAround(workload.whole(candidate), [4, -1]).map((shape) =>
-      bench.isExact(candidate, shape),
-    );
-    const prepared = bench.prepare(candidate, operands).then(() => true);
+    const checks = workload.checks(candidate).map((check) => bench.passes(candidate, check));
+    const prepared = bench.prepare(candidate, run).then(() => true);
     return (await Promise.all([...checks, prepared].map((check) => check.catch(refused)))).every(Boolean);
   };
 
@@ -137,15 +144,12 @@ async function* search(
     for (const [index, candidate] of batch.entries()) {
       best.tried++;
       if (!sound[index]) best.rejected++;
-      else if (
-        (await bench.milliseconds(candidate, operands, best.milliseconds)) <
-        MARGIN * best.milliseconds
-      ) {
+      else if ((await bench.milliseconds(candidate, run, best.milliseconds)) < MARGIN * best.milliseconds) {
         // All are timed again, since the machine's speed drifts, and is lowest at the start.
-        const former = await bench.milliseconds(parameters, operands);
+        const former = await bench.milliseconds(parameters, run);
         const holder =
-          best.parameters === parameters ? former : await bench.milliseconds(best.parameters, operands);
-        const challenger = await bench.milliseconds(candidate, operands);
+          best.parameters === parameters ? former : await bench.milliseconds(best.parameters, run);
+        const challenger = await bench.milliseconds(candidate, run);
         Object.assign(best, { formerMilliseconds: former, milliseconds: Math.min(holder, former) });
         if (former < holder) best.parameters = parameters;
         if (challenger < MARGIN * best.milliseconds)
@@ -162,21 +166,19 @@ function keep({ info }: Device, { kernel, dtype, bucket, parameters }: TuneResul
   if (save) saveEntries([entry]);
 }
 
-/**
- * Searches for faster parameters on a device that is otherwise idle. Each candidate must be exact on ragged
- * sizes before it is timed. Winners are used from then on, and by later processes.
- *
- * @example
- * await tune(device, { kernels: ['gemm-gpu'], seconds: 120 });
- */
-export async function tune(device: Device, options: TuneOptions = {}): Promise<TuneResult[]> {
+/** Searches for faster parameters for the kernels of some libraries. A candidate must pass its checks to be timed. */
+export async function tune(
+  libraries: readonly Library[],
+  device: Device,
+  options: TuneOptions = {},
+): Promise<TuneResult[]> {
   checkDevice('tune', device);
-  checkOptions('tune', options, ['kernels', 'dtypes', 'buckets', 'seconds', 'signal', 'onProgress', 'save']);
+  checkOptions('tune', options, OPTIONS);
   checkCallback('tune: onProgress', options.onProgress);
   const { seconds = 60, signal, onProgress, save = true } = options;
   if (!(seconds > 0 && Number.isFinite(seconds)))
     throw invalid(`tune: seconds must be a positive number, but is ${show(seconds)}.`);
-  const jobs = jobsOf(device, options);
+  const tasks = tasksOf(libraries, device, options);
   const checkSignal = (): void => {
     if (signal?.aborted) throw new WarplineError('aborted', 'Tuning was aborted.', { cause: signal.reason });
   };
@@ -187,12 +189,12 @@ export async function tune(device: Device, options: TuneOptions = {}): Promise<T
   const start = performance.now();
   const spent = (): number => Math.min(1, (performance.now() - start) / 1000 / seconds);
   const results: TuneResult[] = [];
-  for (const [index, job] of jobs.entries()) {
+  for (const [index, task] of tasks.entries()) {
     if (spent() === 1) break;
-    const deadline = spent() + (1 - spent()) / (jobs.length - index);
-    const bench = new Bench(device, job.workload, job.precision);
+    const deadline = spent() + (1 - spent()) / (tasks.length - index);
+    const bench = new Bench(device, task.tunable, task.precision);
     try {
-      for await (const best of search(device, bench, job, () => spent() >= deadline)) {
+      for await (const best of search(device, bench, task, () => spent() >= deadline)) {
         results[index] = best;
         onProgress?.({ ...best, fraction: spent() });
         checkSignal();
