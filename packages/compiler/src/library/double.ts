@@ -7,7 +7,7 @@ import { format, series, type Definitions } from './notation.js';
 import { twoOverPi } from './trigonometric.js';
 
 export const DOUBLE: Definitions = [
-  ...format('double', 'long', 64, 52),
+  ...format('f64', 'i64'),
   '#define IS_NAN(x) ((x) != (x))',
   '#define IS_FINITE(x) (fabs(x) <= DBL_MAX)',
   '#define IS_ORDINARY(x) IS_POSITIVE_FINITE(fabs(x))',

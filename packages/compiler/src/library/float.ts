@@ -6,7 +6,7 @@ import { format, polynomial, series, type Definitions } from './notation.js';
 import { twoOverPi } from './trigonometric.js';
 
 export const FLOAT: Definitions = [
-  ...format('float', 'int', 32, 23),
+  ...format('f32', 'i32'),
   '#define IS_NAN(x) (MAGNITUDE(x) > INFINITE)',
   '#define IS_FINITE(x) (MAGNITUDE(x) < INFINITE)',
   '#define IS_ORDINARY(x) (MAGNITUDE(x) - 1u < INFINITE - 1u)',

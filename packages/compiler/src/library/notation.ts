@@ -7,6 +7,7 @@
  * A function is written once for `float` and `double`. It calls the format `real`, and the integers of that size
  * `word` and `uword`; a literal without a suffix is a `real`. `float.ts` and `double.ts` hold what differs.
  */
+import { biasOf, FORMATS, type FloatName, type IntegerName } from '../ir/formats.js';
 
 /** Each is one `#define` or one function of OpenCL C. `name_type` implements an intrinsic; the rest are helpers. */
 export type Definitions = readonly string[];
@@ -24,7 +25,9 @@ export function series(name: string, coefficients: readonly number[]): string {
 }
 
 /** Names a format's types and sizes. */
-export function format(real: string, word: string, width: number, fractionBits: number): Definitions {
+export function format(float: FloatName, integer: IntegerName): Definitions {
+  const { c: real, size, fractionBits } = FORMATS[float];
+  const word = FORMATS[integer].c;
   const types = Object.entries({ real, word, uword: `u${word}` }).flatMap(([alias, type]) => [
     `#define ${alias} ${type}`,
     `#define ${alias}2 ${type}2`,
@@ -33,9 +36,9 @@ export function format(real: string, word: string, width: number, fractionBits: 
   return [
     ...types,
     `#define WORD_MAX ${word.toUpperCase()}_MAX`,
-    `#define WIDTH ${width}`,
+    `#define WIDTH ${8 * size}`,
     `#define FRACTION ${fractionBits}`,
-    `#define BIAS ${2 ** (width - fractionBits - 2) - 1}`,
+    `#define BIAS ${biasOf(FORMATS[float])}`,
     `#define EPSILON 0x1p-${fractionBits}`,
   ];
 }
