@@ -12,7 +12,7 @@ export interface Author {
 
 /** Batches in a run of commands grow between these: the device starts soon, and then a submit's cost spreads thinly. */
 const FIRST_COMMANDS = 8;
-const MAX_COMMANDS = 256;
+const MAX_COMMANDS = 512;
 const ARGUMENT_BUFFER_BYTES = 128 << 10;
 
 /**
@@ -68,7 +68,9 @@ export class Batch {
     } else {
       pass.setBindGroup(0, group.handle);
     }
-    pass.dispatchWorkgroups(groups[0], groups[1], groups[2]);
+    // Dawn's binding takes time over each argument.
+    if (groups[1] === 1 && groups[2] === 1) pass.dispatchWorkgroups(groups[0]);
+    else pass.dispatchWorkgroups(groups[0], groups[1], groups[2]);
   }
 
   copy(author: Author, from: Memory, fromOffset: number, to: Memory, toOffset: number, bytes: number): void {

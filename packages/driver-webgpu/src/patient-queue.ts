@@ -38,13 +38,8 @@ export class PatientQueue implements Queue<Memory, Pipeline, Marker> {
   }
 
   launch(code: Pipeline, launch: Launch<Memory>): void {
-    if (!this.#backlog.holding) return this.#queue.launch(code, launch);
-    const taken: Launch<Memory> = {
-      groups: [...launch.groups],
-      bindings: launch.bindings.map((binding) => ({ ...binding })),
-      block: launch.block.slice(),
-    };
-    this.#run(() => this.#queue.launch(code, taken));
+    if (this.#backlog.holding) this.#launchLater(code, launch);
+    else this.#queue.launch(code, launch);
   }
 
   fence(): Promise<void> {
@@ -60,6 +55,15 @@ export class PatientQueue implements Queue<Memory, Pipeline, Marker> {
   wait(): void {}
 
   close(): void {}
+
+  #launchLater(code: Pipeline, launch: Launch<Memory>): void {
+    const taken: Launch<Memory> = {
+      groups: [...launch.groups],
+      bindings: launch.bindings.map((binding) => ({ ...binding })),
+      block: launch.block.slice(),
+    };
+    this.#run(() => this.#queue.launch(code, taken));
+  }
 
   #run(command: () => void): void {
     if (!this.#backlog.holding) return command();

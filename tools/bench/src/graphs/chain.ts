@@ -1,11 +1,14 @@
 /** Small kernels that each depend on the last: as a graph where the API has them, and else as calls in a loop. */
 import type { Device } from '@warpline/core';
-import { measure, type Workload } from '../measure.js';
+import { geometricMeans, measure, type Timing, type Workload } from '../measure.js';
 import { resultOf, type Result } from '../report.js';
 import { BURST, peersOf } from '../runtime/launch-cost.js';
 import { warplineLauncher, type Launcher } from '../runtime/launcher.js';
 
 const KERNELS = 1000;
+const SAMPLE_SECONDS = 0.05;
+/** A node of a CUDA graph is so short that where its buffers lie may count, so each side gets several sets. */
+const PLACEMENTS = 8;
 
 function chainOf(launcher: Launcher): Workload & { check(): Promise<void> } {
   // An even scalar always takes the first pair of buffers.
@@ -36,11 +39,16 @@ function chainOf(launcher: Launcher): Workload & { check(): Promise<void> } {
 }
 
 export async function benchmarkChain(device: Device, rounds: number): Promise<Result> {
-  const launchers = [await warplineLauncher(device), ...(await peersOf(device))];
-  const chains = launchers.map(chainOf);
-  const timings = await measure(chains, rounds);
-  for (const chain of chains) await chain.check();
-  for (const launcher of launchers) launcher.dispose();
+  const sets: Launcher[][] = [];
+  const rows: Timing[][] = [];
+  while (sets.length < (device.info.driver === 'cuda' ? PLACEMENTS : 1)) {
+    sets.push([await warplineLauncher(device), ...(await peersOf(device))]);
+    const chains = sets.at(-1)!.map(chainOf);
+    rows.push(await measure(chains, rounds, SAMPLE_SECONDS));
+    for (const chain of chains) await chain.check();
+  }
+  for (const launcher of sets.flat()) launcher.dispose();
   const metric = { unit: 'µs', fromSeconds: (seconds: number) => (seconds * 1e6) / KERNELS };
-  return resultOf(`each of ${KERNELS} dependent kernels, replayed`, device, metric, launchers, timings);
+  const name = `each of ${KERNELS} dependent kernels, replayed`;
+  return resultOf(name, device, metric, sets[0]!, geometricMeans(rows));
 }
