@@ -4,7 +4,7 @@ import { drawChart } from './chart.js';
 import { DRIVERS, openDevices } from './devices.js';
 import { benchmarkBlas } from './blas/benchmark.js';
 import { benchmarkAcross } from './gemm/across.js';
-import { benchmarkGemm, benchmarkShapes } from './gemm/benchmark.js';
+import { benchmarkDrawn, benchmarkGemm, benchmarkShapes } from './gemm/benchmark.js';
 import { GEMM_TYPES, type GemmType } from './gemm/problem.js';
 import { benchmarkKernels, benchmarkTypeScript } from './kernels/benchmark.js';
 import { JOBS } from './kernels/jobs.js';
@@ -20,6 +20,7 @@ function positiveInteger(text: string): number {
 const SUITES = {
   gemm: benchmarkGemm,
   shapes: benchmarkShapes,
+  drawn: benchmarkDrawn,
   across: benchmarkAcross,
   blas: benchmarkBlas,
   kernels: benchmarkKernels,
@@ -39,8 +40,12 @@ const options = new Command('bench')
   .option('--size <n>', 'the side of the matrices (default: 4096 on a GPU, 1024 on a CPU)', positiveInteger)
   .addOption(new Option('--kernel <names...>', 'only these of the kernels suite').choices(Object.keys(JOBS)))
   .addOption(
-    new Option('-t, --type <names...>', 'of the gemm and shapes suites').choices(GEMM_TYPES).default(['f32']),
+    new Option('-t, --type <names...>', 'of the gemm, shapes and drawn suites')
+      .choices(GEMM_TYPES)
+      .default(['f32']),
   )
+  .option('--seed <n>', 'of the drawn suite', positiveInteger, 1)
+  .option('--draws <n>', 'its aligned shapes, and as many others', positiveInteger, 60)
   .option('--routine <names...>', 'only these of the blas suite, by their CBLAS names')
   .option('--rounds <n>', 'samples of each contender, of which the median counts', positiveInteger, 9)
   .option('--launches <n>', 'the length of the long runs of launches', positiveInteger, 1_000_000)
@@ -56,6 +61,8 @@ const options = new Command('bench')
     kernel?: string[];
     routine?: string[];
     type: GemmType[];
+    seed: number;
+    draws: number;
     rounds: number;
     launches: number;
     json?: true;

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
+import { drawShapes } from '../src/gemm/drawn-shapes.js';
 import { createProblems, productChecker } from '../src/gemm/problem.js';
 
 function product({ m, n, k, a, b }, round = (x) => x) {
@@ -43,4 +44,27 @@ it('reports Warpline and both WebAssembly peers as JSON', async () => {
   expect(driver).toBe('cpu');
   expect(peers.map(({ name }) => name.split(' ')[0])).toEqual(['TensorFlow.js', 'jax-js', 'faster']);
   for (const peer of peers) expect(peer.ratio).toBeCloseTo(warpline.value / peer.value);
+});
+
+describe('drawn shapes', () => {
+  const draw = (options) =>
+    drawShapes({ seed: 3, count: 200, aligned: true, elementBytes: 4, cap: Infinity, ...options });
+
+  it('follow their seed', () => {
+    expect(draw()).toEqual(draw());
+    expect(draw({ seed: 4 })).not.toEqual(draw());
+  });
+
+  it.each([true, false])('stay within the limits, and cover every kind (aligned: %s)', (aligned) => {
+    const shapes = draw({ aligned });
+    for (const { m, n, k, batch } of shapes) {
+      expect(2 * m * n * k * batch).toSatisfy((flops) => flops >= 1e7 && flops <= 2e12);
+      expect(4 * batch * Math.max(m * k, k * n, m * n)).toBeLessThanOrEqual(2 ** 30);
+    }
+    const sides = shapes.flatMap(({ m, n, k }) => [m, n, k]);
+    expect(sides.every((side) => side <= 8 || side % 8 === 0)).toBe(aligned);
+    expect([Math.min(...sides), Math.max(...sides) > 16_384]).toEqual([1, true]);
+    expect(shapes.filter(({ batch }) => batch > 1)).toHaveLength(40);
+    expect(new Set(shapes.map(({ transposeA, transposeB }) => `${transposeA} ${transposeB}`)).size).toBe(4);
+  });
 });

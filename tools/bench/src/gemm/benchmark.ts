@@ -1,4 +1,4 @@
-import type { Device } from '@warpline/core';
+import { sizeOf, type Device } from '@warpline/core';
 import { geometricMeans, measure, type Timing } from '../measure.js';
 import { ifAvailable } from '../peers/availability.js';
 import { clblastGemm } from '../peers/clblast.js';
@@ -6,9 +6,11 @@ import { cublasGemm } from '../peers/cublas.js';
 import { jaxGemm } from '../peers/jax.js';
 import { tensorflowGemm } from '../peers/tensorflow.js';
 import { rate, resultOf, type Result } from '../report.js';
+import { drawShapes } from './drawn-shapes.js';
 import { microKernel } from './micro-kernel.js';
 import {
   createProblems,
+  dtypeOf,
   productChecker,
   type Contender,
   type GemmType,
@@ -53,16 +55,24 @@ function withFasterPeer(
   ];
 }
 
+/** The row on which Warpline does worst beside the last peer. */
+function worstOf(rows: readonly Timing[][]): Timing[] {
+  const ratio = (row: Timing[]): number => row.at(-1)!.medianSeconds / row[0]!.medianSeconds;
+  return rows.reduce((worst, row) => (ratio(row) < ratio(worst) ? row : worst));
+}
+
 async function* benchmarkType(
   device: Device,
   type: GemmType,
   shapes: readonly Shape[],
   rounds: number,
+  peers = peersOf(device, type),
+  family = '',
 ): AsyncGenerator<Result> {
   const perOperation: Timing[][] = [];
   for (const problem of createProblems(type, shapes)) {
     const contenders = [warplineGemm(device, problem)];
-    for (const peer of peersOf(device, type)) {
+    for (const peer of peers) {
       const contender = await ifAvailable(() => peer(problem));
       if (contender) contenders.push(contender);
     }
@@ -81,14 +91,17 @@ async function* benchmarkType(
     perOperation.push(
       timings.map((timing) => ({ ...timing, medianSeconds: timing.medianSeconds / operations })),
     );
-    if (shapes.length > 1 && perOperation.length === shapes.length)
-      yield resultOf(
-        `${type} GEMM geometric mean of ${shapes.length}`,
-        device,
-        rate(1),
-        named,
-        geometricMeans(perOperation),
-      );
+    if (shapes.length === 1 || perOperation.length < shapes.length) continue;
+    const all = `${shapes.length}${family}`;
+    yield resultOf(
+      `${type} GEMM geometric mean of ${all}`,
+      device,
+      rate(1),
+      named,
+      geometricMeans(perOperation),
+    );
+    if (family && named.length > 1)
+      yield resultOf(`${type} GEMM least of ${all}`, device, rate(1), named, worstOf(perOperation));
   }
 }
 
@@ -121,4 +134,26 @@ export function benchmarkShapes(device: Device, options: Options): AsyncGenerato
     shapeSuite(options.size ?? (device.info.kind === 'gpu' ? undefined : CPU_SIDE_CAP)),
     options,
   );
+}
+
+/** Shapes that nobody tuned for. cuBLAS is weak when unaligned, which would flatter a mean, so those stand apart. */
+export async function* benchmarkDrawn(
+  device: Device,
+  { type, rounds, size, seed, draws }: Options & { readonly seed: number; readonly draws: number },
+): AsyncGenerator<Result> {
+  const cap = size ?? (device.info.kind === 'gpu' ? Infinity : CPU_SIDE_CAP);
+  for (const each of type) {
+    const peers = device.info.vendor === 'nvidia' ? [cublasGemm] : peersOf(device, each);
+    for (const aligned of [true, false]) {
+      const shapes = drawShapes({ seed, count: draws, aligned, elementBytes: sizeOf(dtypeOf(each)), cap });
+      yield* benchmarkType(
+        device,
+        each,
+        shapes,
+        rounds,
+        peers,
+        aligned ? ' aligned draws' : ' unrounded draws',
+      );
+    }
+  }
 }

@@ -7,13 +7,18 @@ export interface Shape {
   readonly n: number;
   readonly k: number;
   readonly batch: number;
-  /** Whether B is stored as n×k. */
+  /** Whether A is stored as k×m, and B as n×k. */
+  readonly transposeA: boolean;
   readonly transposeB: boolean;
 }
 
 /** `f16` is summed in f32. `tf32` is f32 data that may be rounded to ten bits. */
 export const GEMM_TYPES = ['f32', 'f64', 'f16', 'tf32'] as const;
 export type GemmType = (typeof GEMM_TYPES)[number];
+
+export function dtypeOf(type: GemmType): 'f16' | 'f32' | 'f64' {
+  return type === 'f16' || type === 'f64' ? type : 'f32';
+}
 
 export type Elements = Float32Array<ArrayBuffer> | Float64Array<ArrayBuffer> | Uint16Array<ArrayBuffer>;
 
@@ -69,12 +74,12 @@ export function poisonedOutput({ m, n, batch, type }: Problem): Elements {
 
 /** The f32 operands as a tensor library takes them. They are copied, since it may ignore a view's length. */
 export function tensorsOf<Tensor>(
-  { m, n, k, batch, transposeB, a, b }: Problem,
+  { m, n, k, batch, transposeA, transposeB, a, b }: Problem,
   create: (data: Float32Array<ArrayBuffer>, shape: number[]) => Tensor,
 ): [Tensor, Tensor] {
   const members = batch > 1 ? [batch] : [];
   return [
-    create(new Float32Array(a), [...members, m, k]),
+    create(new Float32Array(a), [...members, ...(transposeA ? [k, m] : [m, k])]),
     create(new Float32Array(b), [...members, ...(transposeB ? [n, k] : [k, n])]),
   ];
 }
@@ -117,11 +122,12 @@ const ROUNDING: Record<GemmType, (k: number) => number> = {
  * in quadratic time. The bound passes the type's rounding, and fails one wrong element or a coarser type.
  */
 export function productChecker(problem: Problem): (name: string, c: ArrayLike<number>) => void {
-  const { m, n, k, batch, transposeB, type, a, b } = problem;
+  const { m, n, k, batch, transposeA, transposeB, type, a, b } = problem;
   const x = Float64Array.from(randomFloats(n, 3), (value) => (value < 0 ? -1 : 1));
-  const expected = Array.from({ length: batch }, (_, member) =>
-    multiply(a, member, m, k, transposeB ? multiply(b, member, n, k, x, true) : multiply(b, member, k, n, x)),
-  );
+  const expected = Array.from({ length: batch }, (_, member) => {
+    const y = transposeB ? multiply(b, member, n, k, x, true) : multiply(b, member, k, n, x);
+    return transposeA ? multiply(a, member, k, m, y, true) : multiply(a, member, m, k, y);
+  });
   const rowNorm = Math.sqrt(n * k) / 3;
   const bound = 8 * ROUNDING[type](k) * rowNorm;
   return (name, c) => {

@@ -12,12 +12,12 @@ const SUITE: readonly Sizes[] = [
 ];
 
 export function square(side: number): Shape {
-  return { m: side, n: side, k: side, batch: 1, transposeB: false };
+  return { m: side, n: side, k: side, batch: 1, transposeA: false, transposeB: false };
 }
 
-export function describeShape({ m, n, k, batch, transposeB }: Shape): string {
+export function describeShape({ m, n, k, batch, transposeA, transposeB }: Shape): string {
   const sizes = m === n && n === k ? `${m}³` : `${m}×${n}×${k}`;
-  return `${batch > 1 ? `${batch} of ` : ''}${sizes} ${transposeB ? 'A·Bᵀ' : 'A·B'}`;
+  return `${batch > 1 ? `${batch} of ` : ''}${sizes} A${transposeA ? 'ᵀ' : ''}·B${transposeB ? 'ᵀ' : ''}`;
 }
 
 /** The shapes that people use, each as A·B and A·Bᵀ. Those that the cap on a side makes equal count once. */
@@ -28,6 +28,7 @@ export function shapeSuite(cap = Infinity): Shape[] {
       n: Math.min(n, cap),
       k: Math.min(k, cap),
       batch,
+      transposeA: false,
       transposeB,
     })),
   );

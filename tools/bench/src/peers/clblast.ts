@@ -25,7 +25,7 @@ export function openClblast(deviceName: string): { library: NativeLibrary; conte
 /** CLBlast in f32, with the parameters that it ships. */
 export function clblastGemm(deviceName: string, problem: Problem): Contender {
   const { library, context } = openClblast(deviceName);
-  const { m, n, k, batch, transposeB } = problem;
+  const { m, n, k, batch, transposeA, transposeB } = problem;
   const [name, more] = batch > 1 ? ['SgemmStridedBatched', ', size_t'] : ['Sgemm', ''];
   const type = `void *, size_t, size_t${more}`;
   const gemm = library.checked(
@@ -35,11 +35,12 @@ export function clblastGemm(deviceName: string, problem: Problem): Contender {
   const [a, b, c] = [problem.a, problem.b, result].map(context.upload);
   const ifBatched = (value: number): number[] => (batch > 1 ? [value] : []);
   const args = [
-    ...['row-major', 'no-transpose', transposeB ? 'transpose' : 'no-transpose'].map(
-      (choice) => CLBLAST_ENUMS[choice],
-    ),
+    ...[
+      'row-major',
+      ...[transposeA, transposeB].map((turned) => (turned ? 'transpose' : 'no-transpose')),
+    ].map((choice) => CLBLAST_ENUMS[choice]),
     ...[m, n, k, 1],
-    ...[a, 0, k, ...ifBatched(m * k)],
+    ...[a, 0, transposeA ? m : k, ...ifBatched(m * k)],
     ...[b, 0, transposeB ? k : n, ...ifBatched(k * n)],
     ...[0, c, 0, n, ...ifBatched(m * n)],
     ...[...ifBatched(batch), [context.queue], null],

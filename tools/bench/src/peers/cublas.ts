@@ -48,7 +48,7 @@ export function openCublas(): Cublas {
 
 export function cublasGemm(problem: Problem): Contender {
   const { name, library, context, handle } = openCublas();
-  const { m, n, k, batch, transposeB, type } = problem;
+  const { m, n, k, batch, transposeA, transposeB, type } = problem;
   const [symbol, stride, count] =
     batch > 1 ? ['GemmStridedBatchedEx', ', int64_t', ', int'] : ['GemmEx', '', ''];
   const operand = `void *, int, int${stride}`;
@@ -65,9 +65,9 @@ export function cublasGemm(problem: Problem): Contender {
   const ifBatched = (value: number): number[] => (batch > 1 ? [value] : []);
   // cuBLAS is column-major, where a row-major A·B is B·A.
   const args = [
-    ...[handle, Number(transposeB), 0, n, m, k, one],
+    ...[handle, Number(transposeB), Number(transposeA), n, m, k, one],
     ...[b, data, transposeB ? k : n, ...ifBatched(k * n)],
-    ...[a, data, k, ...ifBatched(m * k)],
+    ...[a, data, transposeA ? m : k, ...ifBatched(m * k)],
     ...[zero, c, data, n, ...ifBatched(m * n)],
     ...[...ifBatched(batch), compute, DEFAULT_ALGORITHM],
   ];

@@ -20,7 +20,10 @@ export async function jaxGemm(device: 'webgpu' | 'wasm', problem: Problem): Prom
     name,
     device: hardwareName(gpu),
     enqueue() {
-      const product = numpy.matmul(a.ref, problem.transposeB ? numpy.matrixTranspose(b.ref) : b.ref);
+      const product = numpy.matmul(
+        problem.transposeA ? numpy.matrixTranspose(a.ref) : a.ref,
+        problem.transposeB ? numpy.matrixTranspose(b.ref) : b.ref,
+      );
       // It is lazy: a product that nobody waits for is never computed.
       started.push(
         product.blockUntilReady().then(() => {

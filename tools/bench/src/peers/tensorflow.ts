@@ -23,7 +23,7 @@ export async function tensorflowGemm(backend: 'webgpu' | 'wasm', problem: Proble
     device: hardwareName(gpu?.device),
     enqueue() {
       c?.dispose();
-      c = tf.matMul(a, b, false, problem.transposeB);
+      c = tf.matMul(a, b, problem.transposeA, problem.transposeB);
     },
     async finish() {
       if (!gpu) return;
