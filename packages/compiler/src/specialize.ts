@@ -1,16 +1,13 @@
 /** Turns a kernel into the `BoundKernel` for one kind of launch. */
-import { address, declare, retarget } from './ir/build.js';
-import type { Storage, Variable } from './ir/expressions.js';
 import type { Binding } from './ir/kernel.js';
-import type { Block } from './ir/statements.js';
-import { alignmentOf, arrayOf, sizeOf, U8, type NumericType, type PointerType } from './ir/types.js';
+import { arrayOf, U8 } from './ir/types.js';
 import type { CompiledKernel, KernelVariant, Specialization } from './kernel-interface.js';
-import { alignAccesses, BASE_ALIGNMENT } from './passes/align-accesses.js';
-import { moveConstantBuffers } from './passes/constant-buffers.js';
+import { BASE_ALIGNMENT } from './passes/align-accesses.js';
+import { bindParameters } from './passes/bind-parameters.js';
 import { inlineCalls } from './passes/inline.js';
 import { lowerBfloats } from './passes/lower-bfloats.js';
 import { lowerPrints } from './passes/lower-print.js';
-import { copyValue, readValue, readView } from './passes/read-arguments.js';
+import { onBody, onEachFunction, onKernel, runPasses } from './passes/pipeline.js';
 import { roundEachStep } from './passes/round-each-step.js';
 import { isSelfContained } from './passes/self-contained.js';
 import { reduceWorkItemQueries } from './passes/work-items.js';
@@ -33,60 +30,20 @@ function bindingsOf({ parameters, printing }: CompiledKernel, numbers: readonly 
   });
 }
 
-function localStorageOf({ name, type }: Variable, bytes: number): Storage {
-  const { pointee } = type as PointerType;
-  const element = pointee.kind !== 'void' && bytes % sizeOf(pointee) === 0 ? pointee : U8;
-  return {
-    name: `${name}_memory`,
-    parameter: name,
-    type: arrayOf(element, Math.max(1, bytes / sizeOf(element))),
-    space: 'local',
-    alignment: Math.max(BASE_ALIGNMENT, alignmentOf(pointee)),
-  };
-}
-
 /** The variant of `kernel` for launches that match `specialization`, ready for a printer. */
 export function specialize(kernel: CompiledKernel, specialization: Specialization): KernelVariant {
   const { name, argumentBytes, definition, printing } = kernel;
-  const { addressBytes } = definition;
-  const bindings = bindingsOf(kernel, specialization.bindings);
-
-  const written = definition.roundsEachStep ? roundEachStep(definition.body) : definition.body;
-  const { body, replacementOf } = moveConstantBuffers(
-    inlineCalls(written, (callee) => !isSelfContained(callee)),
-    definition.parameters.flatMap((parameter) => ('variable' in parameter ? [parameter.variable] : [])),
-  );
-
-  const views = new Map<Variable, number>();
-  let bufferCount = 0;
-  let localCount = 0;
-  const prologue = definition.parameters.flatMap((parameter, index): Block => {
-    const { span } = parameter;
-    const described = kernel.parameters[index]!;
-    if ('storage' in parameter) {
-      const { storage } = parameter;
-      const slot = described as typeof described & { kind: 'value' };
-      return [{ kind: 'reserve', storage, span }, ...copyValue(address(storage, addressBytes), slot, span)];
-    }
-    const variable = replacementOf(parameter.variable);
-    if (described.kind === 'value')
-      return [declare(variable, readValue(variable.type as NumericType, described), span)];
-    const type = variable.type as PointerType;
-    if (described.kind === 'local') {
-      const storage = localStorageOf(variable, specialization.localMemory[localCount++]!);
-      return [declare(variable, retarget(address(storage, addressBytes), type.pointee), span)];
-    }
-    const { storage } = bindings[specialization.bindings[bufferCount]!]!;
-    const alignment = specialization.alignments[bufferCount++]!;
-    views.set(variable, alignment);
-    return [declare(variable, readView(storage, type, alignment, described), span)];
-  });
-
+  const { addressBytes, span } = definition;
   const { localSize } = specialization;
-  const { span } = definition;
-  const aligned = lowerBfloats(alignAccesses([...prologue, ...body], views));
-  const printed = printing ? lowerPrints(aligned, printing, bindings.at(-1)!.storage, addressBytes) : aligned;
-  const bound = reduceWorkItemQueries(printed, specialization, span);
+  const bindings = bindingsOf(kernel, specialization.bindings);
+  const { body } = runPasses(definition, [
+    !!definition.roundsEachStep && onEachFunction(roundEachStep),
+    onBody(inlineCalls, (callee) => !isSelfContained(callee)),
+    onKernel(bindParameters, kernel.parameters, bindings, specialization),
+    onBody(lowerBfloats),
+    !!printing && onBody(lowerPrints, printing, bindings.at(-1)!.storage, addressBytes),
+    onBody(reduceWorkItemQueries, specialization, span),
+  ]);
   return {
     name,
     localSize,
@@ -94,6 +51,6 @@ export function specialize(kernel: CompiledKernel, specialization: Specializatio
     argumentBytes,
     fastMath: definition.fastMath ?? false,
     correctlyRounded: definition.correctlyRounded ?? false,
-    ir: { name, localSize, bindings, argumentBytes, addressBytes, body: bound, span },
+    ir: { name, localSize, bindings, argumentBytes, addressBytes, body, span },
   };
 }

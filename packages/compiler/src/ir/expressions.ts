@@ -176,6 +176,8 @@ export interface Access {
   /** Bytes that the address is known to be a multiple of: less than the type's own after `vload4`, say. */
   readonly alignment: number;
   readonly volatile: boolean;
+  /** Set by `markAliasing` where the memory is written, and is accessed as another type too. */
+  readonly punned?: true;
   readonly span: Span;
 }
 

@@ -41,6 +41,8 @@ export interface Binding {
   readonly storage: Storage;
   readonly writable: boolean;
   readonly views: readonly View[];
+  /** Set by `markAliasing` where C's `restrict` is true of it. */
+  readonly restrict?: boolean;
 }
 
 /**
@@ -55,6 +57,8 @@ export interface BoundKernel {
   readonly bindings: readonly Binding[];
   readonly argumentBytes: number;
   readonly addressBytes: 4 | 8;
+  /** The memory through which work-items hand data over, once `orderHandOvers` has found any. */
+  readonly handedOver?: ReadonlySet<Storage>;
   readonly body: Block;
   readonly span: Span;
 }

@@ -1,6 +1,6 @@
 /** A kernel as one thread runs it for a whole group: what `splitAtBarriers` makes and the CPU targets print. */
-import type { Expression, Storage } from './expressions.js';
-import type { Size3 } from './kernel.js';
+import type { Expression, Storage, Variable } from './expressions.js';
+import type { BoundKernel } from './kernel.js';
 import type { Span } from './span.js';
 import type { Assign, Block, Call, Declare, Jump, Return } from './statements.js';
 
@@ -41,8 +41,12 @@ export interface GroupLoop {
 export type GroupStatement = Region | GroupIf | GroupLoop | Declare | Assign | Call | Jump | Return;
 export type GroupBlock = readonly GroupStatement[];
 
-export interface SplitKernel {
-  readonly localSize: Size3;
+export interface SplitKernel extends Omit<BoundKernel, 'body'> {
+  /**
+   * Set once the loops over the local id are written out. A region then runs once, and the ids are variables: these for
+   * the group's.
+   */
+  readonly groupIds?: readonly Variable[];
   /**
    * Arrays with an element for each work-item, holding the variables (pointers too) and the private storage
    * that outlive a region. Their space is `private`, but nothing reserves them: like local memory, each exists
@@ -53,22 +57,28 @@ export interface SplitKernel {
   readonly body: GroupBlock;
 }
 
-/** The same tree with each region replaced by the statements given. */
-export function mapRegions(block: GroupBlock, replace: (region: Region) => GroupBlock): GroupBlock {
-  return block.flatMap((statement): GroupBlock => {
-    switch (statement.kind) {
-      case 'region':
-        return replace(statement);
-      case 'if': {
-        const then = mapRegions(statement.then, replace);
-        return [{ ...statement, then, otherwise: mapRegions(statement.otherwise, replace) }];
-      }
-      case 'loop': {
-        const body = mapRegions(statement.body, replace);
-        return [{ ...statement, body, continuing: mapRegions(statement.continuing, replace) }];
-      }
-      default:
-        return [statement];
-    }
+/** Rebuilds the group's code from the leaves up. `loops` counts the group's loops around a statement. */
+export function mapGroup(
+  block: GroupBlock,
+  replace: (statement: GroupStatement, loops: number) => GroupBlock,
+  loops = 0,
+): GroupBlock {
+  return block.flatMap((node) => {
+    const map = (inner: GroupBlock): GroupBlock =>
+      mapGroup(inner, replace, loops + Number(node.kind === 'loop'));
+    if (node.kind === 'if')
+      return replace({ ...node, then: map(node.then), otherwise: map(node.otherwise) }, loops);
+    return replace(
+      node.kind === 'loop' ? { ...node, body: map(node.body), continuing: map(node.continuing) } : node,
+      loops,
+    );
   });
+}
+
+/** The same tree with each region replaced by the statements given. */
+export function mapRegions(
+  block: GroupBlock,
+  replace: (region: Region, loops: number) => GroupBlock,
+): GroupBlock {
+  return mapGroup(block, (node, loops) => (node.kind === 'region' ? replace(node, loops) : [node]));
 }

@@ -1,8 +1,9 @@
 /** The only code that needs to know where each node keeps its children. */
 import { branch, declare, read } from './build.js';
-import type { Expression, Variable } from './expressions.js';
+import type { Expression, Load, Variable } from './expressions.js';
 import type { Span } from './span.js';
-import type { Block, FunctionDefinition, Statement } from './statements.js';
+import type { Block, FunctionDefinition, Statement, Store } from './statements.js';
+import { elementOf, isNumeric, type ScalarType } from './types.js';
 
 const NONE: readonly never[] = [];
 
@@ -225,6 +226,23 @@ export function calleesOf(block: Block, found = new Set<FunctionDefinition>()): 
   return found;
 }
 
+/** A block, and the body of every function that it reaches. */
+export function bodiesOf(block: Block): Block[] {
+  return [block, ...[...calleesOf(block)].map(({ body }) => body)];
+}
+
+/** Whether any expression in a block passes `test`. It does not enter callees. */
+export function hasExpression(block: Block, test: (expression: Expression) => boolean): boolean {
+  return someStatement(block, (each) => operandsOf(each).some((operand) => someExpression(operand, test)));
+}
+
+/** Whether the lanes of any value, in a block or a function that it reaches, pass `test`. */
+export function someValue(block: Block, test: (element: ScalarType) => boolean): boolean {
+  return bodiesOf(block).some((body) =>
+    hasExpression(body, ({ type }) => isNumeric(type) && test(elementOf(type))),
+  );
+}
+
 /** Collects the statements that go before the one being rewritten. */
 export class Emitter {
   readonly statements: Statement[] = [];
@@ -273,8 +291,22 @@ export function rewrite(block: Block, rewriter: Rewriter): Block {
   return output.statements;
 }
 
-/** Applies `pass` to a block and, once each, to the body of every function that it reaches. */
-export function rewriteFunctions(block: Block, pass: (body: Block) => Block): Block {
+/** Replaces each load and store. It does not enter callees. */
+export function rewriteAccesses(
+  block: Block,
+  replace: <Node extends Load | Store>(access: Node) => Node,
+): Block {
+  return rewrite(block, {
+    expression: (node) => (node.kind === 'load' ? replace(node) : node),
+    statement: (node) => (node.kind === 'store' ? replace(node) : node),
+  });
+}
+
+/** Replaces every function that a block reaches, once each and after those that it calls. */
+export function mapFunctions(
+  block: Block,
+  replace: (callee: FunctionDefinition) => FunctionDefinition,
+): Block {
   const replacements = new Map<FunctionDefinition, FunctionDefinition>();
   const relink = (body: Block): Block =>
     replacements.size === 0
@@ -286,6 +318,11 @@ export function rewriteFunctions(block: Block, pass: (body: Block) => Block): Bl
               : statement,
         });
   for (const callee of calleesOf(block))
-    replacements.set(callee, { ...callee, body: pass(relink(callee.body)) });
-  return pass(relink(block));
+    replacements.set(callee, replace({ ...callee, body: relink(callee.body) }));
+  return relink(block);
+}
+
+/** Applies `pass` to a block and, once each, to the body of every function that it reaches. */
+export function rewriteFunctions(block: Block, pass: (body: Block) => Block): Block {
+  return pass(mapFunctions(block, (callee) => ({ ...callee, body: pass(callee.body) })));
 }

@@ -2,6 +2,7 @@
 import { constant } from './build.js';
 import type { Access, Expression, Intrinsic, Storage, Variable } from './expressions.js';
 import { INTEGER_INTRINSICS, ORDER_INTRINSICS } from './intrinsics.js';
+import { isExitTest } from './jumps.js';
 import type { Block, FunctionDefinition, Statement } from './statements.js';
 import { declaredBy, operandsOf } from './traverse.js';
 import {
@@ -191,12 +192,6 @@ function isWellTypedStatement(statement: Statement, owner: FunctionDefinition | 
     default:
       return true;
   }
-}
-
-function isExitTest(statement: Statement): boolean {
-  if (statement.kind !== 'if') return false;
-  const inside = [...statement.then, ...statement.otherwise];
-  return inside.length === 1 && inside[0]!.kind === 'break';
 }
 
 function fail(problem: string, { kind, span }: Statement): never {

@@ -8,16 +8,15 @@
  */
 import * as build from '../ir/build.js';
 import type { Expression, Load, Storage, Variable } from '../ir/expressions.js';
+import { exitsOf, type Exit } from '../ir/jumps.js';
 import type { Span } from '../ir/span.js';
-import type { Block, If, Jump, Loop, Return, Statement } from '../ir/statements.js';
+import type { Block, If, Loop, Statement } from '../ir/statements.js';
 import { blocksOf, declaredBy, mapBlocks, someStatement, walkStatements } from '../ir/traverse.js';
 import { BOOL } from '../ir/types.js';
-import { locate } from './resolve-pointers.js';
-import { analyzeUniformity, type Uniformity } from './uniformity.js';
 import { branchOnVote, prepareVotes } from './group-vote.js';
+import { locate } from './resolve-pointers.js';
 import { separateDeclaration } from './separate-declaration.js';
-
-type Exit = Jump | Return;
+import { analyzeUniformity, type Uniformity } from './uniformity.js';
 
 /** Where the group is. A work-item takes part while all the `flags` hold. */
 interface Scope {
@@ -30,17 +29,6 @@ interface Scope {
 
 function hasBarrier(block: Block): boolean {
   return someStatement(block, ({ kind }) => kind === 'barrier');
-}
-
-/** The jumps that leave `block`. */
-function exitsOf(block: Block): Exit[] {
-  return block.flatMap((statement) => {
-    if (statement.kind === 'break' || statement.kind === 'continue' || statement.kind === 'return') {
-      return [statement];
-    }
-    const inner = blocksOf(statement).flatMap(exitsOf);
-    return statement.kind === 'loop' ? inner.filter(({ kind }) => kind === 'return') : inner;
-  });
 }
 
 function allOf(flags: readonly Variable[]): Expression {

@@ -7,7 +7,7 @@ import type { Expression, Storage } from '../ir/expressions.js';
 import { encodeFloat, FORMATS } from '../ir/formats.js';
 import type { Block } from '../ir/statements.js';
 import {
-  calleesOf,
+  bodiesOf,
   declaredBy,
   rewrite,
   rewriteFunctions,
@@ -27,7 +27,7 @@ function usesBfloat(block: Block): boolean {
     else if (type.kind !== 'struct') visit(type.element);
     else if (!seen.has(type) && seen.add(type)) for (const field of type.fields) visit(field.type);
   };
-  for (const body of [block, ...Array.from(calleesOf(block), (callee) => callee.body)]) {
+  for (const body of bodiesOf(block)) {
     walkExpressions(body, (node) => visit(node.type));
     walkStatements(body, (statement) => {
       const declared = statement.kind === 'reserve' ? statement.storage : declaredBy(statement);

@@ -1,6 +1,9 @@
 /**
- * Does `half` arithmetic in `float`. Guarantees that a `half` is only ever moved about or bitcast. The conversions
- * have no branches, so they serve vectors too.
+ * Does `half` arithmetic in `float`, which has enough bits that rounding twice gives the same sum, difference, product
+ * and quotient.
+ *
+ * Assumes that no intrinsic needs more of `half` than that. Guarantees that, but for what the target has, a `half` is
+ * only moved about or bitcast. The conversions in software have no branches, so they serve vectors too.
  */
 import { binary, compare, convert, intrinsic } from '../ir/build.js';
 import type { Expression } from '../ir/expressions.js';
@@ -44,17 +47,38 @@ function floatToHalf(float: Expression, before: Emitter): Expression {
   return as(F16, to(U16, binary('|', unsigned, binary('|', quiet, sign))));
 }
 
-function lower(node: Expression, before: Emitter, decode: typeof halfToFloat): Expression {
-  if (!isHalf(node) && !operandsOf(node).some(isHalf)) return node;
+/** What a target has for `half`. */
+export interface HalfSupport {
+  readonly computes?: (node: Expression) => boolean;
+  /** Makes a `float` of one. */
+  readonly decode?: (half: Expression, before: Emitter) => Expression;
+  /** Rounds a `float` or a `double` to one. */
+  readonly encode?: (value: Expression, before: Emitter) => Expression;
+}
+
+/** For a target that prints these conversions itself. */
+export const NATIVE_CONVERSIONS: HalfSupport = {
+  decode: (half) => to(F32, half),
+  encode: (value) => to(F16, value),
+};
+
+function isDouble({ type }: Expression): boolean {
+  return elementOf(type as NumericType) === F64;
+}
+
+function encodeInSoftware(value: Expression, before: Emitter): Expression {
+  return floatToHalf(isDouble(value) ? doubleToFloat(value, before) : value, before);
+}
+
+function lower(node: Expression, before: Emitter, support: HalfSupport): Expression {
+  const { computes, decode = halfToFloat, encode = encodeInSoftware } = support;
+  if ((!isHalf(node) && !operandsOf(node).some(isHalf)) || computes?.(node)) return node;
   const widen = (value: Expression): Expression => (isHalf(value) ? decode(value, before) : value);
   switch (node.kind) {
     case 'convert': {
       const { operand, type } = node;
       if (isHalf(operand)) return convert(type, widen(operand));
-      return floatToHalf(
-        elementOf(operand.type as NumericType) === F64 ? doubleToFloat(operand, before) : to(F32, operand),
-        before,
-      );
+      return encode(isDouble(operand) ? operand : to(F32, operand), before);
     }
     case 'compare':
       return convert(node.type, compare(node.operator, widen(node.left), widen(node.right)));
@@ -62,16 +86,15 @@ function lower(node: Expression, before: Emitter, decode: typeof halfToFloat): E
     case 'binary':
     case 'intrinsic': {
       const widened = mapOperands(node, widen);
-      return isHalf(node) ? floatToHalf({ ...widened, type: withElement(node.type, F32) }, before) : widened;
+      return isHalf(node) ? encode({ ...widened, type: withElement(node.type, F32) }, before) : widened;
     }
     default:
       return node;
   }
 }
 
-/** `keep` exempts the operations that the target has for `half`, and `decode` is its own way to make one a `float`. */
-export function lowerHalves(block: Block, keep?: (node: Expression) => boolean, decode = halfToFloat): Block {
+export function lowerHalves(block: Block, support: HalfSupport = {}): Block {
   return rewriteFunctions(block, (body) =>
-    rewrite(body, { expression: (node, before) => (keep?.(node) ? node : lower(node, before, decode)) }),
+    rewrite(body, { expression: (node, before) => lower(node, before, support) }),
   );
 }

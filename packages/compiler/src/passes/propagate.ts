@@ -5,12 +5,13 @@
  */
 import { branch, constant, declare, read, unary } from '../ir/build.js';
 import type { Expression, Variable } from '../ir/expressions.js';
+import { hasJump } from '../ir/jumps.js';
 import type { Assign, Block, Declare, If, Loop, Statement } from '../ir/statements.js';
 import { mapOperands, operandsOf, someExpression, walkStatements } from '../ir/traverse.js';
 import { BOOL, type ScalarType } from '../ir/types.js';
 import { fold, isLiteral, joinSum, splitSum } from './fold.js';
 import type { Budget } from './trip-count.js';
-import { hasJump, unroll } from './unroll.js';
+import { unroll } from './unroll.js';
 
 const MAX_POINTER_STEPS = 16;
 

@@ -3,22 +3,20 @@
  * `native_divide` and the library bring in divisions of their own.
  */
 import type { Block } from '../ir/statements.js';
-import { rewrite, rewriteFunctions } from '../ir/traverse.js';
+import { rewrite } from '../ir/traverse.js';
 import { elementOf, F32 } from '../ir/types.js';
 import { libraryFunction } from '../library/index.js';
 import { callByLane } from './lower-intrinsics.js';
 
 export function roundCorrectly(block: Block): Block {
-  return rewriteFunctions(block, (body) =>
-    rewrite(body, {
-      expression(node, before) {
-        if (node.kind === 'binary' && node.operator === '/' && elementOf(node.type) === F32) {
-          const callee = libraryFunction('rounded_quotient', F32)!;
-          return callByLane(callee, 'quotient', node.type, [node.left, node.right], before);
-        }
-        if (node.kind !== 'intrinsic' || node.name !== 'sqrt' || elementOf(node.type) !== F32) return node;
-        return callByLane(libraryFunction('rounded_root', F32)!, 'root', node.type, node.operands, before);
-      },
-    }),
-  );
+  return rewrite(block, {
+    expression(node, before) {
+      if (node.kind === 'binary' && node.operator === '/' && elementOf(node.type) === F32) {
+        const callee = libraryFunction('rounded_quotient', F32)!;
+        return callByLane(callee, 'quotient', node.type, [node.left, node.right], before);
+      }
+      if (node.kind !== 'intrinsic' || node.name !== 'sqrt' || elementOf(node.type) !== F32) return node;
+      return callByLane(libraryFunction('rounded_root', F32)!, 'root', node.type, node.operands, before);
+    },
+  });
 }

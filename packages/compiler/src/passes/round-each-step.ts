@@ -5,15 +5,13 @@
  * that the result of each float `+`, `-`, `*` and `/` is rounded.
  */
 import type { Block } from '../ir/statements.js';
-import { rewrite, rewriteFunctions } from '../ir/traverse.js';
+import { rewrite } from '../ir/traverse.js';
 import { elementOf } from '../ir/types.js';
 import { hide } from './hide.js';
 
 export function roundEachStep(block: Block): Block {
-  return rewriteFunctions(block, (body) =>
-    rewrite(body, {
-      expression: (node) =>
-        node.kind === 'binary' && elementOf(node.type).category === 'float' ? hide(node) : node,
-    }),
-  );
+  return rewrite(block, {
+    expression: (node) =>
+      node.kind === 'binary' && elementOf(node.type).category === 'float' ? hide(node) : node,
+  });
 }

@@ -1,5 +1,6 @@
 /** Counts the trips of a loop by running, on constants, only the statements that its exit test depends on. */
 import type { Expression, Variable } from '../ir/expressions.js';
+import { isExitTest } from '../ir/jumps.js';
 import type { Assign, Declare, If, Loop, Statement } from '../ir/statements.js';
 import { blocksOf, mapOperands, walkExpression, walkStatements } from '../ir/traverse.js';
 import { fold, isLiteral } from './fold.js';
@@ -20,11 +21,6 @@ export interface TripCount {
   readonly trips: number;
   /** The variables that the test depends on and the loop changes. */
   readonly counters: ReadonlySet<Variable>;
-}
-
-function isExitTest(statement: Statement): statement is If {
-  if (statement.kind !== 'if' || statement.then.length + statement.otherwise.length !== 1) return false;
-  return (statement.then[0] ?? statement.otherwise[0])!.kind === 'break';
 }
 
 const isDefinition = (statement: Statement): statement is Assign | Declare =>

@@ -3,6 +3,7 @@
  * its counter indexes a private array, which can then live in registers. The copies are not yet simplified.
  */
 import type { Expression, Variable } from '../ir/expressions.js';
+import { hasJump } from '../ir/jumps.js';
 import type { Block, Loop, Statement } from '../ir/statements.js';
 import { blocksOf, operandsOf, someExpression, someStatement, walkStatements } from '../ir/traverse.js';
 import type { AddressSpace } from '../ir/types.js';
@@ -19,15 +20,6 @@ const MAX_AUTOMATIC_SIZE = 8192;
 const MAX_LOCAL_SIZE = 2048;
 /** What a loop inside one is taken to grow by, when it is unrolled in its turn. */
 const NESTED_GROWTH = 4;
-
-/** Whether `block` has such a jump for the loop around it. */
-export function hasJump(block: Block, kind: 'break' | 'continue'): boolean {
-  return block.some(
-    (each) =>
-      each.kind === kind ||
-      (each.kind === 'if' && (hasJump(each.then, kind) || hasJump(each.otherwise, kind))),
-  );
-}
 
 /** Turns `if (skip) continue; rest` into `if (skip) {} else rest`. */
 function withoutContinue(body: Block): Block {

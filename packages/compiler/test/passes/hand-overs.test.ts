@@ -61,5 +61,5 @@ it.each([
   ['a work queue', 'for (uint t; (t = atomic_inc(flags)) < n;) { data[t] += in[t]; FENCE; }'],
 ])('leaves %s as it is', (_, body) => {
   const { ir } = variant(body);
-  expect(orderHandOvers(ir).kernel).toBe(ir);
+  expect(orderHandOvers(ir)).toBe(ir);
 });

@@ -1,6 +1,6 @@
 import { compile, GRID_LAYOUT, specialize } from '../../src/index.js';
 import { compileKernel } from '../../src/targets/wasm/compile.js';
-import type { Vectorization } from '../../src/passes/wasm/group-function.js';
+import type { Vectorization } from '../../src/passes/wasm/region-loops.js';
 
 const PAGE = 65536;
 const profile = { addressBits: 32, features: ['f16', 'f64', 'atomics64'] } as const;

@@ -1,8 +1,20 @@
-/** What a vendor's compiler may assume about which accesses overlap. */
+/**
+ * Says what a vendor's C compiler may assume about which accesses overlap.
+ *
+ * Assumes that no later pass adds an access. Guarantees that each access which breaks C's rules on aliasing is marked
+ * `punned`, and that a binding is marked `restrict` only where that is true.
+ */
 import type { Access, Expression } from '../../ir/expressions.js';
-import type { Binding } from '../../ir/kernel.js';
+import type { Binding, BoundKernel } from '../../ir/kernel.js';
 import type { Block } from '../../ir/statements.js';
-import { calleesOf, someStatement, walkExpressions, walkStatements } from '../../ir/traverse.js';
+import {
+  bodiesOf,
+  rewriteAccesses,
+  rewriteFunctions,
+  someStatement,
+  walkExpressions,
+  walkStatements,
+} from '../../ir/traverse.js';
 import {
   elementOf,
   isInteger,
@@ -27,7 +39,7 @@ export function isDecay(pointer: Expression): boolean {
 
 function accessesOf(body: Block): Access[] {
   const accesses: Access[] = [];
-  for (const block of [body, ...[...calleesOf(body)].map((callee) => callee.body)]) {
+  for (const block of bodiesOf(body)) {
     walkStatements(block, (statement) => statement.kind === 'store' && accesses.push(statement));
     walkExpressions(block, (node) => node.kind === 'load' && accesses.push(node));
   }
@@ -49,8 +61,8 @@ function classOf(type: Type): object | string | undefined {
   return isInteger(element) ? `integer ${element.size}` : element;
 }
 
-/** Returns whether a pointer may reach memory that is written, and is accessed as more than one type. */
-export function analyzePunning(body: Block): (pointer: Expression) => boolean {
+/** Returns whether a pointer may reach memory that is written, and is accessed as more than one type, if any may. */
+export function analyzePunning(body: Block): ((pointer: Expression) => boolean) | undefined {
   const rootsOf = analyzeRoots(body);
   const classes = new Map<Root, object | string>();
   const mixed = new Set<Root>();
@@ -67,6 +79,7 @@ export function analyzePunning(body: Block): (pointer: Expression) => boolean {
     }
   }
   const punned = [...mixed].filter((root) => written.has(root));
+  if (punned.length === 0) return undefined;
   return (pointer) => punned.some((root) => rootsOf(pointer).has(root));
 }
 
@@ -74,7 +87,7 @@ export function analyzePunning(body: Block): (pointer: Expression) => boolean {
  * Returns whether a binding may be `restrict`. Bindings never overlap, but `restrict` also tells the compiler that
  * no other work-item's write matters, so that it may carry a value across a barrier.
  */
-export function analyzeRestrict(body: Block): (binding: Binding) => boolean {
+function analyzeRestrict(body: Block): (binding: Binding) => boolean {
   const hasVolatile = accessesOf(body).some(
     (access) => access.volatile && (access.pointer.type as PointerType).space === 'global',
   );
@@ -83,4 +96,14 @@ export function analyzeRestrict(body: Block): (binding: Binding) => boolean {
     ({ kind }) => kind === 'barrier' || kind === 'fence' || kind === 'atomic',
   );
   return ({ writable }) => !hasVolatile && !(writable && communicates);
+}
+
+export function markAliasing(kernel: BoundKernel): BoundKernel {
+  const [isPunned, mayBeRestrict] = [analyzePunning(kernel.body), analyzeRestrict(kernel.body)];
+  const bindings = kernel.bindings.map((binding) => ({ ...binding, restrict: mayBeRestrict(binding) }));
+  if (!isPunned) return { ...kernel, bindings };
+  const body = rewriteFunctions(kernel.body, (block) =>
+    rewriteAccesses(block, (access) => (isPunned(access.pointer) ? { ...access, punned: true } : access)),
+  );
+  return { ...kernel, bindings, body };
 }

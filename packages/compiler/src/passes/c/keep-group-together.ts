@@ -24,16 +24,17 @@ function holds(kind: Statement['kind'], statement: Statement): boolean {
   return someStatement([statement], (each) => each.kind === kind);
 }
 
-export function keepGroupTogether({ body, localSize, addressBytes, span }: BoundKernel): Block {
+export function keepGroupTogether(kernel: BoundKernel): BoundKernel {
+  const { body, localSize, addressBytes, span } = kernel;
   const head = body.slice(0, body.findLastIndex((statement) => holds('barrier', statement)) + 1);
   const mayPartGroup = (each: Statement): boolean =>
     each.kind === 'return' || (each.kind === 'barrier' && each.subgroup === true);
-  if (!someStatement(head, mayPartGroup)) return body;
+  if (!someStatement(head, mayPartGroup)) return kernel;
   const uniformity = analyzeUniformity(head, { localSize });
   const partsGroup = (each: Statement): boolean =>
     mayPartGroup(each) &&
     !(each.kind === 'return' ? uniformity.jumpsTogether(each) : uniformity.hasUniformControl(each));
-  if (!someStatement(head, partsGroup)) return body;
+  if (!someStatement(head, partsGroup)) return kernel;
 
   const destination: Variable = { name: 'skipping_to', type: U32 };
   const vote: Storage = { name: 'anyone_looping', type: U32, space: 'local', alignment: 4 };
@@ -136,8 +137,11 @@ export function keepGroupTogether({ body, localSize, addressBytes, span }: Bound
   }
 
   const end = ++lastTarget;
-  return [
-    build.declare(destination, number(HERE), span),
-    ...together(body, { return: end, break: end, continue: end }),
-  ];
+  return {
+    ...kernel,
+    body: [
+      build.declare(destination, number(HERE), span),
+      ...together(body, { return: end, break: end, continue: end }),
+    ],
+  };
 }

@@ -9,7 +9,7 @@ import type { Expression, Variable } from '../../ir/expressions.js';
 import type { BoundKernel } from '../../ir/kernel.js';
 import type { Span } from '../../ir/span.js';
 import type { Block, FunctionDefinition, Print, Statement, Store } from '../../ir/statements.js';
-import { calleesOf, rewrite, someStatement, walkExpressions, type Emitter } from '../../ir/traverse.js';
+import { calleesOf, hasExpression, rewrite, someStatement, type Emitter } from '../../ir/traverse.js';
 import {
   BOOL,
   elementOf,
@@ -20,16 +20,10 @@ import {
   type PointerType,
 } from '../../ir/types.js';
 import { inlineCalls } from '../inline.js';
-
+import { readIn } from '../mentions.js';
 import { linearLocalId } from '../subgroups/operations.js';
 import { Provenance } from './provenance.js';
 import type { AccessSite, BarrierSite, Probes, WatchList } from './watch-list.js';
-
-function hasExpression(block: Block, test: (node: Expression) => boolean): boolean {
-  let found = false;
-  walkExpressions(block, (node) => (found ||= test(node)));
-  return found;
-}
 
 /** A probe needs the local id, which only the kernel's own body may ask for. */
 function inlineAccesses(body: Block): Block {
@@ -75,7 +69,7 @@ function probe(name: keyof Probes, operands: readonly Expression[], span: Span, 
   return { kind: 'print', format: name, operands, result, span };
 }
 
-export function instrument(kernel: BoundKernel): { kernel: BoundKernel; watchList: WatchList } {
+export function instrument(kernel: BoundKernel): BoundKernel & { readonly watchList: WatchList } {
   let body = inlineAccesses(kernel.body);
   // A `return` that closes the kernel excuses nobody from a barrier.
   if (body.at(-1)?.kind === 'return') body = body.slice(0, -1);
@@ -85,8 +79,7 @@ export function instrument(kernel: BoundKernel): { kernel: BoundKernel; watchLis
   const accesses: AccessSite[] = [];
   const barriers: BarrierSite[] = [];
   const granules = { local: 8, global: 8 };
-  const used = new Set<Variable>();
-  walkExpressions(body, (node) => node.kind === 'read' && used.add(node.variable));
+  const used = readIn(body);
 
   /** Gives the probe's verdict, where the memory is shared. */
   function watch(
@@ -173,7 +166,8 @@ export function instrument(kernel: BoundKernel): { kernel: BoundKernel; watchLis
   const probed = rewrite(rewrite(body, { expression: loadChosenLanes }), { expression, statement });
   const { name, localSize } = kernel;
   return {
-    kernel: { ...kernel, body: probed },
+    ...kernel,
+    body: probed,
     watchList: { kernel: name, localSize, objects: provenance.objects, accesses, barriers, granules },
   };
 }

@@ -6,7 +6,6 @@
  */
 import {
   address,
-  binary,
   compare,
   constant,
   convert,
@@ -16,11 +15,11 @@ import {
   read,
   retarget,
   store,
-  workItem,
 } from '../../ir/build.js';
-import type { Axis, Expression, Storage, Variable } from '../../ir/expressions.js';
+import type { Expression, Storage, Variable } from '../../ir/expressions.js';
 import type { Size3 } from '../../ir/kernel.js';
 import type { Span } from '../../ir/span.js';
+import { mapRegions, type GroupBlock, type Region, type SplitKernel } from '../../ir/split-kernel.js';
 import type { Block, Statement } from '../../ir/statements.js';
 import {
   blocksOf,
@@ -29,26 +28,16 @@ import {
   rewrite,
   walkExpression,
   walkExpressions,
-  walkStatements,
 } from '../../ir/traverse.js';
 import { alignmentOf, alignUp, arrayOf, BOOL, sizeOf, U32, U8, type Type } from '../../ir/types.js';
-import { mapRegions, type GroupBlock, type Region, type SplitKernel } from '../../ir/split-kernel.js';
+import { assignedIn, readIn } from '../mentions.js';
+import { linearLocalId } from '../subgroups/operations.js';
 
 /** Operations past which loading a value is cheaper than working it out again. */
 const RECOMPUTE_LIMIT = 16;
 
 function isPrivatePointer(type: Type): boolean {
   return type.kind === 'pointer' && type.space === 'private';
-}
-
-function assignedIn(block: Block, found = new Set<Variable>()): Set<Variable> {
-  walkStatements(block, (statement) => statement.kind === 'assign' && found.add(statement.variable));
-  return found;
-}
-
-function mentionedIn(block: Block, found = new Set<Variable>()): Set<Variable> {
-  walkExpressions(block, (node) => node.kind === 'read' && found.add(node.variable));
-  return assignedIn(block, found);
 }
 
 /** The variables that a block may read before it has given them a value. */
@@ -76,7 +65,7 @@ function withoutUnusedDeclarations(block: Block): Block {
   const kept: Statement[] = [];
   for (const statement of block.toReversed()) {
     if (statement.kind === 'declare' && !used.has(statement.variable)) continue;
-    mentionedIn([statement], used);
+    assignedIn([statement], readIn([statement], used));
     kept.push(statement);
   }
   return kept.reverse();
@@ -162,7 +151,7 @@ class Carrier {
     };
 
     for (const statement of region.body) {
-      for (const variable of mentionedIn([statement])) {
+      for (const variable of assignedIn([statement], readIn([statement]))) {
         open(variable, statement.kind === 'assign', statement.span);
       }
       const declared = declaredBy(statement);
@@ -228,18 +217,11 @@ class Carrier {
       const type = arrayOf(element, this.#localSize[0] * this.#localSize[1] * this.#localSize[2]);
       this.slots.set(owner, (storage = { name: `${owner.name}_slots`, type, space: 'private', alignment }));
     }
-    let index = workItem('localId', 0);
-    let stride = this.#localSize[0];
-    for (const axis of [1, 2] satisfies Axis[]) {
-      if (this.#localSize[axis] === 1) continue;
-      index = binary('+', index, binary('*', workItem('localId', axis), constant(U32, stride)));
-      stride *= this.#localSize[axis];
-    }
-    return offset(retarget(address(storage, 4), element), index);
+    return offset(retarget(address(storage, 4), element), linearLocalId(this.#localSize));
   }
 }
 
-export function carryAcrossRegions(tree: GroupBlock, localSize: Size3): SplitKernel {
+export function carryAcrossRegions(tree: GroupBlock, localSize: Size3): Pick<SplitKernel, 'slots' | 'body'> {
   const carrier = new Carrier(tree, localSize);
   const regions: Region[] = [];
   const selfContained = mapRegions(tree, (region) => {
@@ -251,5 +233,5 @@ export function carryAcrossRegions(tree: GroupBlock, localSize: Size3): SplitKer
     const carried = carrier.carryStorage(region.body, lasting);
     return carried.length > 0 ? [{ ...region, body: carried }] : [];
   });
-  return { localSize, slots: [...carrier.slots.values()], body };
+  return { slots: [...carrier.slots.values()], body };
 }

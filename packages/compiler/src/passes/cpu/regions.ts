@@ -8,22 +8,15 @@
  */
 import { assign, branch, compare, constant, declare, read, select, unary } from '../../ir/build.js';
 import type { Expression, Variable } from '../../ir/expressions.js';
+import { exitsOf } from '../../ir/jumps.js';
 import type { Size3 } from '../../ir/kernel.js';
 import type { Span } from '../../ir/span.js';
-import type { Block, If, Jump, Loop, Statement } from '../../ir/statements.js';
-import {
-  declaredBy,
-  mapBlocks,
-  operandsOf,
-  someExpression,
-  someStatement,
-  walkExpressions,
-  walkStatements,
-} from '../../ir/traverse.js';
-import { BOOL, U32 } from '../../ir/types.js';
-import { analyzeUniformity, type Uniformity } from '../uniformity.js';
-import { exitsOf } from './exits.js';
 import type { GroupBlock, GroupIf, GroupStatement } from '../../ir/split-kernel.js';
+import type { Block, If, Jump, Loop, Statement } from '../../ir/statements.js';
+import { declaredBy, hasExpression, mapBlocks, someStatement } from '../../ir/traverse.js';
+import { BOOL, U32 } from '../../ir/types.js';
+import { assignedIn, readIn } from '../mentions.js';
+import { analyzeUniformity, type Uniformity } from '../uniformity.js';
 
 const ACTIVE = constant(U32, 0);
 const RETURNED = constant(U32, 1);
@@ -40,7 +33,7 @@ class OpenRegion {
 
   add(statement: Statement): void {
     this.statements.push(statement);
-    walkExpressions([statement], (node) => node.kind === 'read' && this.#reads.add(node.variable));
+    readIn([statement], this.#reads);
     this.#writesMemory ||= someStatement([statement], ({ kind }) =>
       ['store', 'atomic', 'print'].includes(kind),
     );
@@ -48,13 +41,12 @@ class OpenRegion {
 
   /** Whether a uniform statement that comes after the region may run before it. */
   commutesWith(statement: Statement): boolean {
-    const loads = (inner: Statement): boolean =>
-      operandsOf(inner).some((operand) => someExpression(operand, ({ kind }) => kind === 'load'));
+    if ((this.#writesMemory || this.parks) && hasExpression([statement], ({ kind }) => kind === 'load'))
+      return false;
     return !someStatement(
       [statement],
       (inner) =>
         (inner.kind === 'assign' && this.#reads.has(inner.variable)) ||
-        ((this.#writesMemory || this.parks) && loads(inner)) ||
         // What every work-item has skipped need not come to an end.
         (this.parks && (inner.kind === 'loop' || inner.kind === 'call')),
     );
@@ -115,7 +107,7 @@ class Cutter {
 
     for (const statement of block) {
       const { span } = statement;
-      const exits = exitsOf(statement);
+      const exits = exitsOf([statement]);
       const spansRegions =
         someStatement([statement], ({ kind }) => kind === 'barrier') ||
         exits.some((exit) => this.#uniformity.jumpsTogether(exit));
@@ -127,11 +119,8 @@ class Cutter {
       if (region.statements.length === 0) region.statements.push(...this.#guard(statement));
       for (const parked of this.#parkExits(statement, new Set(exits), rejoin)) region.add(parked);
       region.parks ||= exits.length > 0;
-      walkStatements([statement], (inner) => {
-        if (inner.kind === 'assign' && this.#groupVariables.has(inner.variable)) {
-          this.misplaced.add(inner.variable);
-        }
-      });
+      for (const variable of assignedIn([statement]))
+        if (this.#groupVariables.has(variable)) this.misplaced.add(variable);
     }
     closeRegion();
     return tree;

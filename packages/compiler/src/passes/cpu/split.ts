@@ -5,18 +5,19 @@
  * that only some work-items reach is well defined here: the others wait where the paths join, as on a GPU.
  */
 import type { BoundKernel } from '../../ir/kernel.js';
+import type { SplitKernel } from '../../ir/split-kernel.js';
 import { rewrite, someStatement } from '../../ir/traverse.js';
 import { carryAcrossRegions } from './carry.js';
 import { cutIntoRegions } from './regions.js';
-import type { SplitKernel } from '../../ir/split-kernel.js';
 
-export function splitAtBarriers({ body, localSize, span }: BoundKernel): SplitKernel {
+export function splitAtBarriers(kernel: BoundKernel): SplitKernel {
+  const { body, localSize, span } = kernel;
   const isAlone = localSize.every((size) => size === 1);
   if (isAlone || !someStatement(body, ({ kind }) => kind === 'barrier')) {
     const whole = rewrite(body, {
       statement: (statement) => (statement.kind === 'barrier' ? [] : statement),
     });
-    return { localSize, slots: [], body: [{ kind: 'region', body: whole, span }] };
+    return { ...kernel, slots: [], body: [{ kind: 'region', body: whole, span }] };
   }
-  return carryAcrossRegions(cutIntoRegions(body, localSize, span), localSize);
+  return { ...kernel, ...carryAcrossRegions(cutIntoRegions(body, localSize, span), localSize) };
 }

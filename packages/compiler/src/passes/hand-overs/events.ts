@@ -1,7 +1,8 @@
 /** Lists what a bound kernel does to memory that work-items share, and when. */
-import type { Expression, Load, Storage, Variable } from '../../ir/expressions.js';
+import type { Expression, Load, Storage } from '../../ir/expressions.js';
 import type { Block, Statement } from '../../ir/statements.js';
-import { mapBlocks, operandsOf, walkExpression, walkExpressions } from '../../ir/traverse.js';
+import { mapBlocks, operandsOf, walkExpression } from '../../ir/traverse.js';
+import { readIn } from '../mentions.js';
 import { analyzeRoots } from '../roots.js';
 
 /** A place in the order of the source. All that is in one outermost loop may come before all else in it. */
@@ -47,8 +48,7 @@ export function mapPlaces(
 
 export function listEvents(body: Block): Events {
   const rootsOf = analyzeRoots(body);
-  const used = new Set<Variable | undefined>();
-  walkExpressions(body, (node) => node.kind === 'read' && used.add(node.variable));
+  const used = readIn(body);
   const accesses = new Map<Storage, MemoryEvent[]>();
   const fences: Events['fences'][number][] = [];
   let time = 0;
@@ -84,7 +84,7 @@ export function listEvents(body: Block): Events {
     if (statement.kind === 'store') {
       note(moment, statement, statement.pointer, { writes: true, signals: statement.volatile });
     } else if (statement.kind === 'atomic') {
-      const observes = used.has(statement.result);
+      const observes = statement.result && used.has(statement.result);
       note(moment, statement, statement.operands[0]!, { writes: true, signals: true, observes });
     } else if (statement.kind === 'matrix' && ['load', 'store'].includes(statement.operator)) {
       note(moment, statement, statement.operands[1]!, { writes: statement.operator === 'store' });

@@ -9,16 +9,10 @@ import type { Expression, Storage } from '../../ir/expressions.js';
 import type { BoundKernel } from '../../ir/kernel.js';
 import type { Span } from '../../ir/span.js';
 import type { Block, Statement, Synchronize } from '../../ir/statements.js';
-import { Emitter, mapOperands, rewrite } from '../../ir/traverse.js';
+import { Emitter, mapOperands, rewriteAccesses } from '../../ir/traverse.js';
 import { analyzeRoots } from '../roots.js';
 import { mapPlaces } from './events.js';
 import { findHandOvers } from './find.js';
-
-export interface OrderedKernel {
-  readonly kernel: BoundKernel;
-  /** The data and the channels of its hand-overs. */
-  readonly shared: ReadonlySet<Storage>;
-}
 
 /** For each place that needs a fence, whether that is one of the device. */
 class Needs extends Map<number, boolean> {
@@ -33,10 +27,9 @@ class Needs extends Map<number, boolean> {
   }
 }
 
-export function orderHandOvers(kernel: BoundKernel): OrderedKernel {
+export function orderHandOvers(kernel: BoundKernel): BoundKernel {
   const handOvers = findHandOvers(kernel);
-  const shared = new Set(handOvers.flatMap(({ storages }) => storages));
-  if (shared.size === 0) return { kernel, shared };
+  if (handOvers.length === 0) return kernel;
 
   const [widened, signalling, loading, updating] = [new Needs(), new Needs(), new Needs(), new Needs()];
   for (const { crossesGroups: device, fences, signals, observations } of handOvers) {
@@ -69,20 +62,18 @@ export function orderHandOvers(kernel: BoundKernel): OrderedKernel {
       ...updating.fenceAt(place, span),
     ];
   });
-  return { kernel: { ...kernel, body }, shared };
+  return { ...kernel, body, handedOver: new Set(handOvers.flatMap(({ storages }) => storages)) };
 }
 
 /** Makes the accesses to what is handed over volatile, for a target whose fences may not reach a group's cache. */
-export function bypassCaches({ kernel, shared }: OrderedKernel): BoundKernel {
-  if (shared.size === 0) return kernel;
+export function bypassCaches(kernel: BoundKernel): BoundKernel {
+  const { handedOver } = kernel;
+  if (!handedOver) return kernel;
   const rootsOf = analyzeRoots(kernel.body);
   const isShared = (pointer: Expression): boolean =>
-    [...rootsOf(pointer)].some((root) => shared.has(root as Storage));
-  const body = rewrite(kernel.body, {
-    expression: (node) =>
-      node.kind === 'load' && isShared(node.pointer) ? { ...node, volatile: true } : node,
-    statement: (node) =>
-      node.kind === 'store' && isShared(node.pointer) ? { ...node, volatile: true } : node,
-  });
+    [...rootsOf(pointer)].some((root) => handedOver.has(root as Storage));
+  const body = rewriteAccesses(kernel.body, (access) =>
+    isShared(access.pointer) ? { ...access, volatile: true } : access,
+  );
   return { ...kernel, body };
 }

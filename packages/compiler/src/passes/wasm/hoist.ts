@@ -1,11 +1,11 @@
 /** Takes out of a region the declarations that give every work-item the same value, without touching memory. */
 import type { Expression, Variable } from '../../ir/expressions.js';
 import type { Block, Declare, Statement } from '../../ir/statements.js';
-import { declaredBy, someExpression, walkStatements } from '../../ir/traverse.js';
+import { declaredBy, someExpression } from '../../ir/traverse.js';
+import { assignedIn } from '../mentions.js';
 
 export function hoistGroupValues(region: Block): { hoisted: Declare[]; rest: Block } {
-  const assigned = new Set<Variable>();
-  walkStatements(region, (statement) => statement.kind === 'assign' && assigned.add(statement.variable));
+  const assigned = assignedIn(region);
   const own = new Set<Variable | undefined>(assigned);
   const varies = (node: Expression): boolean =>
     node.kind === 'load' ||

@@ -2,7 +2,8 @@
  * Rewrites the operations that WebAssembly lacks, or that would trap.
  *
  * Assumes that every vector fits a register, that no arithmetic is on `half` and that the intrinsics left are
- * those of `hasIntrinsic`. Guarantees that each operation but `mad` has an `instructionFor` it.
+ * those of `hasIntrinsic`. Guarantees that each operation has an `instructionFor` it, but for a
+ * `mad` of vectors with relaxed SIMD.
  */
 import {
   binary,
@@ -31,6 +32,7 @@ import {
   type ScalarType,
   type VectorType,
 } from '../../ir/types.js';
+import { expandMad } from '../expand-mads.js';
 import { instructionFor, isShift, needsLanes, scalarOf } from './instructions.js';
 
 const INTRINSICS: readonly IntrinsicName[] = [
@@ -163,6 +165,8 @@ function legal(node: Expression, before: Emitter): Expression {
   return needsLanes(node) ? byLane(node, before) : node;
 }
 
-export function legalize(block: Block): Block {
-  return rewriteFunctions(block, (body) => rewrite(body, { expression: legal }));
+export function legalize(block: Block, relaxedSimd: boolean): Block {
+  const expression = (node: Expression, before: Emitter): Expression =>
+    legal(relaxedSimd && node.type.kind === 'vector' ? node : expandMad(node), before);
+  return rewriteFunctions(block, (body) => rewrite(body, { expression }));
 }

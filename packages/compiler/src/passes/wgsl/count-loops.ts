@@ -7,13 +7,12 @@
  */
 import * as build from '../../ir/build.js';
 import type { Expression, Storage, Variable } from '../../ir/expressions.js';
+import { breakCondition, hasJump, negate } from '../../ir/jumps.js';
 import type { Assign, Block, Loop, Statement } from '../../ir/statements.js';
 import { mapBlocks, rewrite, someExpression, walkStatements } from '../../ir/traverse.js';
 import { removeDeadCode } from '../dead-code.js';
 import { splitSum } from '../fold.js';
 import { locate } from '../resolve-pointers.js';
-import { hasJump } from '../unroll.js';
-import { breakCondition, negate } from '../jumps.js';
 
 function conjunctsOf(node: Expression): Expression[] {
   return node.kind === 'binary' && node.operator === '&'

@@ -8,9 +8,9 @@
  */
 import * as build from '../../ir/build.js';
 import type { Binary, Expression, Variable } from '../../ir/expressions.js';
-import type { Size3 } from '../../ir/kernel.js';
+import type { BoundKernel, Size3 } from '../../ir/kernel.js';
 import type { Block } from '../../ir/statements.js';
-import { rewrite } from '../../ir/traverse.js';
+import { rewriteAccesses } from '../../ir/traverse.js';
 import { I32, sizeOf, U32, type PointerType } from '../../ir/types.js';
 import { addOffsets, countOf, fixedOffset, scaledOffset, unitOf } from '../byte-offset.js';
 import { locate, pointerAt } from '../resolve-pointers.js';
@@ -85,8 +85,8 @@ function analyzeBounds(block: Block, localSize: Size3): (node: Expression) => Bo
   return boundOf;
 }
 
-export function showBounds(block: Block, localSize: Size3): Block {
-  const boundOf = analyzeBounds(block, localSize);
+export function showBounds(kernel: BoundKernel): BoundKernel {
+  const boundOf = analyzeBounds(kernel.body, kernel.localSize);
   const bounded = (pointer: Expression): Expression => {
     const { storage, offset, unit } = locate(pointer);
     if (storage.space !== 'local' || offset.terms.length === 0 || offset.fixed <= 0) return pointer;
@@ -99,8 +99,8 @@ export function showBounds(block: Block, localSize: Size3): Block {
     const index = countOf(addOffsets(shown, fixedOffset(offset.fixed)), unit);
     return pointerAt(storage, index, unit, pointer.type as PointerType);
   };
-  return rewrite(block, {
-    expression: (node) => (node.kind === 'load' ? { ...node, pointer: bounded(node.pointer) } : node),
-    statement: (node) => (node.kind === 'store' ? { ...node, pointer: bounded(node.pointer) } : node),
-  });
+  return {
+    ...kernel,
+    body: rewriteAccesses(kernel.body, (access) => ({ ...access, pointer: bounded(access.pointer) })),
+  };
 }

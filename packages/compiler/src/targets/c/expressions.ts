@@ -42,7 +42,6 @@ export interface Scope {
   argument(node: Argument): Code;
   /** The object that holds `storage`, or a pointer to it where that has another type. */
   storage(storage: Storage): { readonly object: Code } | { readonly pointer: Code };
-  isPunned(pointer: Expression): boolean;
 }
 
 const LOGICAL = { '&': '&&', '|': '||', '^': '!=' } as const;
@@ -129,12 +128,11 @@ export class ExpressionPrinter {
   }
 
   /** The object that an access reads or writes. */
-  accessed({ pointer, volatile }: Access): Code {
-    const isPunned = this.#scope.isPunned(pointer);
-    if (!volatile && !isPunned) return this.#object(pointer);
+  accessed({ pointer, volatile, punned }: Access): Code {
+    if (!volatile && !punned) return this.#object(pointer);
     const { pointee, space } = pointer.type as PointerType & { pointee: ValueType };
     const qualifier = `${volatile ? 'volatile ' : ''}${this.#dialect.spaceQualifier(space)}`.trim();
-    const type = isPunned
+    const type = punned
       ? `${qualifier} ${this.types.aliasing(pointee)} *`.trim()
       : this.types.declare(pointee, '*', qualifier);
     return prefix('*', cast(type, this.print(this.#uncast(pointer))));

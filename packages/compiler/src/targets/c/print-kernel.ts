@@ -1,18 +1,16 @@
 /**
  * Prints a whole kernel in a C-family dialect. Assumes that the body holds only the types, intrinsics and
- * alignments that the dialect has.
+ * alignments that the dialect has, and that `limitExpressionDepth` and `markAliasing` have run.
  */
 import type { Storage } from '../../ir/expressions.js';
 import type { BoundKernel } from '../../ir/kernel.js';
 import type { Block, FunctionDefinition } from '../../ir/statements.js';
-import { calleesOf, walkExpressions } from '../../ir/traverse.js';
+import { bodiesOf, calleesOf, walkExpressions } from '../../ir/traverse.js';
 import { alignmentOf, sizeOf, U8, VOID, type Field, type StructType } from '../../ir/types.js';
-import { analyzePunning, analyzeRestrict } from '../../passes/c/aliasing.js';
 import { postfix, primary } from './code.js';
 import { describeConstantData } from './constant-data.js';
 import type { Dialect, PrintedKernel } from './dialect.js';
 import { ExpressionPrinter } from './expressions.js';
-import { limitExpressionDepth } from '../../passes/limit-depth.js';
 import { printBody } from './statements.js';
 import { TypePrinter } from './types.js';
 
@@ -36,9 +34,9 @@ function argumentStruct(fields: Iterable<Field>, size: number): StructType {
 }
 
 export function printKernel(kernel: BoundKernel, dialect: Dialect): PrintedKernel {
-  const body = limitExpressionDepth(kernel.body);
+  const { body } = kernel;
   const callees = [...calleesOf(body)];
-  const { storages, fields } = findUses([body, ...callees.map((callee) => callee.body)]);
+  const { storages, fields } = findUses(bodiesOf(body));
   const types = new TypePrinter(dialect);
   const { names } = types;
   const entryPoint = names.atFileScope(kernel, 'kernel');
@@ -66,7 +64,6 @@ export function printKernel(kernel: BoundKernel, dialect: Dialect): PrintedKerne
       const isRetyped = storage.space === 'global' || (declared && declared !== storage.type);
       return isRetyped ? { pointer: name } : { object: name };
     },
-    isPunned: analyzePunning(body),
   });
 
   function printFunction(callee: FunctionDefinition): string {
@@ -80,11 +77,10 @@ export function printKernel(kernel: BoundKernel, dialect: Dialect): PrintedKerne
     );
   }
 
-  const mayBeRestrict = analyzeRestrict(body);
   const parameters = [
     types.declare(block, blockName),
     ...kernel.bindings.map((binding) => {
-      const restrict = mayBeRestrict(binding) ? dialect.restrict[binding.writable ? 'written' : 'read'] : '';
+      const restrict = binding.restrict ? dialect.restrict[binding.writable ? 'written' : 'read'] : '';
       const qualifier = `${dialect.spaceQualifier('global')}${binding.writable ? '' : ' const'}`.trim();
       return types.declare(U8, `*${restrict}${names.of(binding.storage)}`, qualifier);
     }),

@@ -1,66 +1,39 @@
 /** Prints a function's body, recovering the loops and `else if` chains that its author wrote. */
-import { compare, unary } from '../../ir/build.js';
 import type { Expression, Variable } from '../../ir/expressions.js';
+import { breakCondition, hasJump, negate } from '../../ir/jumps.js';
 import type { Assign, Block, If, Loop, Statement, Store } from '../../ir/statements.js';
-import { walkExpressions, walkStatements } from '../../ir/traverse.js';
-import { elementOf, F16, isInteger, isNumeric, type ValueType } from '../../ir/types.js';
+import { F16, type ValueType } from '../../ir/types.js';
+import { analyzeLoopVariables } from '../../passes/mentions.js';
 import { call, type Code } from './code.js';
 import type { Dialect } from './dialect.js';
 import { laneName, type ExpressionPrinter } from './expressions.js';
 import { printMma } from './mma.js';
 
-const OPPOSITES = { '==': '!=', '!=': '==', '<': '>=', '<=': '>', '>': '<=', '>=': '<' } as const;
-
 /** Past this, a chain of `else { …; if` is laid flat: Clang refuses more than 256 open brackets. */
 const MAX_ELSE_DEPTH = 16;
 
-function negate(condition: Expression): Expression {
-  if (condition.kind === 'unary') return condition.operand;
-  if (condition.kind === 'compare') {
-    const { left, operator, right } = condition;
-    const mayBeNaN = isNumeric(left.type) && !isInteger(elementOf(left.type));
-    if (!mayBeNaN) return compare(OPPOSITES[operator], left, right);
-  }
-  return unary('not', condition);
-}
-
 /** For `if (exit) break`, the condition on which the loop goes on. */
 function loopCondition(statement: Statement | undefined): Expression | undefined {
-  if (statement?.kind !== 'if' || statement.otherwise.length > 0) return undefined;
-  return statement.then[0]?.kind === 'break' ? negate(statement.condition) : undefined;
-}
-
-function continues(body: Block): boolean {
-  return body.some(
-    (each) =>
-      each.kind === 'continue' || (each.kind === 'if' && (continues(each.then) || continues(each.otherwise))),
-  );
+  const exit = breakCondition(statement);
+  return exit && negate(exit);
 }
 
 function isSimple(statement: Statement): statement is Assign | Store {
   return statement.kind === 'assign' || statement.kind === 'store';
 }
 
-function countMentions(block: Block): Map<Variable, number> {
-  const counts = new Map<Variable, number>();
-  const count = (variable: Variable): unknown => counts.set(variable, (counts.get(variable) ?? 0) + 1);
-  walkExpressions(block, (node) => node.kind === 'read' && count(node.variable));
-  walkStatements(block, (statement) => statement.kind === 'assign' && count(statement.variable));
-  return counts;
-}
-
 class BodyPrinter {
   readonly lines: string[] = [];
   readonly #dialect: Dialect;
   readonly #expressions: ExpressionPrinter;
-  readonly #mentions: ReadonlyMap<Variable, number>;
+  readonly #staysIn: (variable: Variable, loop: Loop) => boolean;
   #depth = 0;
   #continue = 'continue';
 
   constructor(body: Block, dialect: Dialect, expressions: ExpressionPrinter) {
     this.#dialect = dialect;
     this.#expressions = expressions;
-    this.#mentions = countMentions(body);
+    this.#staysIn = analyzeLoopVariables(body);
     this.#indented(() => this.#statements(body));
   }
 
@@ -110,7 +83,7 @@ class BodyPrinter {
     return (
       loop.continuing.every(isSimple) &&
       loop.continuing.some((step) => step.kind === 'assign' && step.variable === variable) &&
-      countMentions([loop]).get(variable) === this.#mentions.get(variable)
+      this.#staysIn(variable, loop)
     );
   }
 
@@ -240,7 +213,7 @@ class BodyPrinter {
   }
 
   #bodyThenContinuing(body: Block, continuing: Block): void {
-    if (continuing.length > 0 && continues(body)) {
+    if (continuing.length > 0 && hasJump(body, 'continue')) {
       const label = this.#expressions.types.names.fresh('next');
       this.#continue = `goto ${label}`;
       // C++ forbids a jump past a declaration that is still in scope.

@@ -1,7 +1,11 @@
 import type { MatrixShape } from '../../ir/fragments.js';
 import type { KernelVariant } from '../../kernel-interface.js';
+import { markAliasing } from '../../passes/c/aliasing.js';
 import { orderHandOvers } from '../../passes/hand-overs/order.js';
+import { limitExpressionDepth } from '../../passes/limit-depth.js';
+import { lowerHalves, NATIVE_CONVERSIONS } from '../../passes/lower-halves.js';
 import { lowerIntrinsics } from '../../passes/lower-intrinsics.js';
+import { onBody, onKernel, runPasses } from '../../passes/pipeline.js';
 import { proveAlignment } from '../../passes/prove-alignment.js';
 import { scalarize } from '../../passes/scalarize.js';
 import { splitUnalignedAccesses } from '../../passes/split-unaligned.js';
@@ -9,7 +13,6 @@ import { lowerFragments } from '../../passes/subgroups/fragments.js';
 import { lowerToShuffles } from '../../passes/subgroups/to-shuffles.js';
 import { WARP_SIZE, type PrintedKernel } from '../c/dialect.js';
 import { printKernel } from '../c/print-kernel.js';
-import { widenHalf } from '../../passes/c/widen-half.js';
 import { CudaDialect } from './dialect.js';
 import { halfArithmeticOf } from './half.js';
 import { isNativeIntrinsic } from './intrinsics.js';
@@ -32,13 +35,18 @@ export interface CudaKernel extends PrintedKernel {
 
 /** Prints a kernel as CUDA C++ that needs no header. */
 export function printCuda(variant: KernelVariant, options: CudaOptions = {}): CudaKernel {
-  const ir = orderHandOvers(variant.ir).kernel;
-  let body = lowerIntrinsics(
-    lowerToShuffles(lowerFragments(ir, WARP_SIZE, options.matrixShapes), WARP_SIZE).body,
-    isNativeIntrinsic,
-  );
-  body = scalarize(splitUnalignedAccesses(proveAlignment(body)), () => false, { wholeAccesses: true });
-  body = widenHalf(body, (node) => halfArithmeticOf(node) !== undefined);
+  const kernel = runPasses(variant.ir, [
+    onKernel(orderHandOvers),
+    onKernel(lowerFragments, WARP_SIZE, options.matrixShapes),
+    onKernel(lowerToShuffles, WARP_SIZE),
+    onBody(lowerIntrinsics, isNativeIntrinsic),
+    onBody(proveAlignment),
+    onBody(splitUnalignedAccesses),
+    onBody(scalarize, () => false, { wholeAccesses: true }),
+    onBody(lowerHalves, { ...NATIVE_CONVERSIONS, computes: (node) => halfArithmeticOf(node) !== undefined }),
+    onBody(limitExpressionDepth),
+    onKernel(markAliasing),
+  ]);
   const dialect = new CudaDialect(options.groupsPerUnit);
-  return { ...printKernel({ ...ir, body }, dialect), dynamicSharedBytes: dialect.dynamicSharedBytes };
+  return { ...printKernel(kernel, dialect), dynamicSharedBytes: dialect.dynamicSharedBytes };
 }

@@ -1,11 +1,18 @@
 import type { KernelVariant } from '../../kernel-interface.js';
-import { emulateSubgroups } from '../../passes/subgroups/emulate.js';
 import { instrument } from '../../passes/checked/instrument.js';
+import { splitAtBarriers } from '../../passes/cpu/split.js';
+import { lowerIntrinsics } from '../../passes/lower-intrinsics.js';
+import { optimize } from '../../passes/optimize.js';
+import { onBody, onEachFunction, onKernel, runPasses } from '../../passes/pipeline.js';
+import { resolvePointers } from '../../passes/resolve-pointers.js';
+import { scalarize } from '../../passes/scalarize.js';
+import { splitUnalignedAccesses } from '../../passes/split-unaligned.js';
+import { emulateSubgroups } from '../../passes/subgroups/emulate.js';
 import { Monitor } from './checked/monitor.js';
 import type { Fault } from './checked/reports.js';
-import type { JsKernel, JsLaunch } from './launch.js';
-import { lowerForJs } from './lower.js';
+import { hasJsForm } from './intrinsics.js';
 import { printKernel } from './kernel.js';
+import type { JsKernel, JsLaunch } from './launch.js';
 
 export type { Fault, JsKernel, JsLaunch };
 
@@ -16,8 +23,15 @@ export type { Fault, JsKernel, JsLaunch };
  * const run: JsKernel = new Function(printJs(variant))();
  */
 export function printJs(variant: KernelVariant): string {
-  const { ir } = variant;
-  return printKernel(ir, lowerForJs(emulateSubgroups(ir)));
+  const lowered = runPasses(variant.ir, [
+    onKernel(emulateSubgroups),
+    onBody(lowerIntrinsics, hasJsForm),
+    onBody(splitUnalignedAccesses),
+    onBody(scalarize, () => false),
+    onBody(optimize),
+    onEachFunction(resolvePointers),
+  ]);
+  return printKernel(onKernel(splitAtBarriers)(lowered));
 }
 
 /** A kernel that looks for its own faults. */
@@ -37,7 +51,7 @@ export interface CheckedJs {
 
 /** Prints a kernel that finds out-of-bounds accesses, data races, reads of unset local memory and divergent barriers. */
 export function printCheckedJs(variant: KernelVariant): CheckedJs {
-  const { kernel: ir, watchList } = instrument(variant.ir);
+  const { watchList, ...ir } = onKernel(instrument)(variant.ir);
   return {
     source: printJs({ ...variant, ir }),
     watch(kernel, launch, toError) {

@@ -1,8 +1,7 @@
 /** Puts a lowered kernel, its functions and its memory together as one script. */
-import type { BoundKernel } from '../../ir/kernel.js';
+import type { GroupBlock, SplitKernel } from '../../ir/split-kernel.js';
 import type { FunctionDefinition, Statement } from '../../ir/statements.js';
 import { calleesOf } from '../../ir/traverse.js';
-import type { GroupBlock, SplitKernel } from '../../ir/split-kernel.js';
 import { GROUP_IDS } from './expressions.js';
 import { runtimeFor } from './runtime.js';
 import { StatementPrinter } from './statements.js';
@@ -17,7 +16,8 @@ function statementsOf(block: GroupBlock): Statement[] {
   });
 }
 
-export function printKernel(kernel: BoundKernel, { body, localSize }: SplitKernel): string {
+export function printKernel(kernel: SplitKernel): string {
+  const { body, localSize } = kernel;
   const symbols = new Symbols(kernel.bindings);
   const { names } = symbols;
   const printFunction = (callee: FunctionDefinition): string =>

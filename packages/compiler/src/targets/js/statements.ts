@@ -1,9 +1,10 @@
 import * as build from '../../ir/build.js';
 import type { Expression, Variable } from '../../ir/expressions.js';
+import { hasJump } from '../../ir/jumps.js';
 import type { Size3 } from '../../ir/kernel.js';
+import type { GroupIf, GroupLoop, GroupStatement, Region } from '../../ir/split-kernel.js';
 import type { Atomic, If, Loop, Statement, Store } from '../../ir/statements.js';
 import { F32, I32, type ScalarType } from '../../ir/types.js';
-import type { GroupIf, GroupLoop, GroupStatement, Region } from '../../ir/split-kernel.js';
 import { call } from './code.js';
 import { ExpressionPrinter, LOCAL_IDS } from './expressions.js';
 import { literal } from './scalars.js';
@@ -15,14 +16,6 @@ type Statements = readonly (Statement | GroupStatement)[];
 interface Exits {
   readonly return: string;
   readonly continue: string;
-}
-
-function hasContinue(block: Statements): boolean {
-  return block.some(
-    (node) =>
-      node.kind === 'continue' ||
-      (node.kind === 'if' && (hasContinue(node.then) || hasContinue(node.otherwise))),
-  );
 }
 
 function atomicUpdate({ operator, operands }: Atomic, old: Expression): Expression {
@@ -162,7 +155,7 @@ export class StatementPrinter {
 
   #loop({ body, continuing }: Loop | GroupLoop, exits: Exits): void {
     this.#nest('for (;;) {', () => {
-      if (continuing.length > 0 && hasContinue(body)) {
+      if (continuing.length > 0 && hasJump(body, 'continue')) {
         const label = this.#symbols.names.fresh('iteration');
         this.#nest(`${label}: {`, () => this.#block(body, { ...exits, continue: `break ${label};` }));
       } else {

@@ -1,4 +1,4 @@
-import { binary, bitcast, retarget } from '../../ir/build.js';
+import { bitcast, retarget } from '../../ir/build.js';
 import type { Access, Expression, Insert } from '../../ir/expressions.js';
 import type { MatrixShape } from '../../ir/fragments.js';
 import type { Atomic } from '../../ir/statements.js';
@@ -178,12 +178,8 @@ function expression(
     }
     case 'insert':
       return insertion(node, printer);
-    case 'intrinsic': {
-      if (node.name !== 'mad') return call(node.name, ...node.operands.map(print));
-      const [a, b, c] = node.operands as [Expression, Expression, Expression];
-      if (options.fusedMultiplyAdd) return call('fma', ...node.operands.map(print));
-      return print(binary('+', binary('*', a, b), c));
-    }
+    case 'intrinsic':
+      return call(node.name === 'mad' ? 'fma' : node.name, ...node.operands.map(print));
   }
 }
 

@@ -1,15 +1,18 @@
 /** The passes from a bound kernel to a module, in order. */
 import type { BoundKernel } from '../../ir/kernel.js';
-import type { Block, FunctionDefinition } from '../../ir/statements.js';
-import { calleesOf, walkStatements } from '../../ir/traverse.js';
-import { codeSize } from '../../passes/code-size.js';
+import { onEachRegion, onPlainCode } from '../../passes/cpu/steps.js';
 import { orderHandOvers } from '../../passes/hand-overs/order.js';
-import { inlineCalls } from '../../passes/inline.js';
+import { lowerHalves } from '../../passes/lower-halves.js';
 import { lowerIntrinsics } from '../../passes/lower-intrinsics.js';
 import { optimize } from '../../passes/optimize.js';
-import { groupFunctionOf, type Vectorization } from '../../passes/wasm/group-function.js';
-import { lowerHalves } from '../../passes/lower-halves.js';
-import { hasIntrinsic } from '../../passes/wasm/legalize.js';
+import { onBody, onKernel, runPasses } from '../../passes/pipeline.js';
+import { emulateSubgroups } from '../../passes/subgroups/emulate.js';
+import { lowerAtomics } from '../../passes/wasm/atomics.js';
+import { inlineWithinBudget } from '../../passes/wasm/inline-within-budget.js';
+import { hasIntrinsic, legalize } from '../../passes/wasm/legalize.js';
+import { fuseLoadSplats } from '../../passes/wasm/load-splats.js';
+import { loopOverWorkItems } from '../../passes/wasm/loop-over-items.js';
+import type { Vectorization } from '../../passes/wasm/region-loops.js';
 import { MemoryLayout } from './memory-layout.js';
 import { writeModule, type WasmOptions } from './write-module.js';
 
@@ -22,44 +25,25 @@ export interface WasmKernel {
   readonly constants: Uint8Array;
 }
 
-const INLINING_BUDGET = 20_000;
-
-/** Only inlined code is vectorised. Functions that add least go first, while the budget lasts. */
-function worthInlining(body: Block): Set<FunctionDefinition> {
-  const sizes = new Map<FunctionDefinition, number>();
-  const growth = new Map<FunctionDefinition, number>();
-  const expandedSize = (block: Block): number => {
-    let total = codeSize(block);
-    walkStatements(block, (statement) => {
-      if (statement.kind !== 'call') return;
-      const size = sizes.get(statement.callee)!;
-      growth.set(statement.callee, (growth.get(statement.callee) ?? 0) + size);
-      total += size;
-    });
-    return total;
-  };
-  for (const callee of calleesOf(body)) sizes.set(callee, expandedSize(callee.body));
-  expandedSize(body);
-  let spent = 0;
-  const chosen = [...growth]
-    .sort(([, a], [, b]) => a - b)
-    .filter(([, added]) => (spent += added) <= INLINING_BUDGET);
-  return new Set(chosen.map(([callee]) => callee));
-}
-
 export function compileKernel(
   kernel: BoundKernel,
   options: WasmOptions,
   vectorization: Vectorization,
 ): WasmKernel {
-  const lowered = lowerHalves(lowerIntrinsics(orderHandOvers(kernel).kernel.body, hasIntrinsic));
-  const inlined = worthInlining(lowered);
-  const body = optimize(
-    inlineCalls(lowered, (callee) => inlined.has(callee)),
-    { forLocalMemory: true },
-  );
-  const group = groupFunctionOf({ ...kernel, body }, vectorization, options.sharedMemory);
+  const lowered = runPasses(kernel, [
+    onKernel(emulateSubgroups),
+    onKernel(orderHandOvers),
+    onBody(lowerIntrinsics, hasIntrinsic),
+    onBody(lowerHalves),
+    onBody(inlineWithinBudget),
+    onBody(optimize, { forLocalMemory: true }),
+  ]);
+  const legal = runPasses(onKernel(loopOverWorkItems, vectorization)(lowered), [
+    onEachRegion(fuseLoadSplats),
+    onPlainCode(lowerAtomics, options.sharedMemory),
+    onPlainCode(legalize, options.relaxedSimd),
+  ]);
   const layout = new MemoryLayout(kernel);
-  const bytes = writeModule(group, layout, options);
+  const bytes = writeModule(legal, layout, options);
   return { bytes, scratchBytes: layout.scratchBytes, constants: layout.constants() };
 }

@@ -1,5 +1,4 @@
 import type { KernelVariant } from '../../kernel-interface.js';
-import { emulateSubgroups } from '../../passes/subgroups/emulate.js';
 import { compileKernel, type WasmKernel } from './compile.js';
 import type { WasmOptions } from './write-module.js';
 
@@ -16,5 +15,5 @@ export type { WasmKernel, WasmOptions };
  *   `constants`, the argument block, and then a `u32` address for each binding.
  */
 export function compileWasm(variant: KernelVariant, options: WasmOptions): WasmKernel {
-  return compileKernel(emulateSubgroups(variant.ir), options, 'whenCheaper');
+  return compileKernel(variant.ir, options, 'whenCheaper');
 }

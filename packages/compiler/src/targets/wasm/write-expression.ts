@@ -1,6 +1,7 @@
 /** Writes the instructions that leave an expression's value on the stack. Assumes `legalize` has run. */
 import { address, binary, constant, swizzle } from '../../ir/build.js';
 import type { Constant, Construct, Expression, Select, Swizzle } from '../../ir/expressions.js';
+import { encodeFloat, FORMATS } from '../../ir/formats.js';
 import { operandsOf } from '../../ir/traverse.js';
 import {
   F16,
@@ -11,9 +12,6 @@ import {
   type ValueType,
   type VectorType,
 } from '../../ir/types.js';
-import { littleEndian, type FunctionWriter } from './binary.js';
-import { SCRATCH, type Frame } from './frame.js';
-import { encodeFloat, FORMATS } from '../../ir/formats.js';
 import {
   instructionFor,
   isShift,
@@ -22,6 +20,8 @@ import {
   shapeOf,
   shuffleOf,
 } from '../../passes/wasm/instructions.js';
+import { littleEndian, type FunctionWriter } from './binary.js';
+import { SCRATCH, type Frame } from './frame.js';
 import { LAUNCH_RECORD, type MemoryLayout } from './memory-layout.js';
 import { ANY_ALIGNMENT, writeBitcast, writeLoad, writeShuffle, writeWrap } from './write-access.js';
 
@@ -162,11 +162,8 @@ export class ExpressionWriter {
   #writeOperation(node: Expression): FunctionWriter {
     const code = this.#code;
     const operands = operandsOf(node);
-    const [first, second, third] = operands as [Expression, Expression, Expression];
+    const [first, second] = operands as [Expression, Expression];
     if (node.kind === 'intrinsic' && node.name === 'mad') {
-      if (!this.#relaxedSimd || node.type.kind !== 'vector') {
-        return this.write(binary('+', binary('*', first, second), third));
-      }
       for (const operand of operands) this.write(operand);
       return code.write(`${shapeOf(node.type)}.relaxed_madd`);
     }

@@ -1,11 +1,11 @@
 /** Writes a kernel's functions: its callees, one that runs a group, and `run`, which steps through groups. */
 import type { Expression, Variable } from '../../ir/expressions.js';
+import type { GroupStatement, SplitKernel } from '../../ir/split-kernel.js';
 import type { Atomic, Call, FunctionDefinition, Statement } from '../../ir/statements.js';
-import type { GroupStatement } from '../../ir/split-kernel.js';
-import { encodeModule, FunctionWriter, type Label } from './binary.js';
-import { Frame, LAUNCH, SCRATCH } from './frame.js';
 import { laneTypeOf, scalarOf } from '../../passes/wasm/instructions.js';
 import { LANE_BITS } from '../../passes/wasm/vectorize/lane-bits.js';
+import { encodeModule, FunctionWriter, type Label } from './binary.js';
+import { Frame, LAUNCH, SCRATCH } from './frame.js';
 import { LAUNCH_RECORD, type MemoryLayout } from './memory-layout.js';
 import { ANY_ALIGNMENT, writeStore } from './write-access.js';
 import { ExpressionWriter } from './write-expression.js';
@@ -157,13 +157,12 @@ function writeRun(groupFunction: number): FunctionWriter {
 }
 
 /** A function whose body may hold regions, each of which stands for one turn. */
-export interface GroupFunction extends Pick<FunctionDefinition, 'name' | 'parameters' | 'result'> {
+interface GroupFunction extends Pick<FunctionDefinition, 'name' | 'parameters' | 'result'> {
   readonly body: readonly AnyStatement[];
 }
 
-/** The parameters of `group` are the three group ids. */
 export function writeModule(
-  group: GroupFunction,
+  { name, groupIds, body }: SplitKernel,
   layout: MemoryLayout,
   options: WasmOptions,
 ): Uint8Array<ArrayBuffer> {
@@ -180,6 +179,6 @@ export function writeModule(
     }
     return indices.get(definition)!;
   };
-  const run = writeRun(indexOf(group));
+  const run = writeRun(indexOf({ name, parameters: groupIds!, body }));
   return encodeModule([...functions, run], options.sharedMemory);
 }

@@ -1,26 +1,16 @@
-/** Removes the types and operations that WGSL lacks, and pointers as values. */
+/** The passes that remove the types and operations that WGSL lacks, and pointers as values. */
 import * as build from '../../ir/build.js';
 import type { Expression } from '../../ir/expressions.js';
 import type { IntrinsicName } from '../../ir/intrinsics.js';
-import type { Block } from '../../ir/statements.js';
-import { calleesOf, operandsOf, rewriteFunctions, someExpression, someStatement } from '../../ir/traverse.js';
-import {
-  BOOL,
-  elementOf,
-  F32,
-  isInteger,
-  isNumeric,
-  U16,
-  U32,
-  type ScalarType,
-  type VectorType,
-} from '../../ir/types.js';
+import { someValue } from '../../ir/traverse.js';
+import { BOOL, F32, isInteger, U16, U32, type ScalarType, type VectorType } from '../../ir/types.js';
 import { accessWords } from '../../passes/access-words.js';
 import { BASE_ALIGNMENT } from '../../passes/align-accesses.js';
 import { keepCancellations } from '../../passes/keep-cancellations.js';
 import { lowerHalves } from '../../passes/lower-halves.js';
 import { lowerIntrinsics } from '../../passes/lower-intrinsics.js';
 import { optimize } from '../../passes/optimize.js';
+import { onBody, onEachFunction, when, type Steps } from '../../passes/pipeline.js';
 import { proveAlignment } from '../../passes/prove-alignment.js';
 import { resolvePointers } from '../../passes/resolve-pointers.js';
 import { scalarize } from '../../passes/scalarize.js';
@@ -28,14 +18,6 @@ import { PAIR, splitLongs } from '../../passes/split-longs.js';
 import { splitUnalignedAccesses } from '../../passes/split-unaligned.js';
 import { widenNarrowValues } from '../../passes/widen-narrow.js';
 import { BUILT_INS } from './spelling.js';
-
-/** Whether the lanes of any value, in `body` or a function that it reaches, pass `test`. */
-export function someValue(body: Block, test: (element: ScalarType) => boolean): boolean {
-  const passes = ({ type }: Expression): boolean => isNumeric(type) && test(elementOf(type));
-  return [{ body }, ...calleesOf(body)].some((each) =>
-    someStatement(each.body, (node) => operandsOf(node).some((operand) => someExpression(operand, passes))),
-  );
-}
 
 function hasVector({ element, length }: VectorType): boolean {
   return element.size === 4 && length <= 4;
@@ -56,26 +38,36 @@ function decodeHalf(half: Expression): Expression {
   return build.intrinsic('decode_half', [build.convert(U32, build.bitcast(U16, half))], F32);
 }
 
-function lowerToWords(body: Block, shaderF16: boolean): Block {
-  body = scalarize(rewriteFunctions(body, accessWords), hasVector);
-  body = lowerHalves(body, shaderF16 ? isExactOnHalves : undefined, decodeHalf);
-  if (someValue(body, ({ size }) => size === 8)) {
-    body = lowerIntrinsics(splitLongs(body), hasIntrinsic);
-    body = scalarize(body, (type) => type !== PAIR, { wholeAccesses: true });
-    // A volatile pair is accessed in two steps, through a new pointer.
-    body = rewriteFunctions(body, resolvePointers);
-  }
-  return optimize(widenNarrowValues(body));
-}
-
-export function lowerValues(body: Block, shaderF16: boolean, fastMath: boolean): Block {
-  // Optimising comes first, since it takes pointers out of private memory.
-  body = proveAlignment(optimize(body, { forLocalMemory: true }), BASE_ALIGNMENT);
-  if (!fastMath) body = rewriteFunctions(body, keepCancellations);
-  body = scalarize(body, hasVector, { wholeAccesses: true });
-  body = splitUnalignedAccesses(body);
-  body = lowerIntrinsics(body, hasIntrinsic);
-  body = optimize(rewriteFunctions(body, resolvePointers));
-  const hasOtherWidths = someValue(body, (element) => element !== BOOL && element.size !== 4);
-  return hasOtherWidths ? lowerToWords(body, shaderF16) : body;
+export function lowerValues(shaderF16: boolean, fastMath: boolean): Steps {
+  return [
+    // Optimising comes first, since it takes pointers out of private memory.
+    onBody(optimize, { forLocalMemory: true }),
+    onBody(proveAlignment, BASE_ALIGNMENT),
+    !fastMath && onEachFunction(keepCancellations),
+    onBody(scalarize, hasVector, { wholeAccesses: true }),
+    onBody(splitUnalignedAccesses),
+    onBody(lowerIntrinsics, hasIntrinsic),
+    onEachFunction(resolvePointers),
+    onBody(optimize),
+    when(
+      ({ body }) => someValue(body, (element) => element !== BOOL && element.size !== 4),
+      [
+        onEachFunction(accessWords),
+        onBody(scalarize, hasVector),
+        onBody(lowerHalves, { computes: shaderF16 ? isExactOnHalves : undefined, decode: decodeHalf }),
+        when(
+          ({ body }) => someValue(body, ({ size }) => size === 8),
+          [
+            onBody(splitLongs),
+            onBody(lowerIntrinsics, hasIntrinsic),
+            onBody(scalarize, (type) => type !== PAIR, { wholeAccesses: true }),
+            // A volatile pair is accessed in two steps, through a new pointer.
+            onEachFunction(resolvePointers),
+          ],
+        ),
+        onBody(widenNarrowValues),
+        onBody(optimize),
+      ],
+    ),
+  ];
 }

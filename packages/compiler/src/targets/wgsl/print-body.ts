@@ -1,6 +1,7 @@
 /** Prints the statements of one function, with `let`, `for` and `else if` wherever they fit. */
 import { CompileError } from '../../compile-error.js';
 import type { Expression, Variable } from '../../ir/expressions.js';
+import { breakCondition, negate } from '../../ir/jumps.js';
 import type {
   Assign,
   Atomic,
@@ -12,9 +13,8 @@ import type {
   Statement,
   Store,
 } from '../../ir/statements.js';
-import { walkExpressions, walkStatements } from '../../ir/traverse.js';
 import { BOOL } from '../../ir/types.js';
-import { breakCondition, negate } from '../../passes/jumps.js';
+import { analyzeLoopVariables, assignedIn } from '../../passes/mentions.js';
 import type { ModuleScope } from './module-scope.js';
 import { ExpressionPrinter, rightOperandOf } from './print-expression.js';
 import { COMPONENTS, spellType } from './spelling.js';
@@ -35,21 +35,12 @@ const ATOMICS: Readonly<Record<AtomicOperator, string>> = {
 /** Tint takes 127 levels, and counts a statement and its block as one each. */
 const MAX_NESTING = 60;
 
-/** How often each variable is read or assigned. */
-function countMentions(block: Block): Map<Variable, number> {
-  const counts = new Map<Variable, number>();
-  const count = (variable: Variable): unknown => counts.set(variable, (counts.get(variable) ?? 0) + 1);
-  walkExpressions(block, (node) => node.kind === 'read' && count(node.variable));
-  walkStatements(block, (statement) => statement.kind === 'assign' && count(statement.variable));
-  return counts;
-}
-
 export class BodyPrinter {
   readonly #scope: ModuleScope;
   readonly #expressions: ExpressionPrinter;
   readonly #body: Block;
-  readonly #mentions: ReadonlyMap<Variable, number>;
-  readonly #assigned = new Set<Variable>();
+  readonly #staysIn: (variable: Variable, loop: Loop) => boolean;
+  readonly #assigned: ReadonlySet<Variable>;
   readonly #lines: string[] = [];
   #depth = 0;
 
@@ -57,11 +48,8 @@ export class BodyPrinter {
     this.#scope = scope;
     this.#expressions = new ExpressionPrinter(scope);
     this.#body = body;
-    this.#mentions = countMentions(body);
-    walkStatements(
-      body,
-      (statement) => statement.kind === 'assign' && this.#assigned.add(statement.variable),
-    );
+    this.#staysIn = analyzeLoopVariables(body);
+    this.#assigned = assignedIn(body);
   }
 
   /** The indented lines between the function's braces. */
@@ -223,7 +211,7 @@ export class BodyPrinter {
   /** Whether a variable belongs in the head of a `for`, where Tint looks to prove bounds and drop its checks. */
   #counts({ variable }: Declare, loop: Loop): boolean {
     if (!this.#isForLoop(loop) || (loop.continuing[0] as Assign).variable !== variable) return false;
-    return countMentions([loop]).get(variable) === this.#mentions.get(variable);
+    return this.#staysIn(variable, loop);
   }
 
   #loop(loop: Loop, counter?: Declare): void {

@@ -1,23 +1,12 @@
 /** Fragments as WGSL's experimental subgroup matrices, which are opaque values. */
 import * as build from '../../ir/build.js';
 import type { Expression, Storage } from '../../ir/expressions.js';
-import {
-  fitsShape,
-  fragmentAt,
-  memoryElementOf,
-  type Fragment,
-  type MatrixShape,
-} from '../../ir/fragments.js';
-import type { BoundKernel } from '../../ir/kernel.js';
-import type { Block, MatrixOperation } from '../../ir/statements.js';
-import { someStatement, walkExpressions } from '../../ir/traverse.js';
-import { sizeOf, U32, type PointerType, type Type } from '../../ir/types.js';
-import { BASE_ALIGNMENT } from '../../passes/align-accesses.js';
+import { fragmentAt, memoryElementOf, type Fragment } from '../../ir/fragments.js';
+import type { MatrixOperation } from '../../ir/statements.js';
+import { sizeOf, U32, type PointerType } from '../../ir/types.js';
 import { countOf } from '../../passes/byte-offset.js';
 import { locate } from '../../passes/resolve-pointers.js';
-import { analyzeRoots } from '../../passes/roots.js';
-import { multipliesOnly } from '../../passes/subgroups/fragments.js';
-import type { ArrayLayouts } from '../../passes/wgsl/array-layout.js';
+import { fragmentIn, innermost } from '../../passes/wgsl/subgroup-matrices.js';
 import type { ModuleScope } from './module-scope.js';
 
 /** WGSL asks that the whole group agree on each argument, where the hardware asks it of the subgroup. */
@@ -25,62 +14,6 @@ export const MATRIX_DIRECTIVES =
   'enable chromium_experimental_subgroup_matrix;\ndiagnostic(off, chromium.subgroup_matrix_uniformity);';
 
 const KINDS = { a: 'left', b: 'right', c: 'result' };
-
-function innermost(type: Type): Type {
-  return type.kind === 'array' ? innermost(type.element) : type;
-}
-
-function fragmentIn({ type }: Storage): Fragment | undefined {
-  const element = innermost(type);
-  return element.kind === 'struct' ? element.fragment : undefined;
-}
-
-/** Whether every fragment is of a shape that the device has, lies in a plain array, and is never copied. */
-export function suitsSubgroupMatrices(
-  kernel: BoundKernel,
-  shapes: readonly MatrixShape[],
-  subgroupSize: number,
-): boolean {
-  const { body, localSize } = kernel;
-  if (!multipliesOnly(kernel, shapes) || (localSize[0] * localSize[1] * localSize[2]) % subgroupSize !== 0)
-    return false;
-  const rootsOf = analyzeRoots(body);
-  const storagesOf = (pointer: Expression): Storage[] => [...rootsOf(pointer)] as Storage[];
-  const isPlain = (operand: Expression): boolean => {
-    if (operand.type.kind !== 'pointer') return true;
-    const [storage, other] = storagesOf(operand);
-    if (!storage || other) return false;
-    const fragment = fragmentIn(storage);
-    return (
-      storage.space !== 'private' ||
-      (fragment === fragmentAt(operand) && shapes.some((shape) => fitsShape(fragment, shape)))
-    );
-  };
-  let isCopied = someStatement(
-    body,
-    (node) => node.kind === 'store' && storagesOf(node.pointer).some(fragmentIn),
-  );
-  walkExpressions(
-    body,
-    (node) => (isCopied ||= node.kind === 'load' && storagesOf(node.pointer).some(fragmentIn)),
-  );
-  return (
-    !isCopied &&
-    !someStatement(
-      body,
-      (node) => node.kind === 'matrix' && (node.alignment < BASE_ALIGNMENT || !node.operands.every(isPlain)),
-    )
-  );
-}
-
-/** Subgroup matrices move to and from arrays of scalars and vectors only. */
-export function suitsLayouts(body: Block, layouts: ArrayLayouts): boolean {
-  return !someStatement(body, (node) => {
-    if (node.kind !== 'matrix' || node.operator === 'fill' || node.operator === 'multiply') return false;
-    const { element } = layouts.get(locate(node.operands[1]!).storage)!;
-    return element === 'atomic' || element === 'array';
-  });
-}
 
 function spellFragment({ role, element, rows, cols }: Fragment): string {
   return `subgroup_matrix_${KINDS[role]}<${element}, ${cols}, ${rows}>`;

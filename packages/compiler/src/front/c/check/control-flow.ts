@@ -47,12 +47,3 @@ export function endsInJump(block: Block): boolean {
   if (last?.kind === 'if') return endsInJump(last.then) && endsInJump(last.otherwise);
   return last?.kind === 'break' || last?.kind === 'continue' || last?.kind === 'return';
 }
-
-/** Whether the block has a jump of this kind that is not inside a loop of its own. */
-export function hasJump(block: Block, kind: 'break' | 'continue'): boolean {
-  return block.some((statement) =>
-    statement.kind === 'if'
-      ? hasJump(statement.then, kind) || hasJump(statement.otherwise, kind)
-      : statement.kind === kind,
-  );
-}

@@ -2,6 +2,7 @@
 import { CompileError } from '../../../compile-error.js';
 import { read } from '../../../ir/build.js';
 import type { Variable } from '../../../ir/expressions.js';
+import { hasJump } from '../../../ir/jumps.js';
 import type { KernelDefinition, Parameter, Size3 } from '../../../ir/kernel.js';
 import type { Span } from '../../../ir/span.js';
 import type { Block, FunctionDefinition } from '../../../ir/statements.js';
@@ -11,14 +12,24 @@ import { MAX_OVERLOADS } from '../limits.js';
 import type * as Syntax from '../syntax/tree.js';
 import { zeroOf } from './aggregates.js';
 import { Context, type Unit } from './context.js';
-import { endsInJump, hasJump } from './control-flow.js';
+import { endsInJump } from './control-flow.js';
 import { resolveDeclarator, resolveSpecifiers } from './declarators.js';
 import { integerConstant } from './expressions.js';
 import type { MemoryPlace, Place } from './operands.js';
 import { createStorage, dereference, reserve, storagePlace, write } from './places.js';
 import { lowerStatement } from './statements.js';
-import { completeSize, isValueType, pointerType, refuseImage, sameCType, spell, valueType } from './types.js';
-import type { CType, CValueType, Qualified } from './types.js';
+import {
+  completeSize,
+  isValueType,
+  pointerType,
+  refuseImage,
+  sameCType,
+  spell,
+  valueType,
+  type CType,
+  type CValueType,
+  type Qualified,
+} from './types.js';
 
 interface DeclaredParameter extends Qualified {
   readonly declarator: Syntax.Declarator;

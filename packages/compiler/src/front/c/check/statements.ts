@@ -1,11 +1,12 @@
 import type { Expression } from '../../../ir/expressions.js';
+import { hasJump } from '../../../ir/jumps.js';
 import type { Loop, Statement } from '../../../ir/statements.js';
 import { someStatement } from '../../../ir/traverse.js';
 import { fail, refuse } from '../errors.js';
 import type * as Syntax from '../syntax/tree.js';
 import { transfer } from './aggregates.js';
 import type { Context } from './context.js';
-import { emitChain, hasJump } from './control-flow.js';
+import { emitChain } from './control-flow.js';
 import { coerce } from './conversions.js';
 import { resolveSpecifiers } from './declarators.js';
 import { integerConstant, lowerCondition, lowerEffects, lowerOperand, lowerValue } from './expressions.js';

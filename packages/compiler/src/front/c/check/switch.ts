@@ -4,6 +4,7 @@
  */
 import { assign, constant, declare } from '../../../ir/build.js';
 import type { Expression, Variable } from '../../../ir/expressions.js';
+import { hasJump } from '../../../ir/jumps.js';
 import type { Span } from '../../../ir/span.js';
 import type { Block, Statement } from '../../../ir/statements.js';
 import { mapBlocks } from '../../../ir/traverse.js';
@@ -12,7 +13,7 @@ import { fail } from '../errors.js';
 import type * as Syntax from '../syntax/tree.js';
 import { apply, cast, choose, not, test } from './arithmetic.js';
 import type { Context } from './context.js';
-import { emitChain, endsInJump, hasJump, MAX_CHAIN_LENGTH } from './control-flow.js';
+import { emitChain, endsInJump, MAX_CHAIN_LENGTH } from './control-flow.js';
 import { promoted } from './conversions.js';
 import { integerConstant, lowerValue } from './expressions.js';
 import { hasNestedLabel, LabelSeeker } from './nested-labels.js';

@@ -21,14 +21,14 @@ import {
   unary,
 } from '../../../ir/build.js';
 import type { Axis, Expression, Variable } from '../../../ir/expressions.js';
+import { exitsOf } from '../../../ir/jumps.js';
 import type { Span } from '../../../ir/span.js';
+import type { Region } from '../../../ir/split-kernel.js';
 import type { Atomic, Block, Call, If, Jump, Loop, Return, Statement } from '../../../ir/statements.js';
 import { Emitter, mapOperands, operandsOf, someExpression, someStatement } from '../../../ir/traverse.js';
 import { I32, lanesOf, vectorOf } from '../../../ir/types.js';
 import { codeSize } from '../../code-size.js';
 import { analyzeUniformity, type Uniformity } from '../../uniformity.js';
-import { exitsOf } from '../../cpu/exits.js';
-import type { Region } from '../../../ir/split-kernel.js';
 import { LANE_BITS, REGISTER_LANES } from './lane-bits.js';
 import { Strides } from './strides.js';
 import { blend, toLane, Values, type Site } from './values.js';
@@ -163,7 +163,7 @@ class Vectorizer {
   }
 
   #maskedExits(block: Block): (Jump | Return)[] {
-    return block.flatMap(exitsOf).filter((exit) => !this.#uniformity.jumpsTogether(exit));
+    return exitsOf(block).filter((exit) => !this.#uniformity.jumpsTogether(exit));
   }
 
   #gainsFromAllLanes(statement: Statement): boolean {
