@@ -10,6 +10,7 @@ export default defineConfig({
     hookTimeout: 120_000,
     maxWorkers: '100%',
     globalSetup: `${import.meta.dirname}/packages/core/test/temporary-cache.ts`,
+    setupFiles: `${import.meta.dirname}/packages/compiler/test/watch-passes.ts`,
     expect: { requireAssertions: true },
   },
 });

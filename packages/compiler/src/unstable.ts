@@ -4,6 +4,7 @@ import type { KernelVariant } from './kernel-interface.js';
 
 export { FEATURE_MACROS } from './front/c/preprocessor/predefined.js';
 export * as build from './ir/build.js';
+export { dumpKernel } from './ir/dump.js';
 export type * from './ir/expressions.js';
 export * from './ir/intrinsics.js';
 export type * from './ir/kernel.js';
@@ -12,6 +13,8 @@ export type * from './ir/span.js';
 export type * from './ir/statements.js';
 export * from './ir/traverse.js';
 export * from './ir/types.js';
+export { validateKernel } from './ir/validate.js';
+export { watchPasses } from './passes/pipeline.js';
 
 export function irOf(variant: KernelVariant): BoundKernel {
   return variant.ir;

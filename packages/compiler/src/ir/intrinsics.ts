@@ -97,3 +97,10 @@ export type IntrinsicName =
   | (typeof NATIVE_INTRINSICS)[number]
   | (typeof INTEGER_INTRINSICS)[number]
   | (typeof ORDER_INTRINSICS)[number];
+
+const BINARY =
+  /^(atan2|atan2pi|copysign|fdim|f?max|f?min|fmod|hypot|ldexp|mul_hi|nextafter|pow[nr]?|remainder|rootn|native_divide|native_powr)$/;
+
+export function arityOf(name: IntrinsicName): number {
+  return name === 'fma' || name === 'mad' ? 3 : BINARY.test(name) ? 2 : 1;
+}

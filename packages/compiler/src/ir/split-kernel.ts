@@ -1,6 +1,6 @@
 /** A kernel as one thread runs it for a whole group: what `splitAtBarriers` makes and the CPU targets print. */
 import type { Expression, Storage, Variable } from './expressions.js';
-import type { BoundKernel } from './kernel.js';
+import type { BoundKernel, KernelDefinition } from './kernel.js';
 import type { Span } from './span.js';
 import type { Assign, Block, Call, Declare, Jump, Return } from './statements.js';
 
@@ -56,6 +56,9 @@ export interface SplitKernel extends Omit<BoundKernel, 'body'> {
   /** A single region when the kernel has no barrier or the group has one work-item. */
   readonly body: GroupBlock;
 }
+
+/** A kernel in any of the forms that it takes on its way to a printer. */
+export type AnyKernel = KernelDefinition | BoundKernel | SplitKernel;
 
 /** Rebuilds the group's code from the leaves up. `loops` counts the group's loops around a statement. */
 export function mapGroup(

@@ -1,10 +1,9 @@
 /** Lists of passes. Each `on…` makes a step of a list from a pass and its options, and says what the pass is shown. */
 import type { BoundKernel, KernelDefinition } from '../ir/kernel.js';
-import type { SplitKernel } from '../ir/split-kernel.js';
+import type { AnyKernel } from '../ir/split-kernel.js';
 import type { Block } from '../ir/statements.js';
 import { rewriteFunctions } from '../ir/traverse.js';
 
-export type AnyKernel = KernelDefinition | BoundKernel | SplitKernel;
 export type Step<In = BoundKernel, Out = In> = (kernel: In) => Out;
 /** A step that is `false` is left out. */
 export type Steps<Kernel = BoundKernel> = readonly (Step<Kernel> | false)[];

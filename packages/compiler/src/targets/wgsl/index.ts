@@ -1,4 +1,5 @@
 import type { MatrixShape } from '../../ir/fragments.js';
+import type { BoundKernel } from '../../ir/kernel.js';
 import { bodiesOf } from '../../ir/traverse.js';
 import type { KernelVariant } from '../../kernel-interface.js';
 import { convergeBarriers } from '../../passes/converge-barriers.js';
@@ -63,7 +64,7 @@ export function printWgsl(variant: KernelVariant, options: WgslOptions = {}): Wg
   ]);
   const layouts = chooseLayouts(bodiesOf(lowered.body), independentLanes);
   if (!suitsLayouts(lowered.body, layouts)) return printWgsl(variant, { ...options, matrixShapes: [] });
-  const legal = runPasses(lowered, [
+  const legal = runPasses<BoundKernel>(lowered, [
     onEachFunction(fitAccesses, layouts),
     !!lowered.handedOver && onBody(awaitAccesses, lowered.handedOver, layouts),
     onEachFunction(legalize),

@@ -1,19 +1,13 @@
 /** The math functions that are intrinsics, or a short formula of them. */
 import { intrinsic } from '../../../ir/build.js';
 import type { Expression } from '../../../ir/expressions.js';
-import { FLOAT_INTRINSICS, NATIVE_INTRINSICS, type IntrinsicName } from '../../../ir/intrinsics.js';
+import { arityOf, FLOAT_INTRINSICS, NATIVE_INTRINSICS, type IntrinsicName } from '../../../ir/intrinsics.js';
 import { elementOf, F16, F32, F64, I32, withElement, type ScalarType } from '../../../ir/types.js';
 import { apply, bitsOf, choose, elementType, reinterpret, test } from '../check/arithmetic.js';
 import { builtin, family, generic, repeating, type Builtin, type Builtins } from './call.js';
 import { encodingOf } from './float-bits.js';
 
-const BINARY = /^(atan2|atan2pi|copysign|fdim|fmax|fmin|fmod|hypot|nextafter|pow|powr|remainder|divide)$/;
-
 const NAN_TYPES: Readonly<Record<string, ScalarType>> = { u16: F16, u32: F32, u64: F64 };
-
-function arityOf(name: string): number {
-  return name === 'fma' || name === 'mad' ? 3 : BINARY.test(name) ? 2 : 1;
-}
 
 export function math(name: IntrinsicName, ...operands: Expression[]): Expression {
   return intrinsic(name, operands);
@@ -33,7 +27,7 @@ function accurate(name: IntrinsicName): Builtin {
 /** `fast` is the hardware's `f32` version of a function. Other types get the accurate one. */
 function approximate(fast: (typeof NATIVE_INTRINSICS)[number]): Builtin {
   const name = fast.slice('native_'.length);
-  return builtin(arityOf(name), (call) => {
+  return builtin(arityOf(fast), (call) => {
     const operands = call.unified('float');
     const [x, y] = operands as [Expression, Expression];
     if (call.name === fast && elementType(x) === F32) return intrinsic(fast, operands);
