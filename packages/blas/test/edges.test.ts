@@ -34,7 +34,8 @@ for (const driver of DRIVERS) {
       ['f64', [3e200, 4e200], 5e200],
       ['f64', [3e-200, 4e-200], 5e-200],
     ])('nrm2 of %s %j stays in range', async ([dtype, values, norm], { skip }) => {
-      if (dtype === 'f64' && !fixture.device.info.features.includes('f64')) skip('the device lacks f64');
+      if (dtype === 'f64' && !fixture.device.info.features.some((name) => name.endsWith('f64')))
+        skip('the device lacks f64');
       expect((await blas().nrm2({ x: of(dtype, ...values) })) / norm).toBeCloseTo(1, 5);
     });
 

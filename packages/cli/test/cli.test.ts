@@ -18,6 +18,7 @@ const FILES = {
     kernel void twice(global float *x) { x[get_global_id(0)] = TWICE(x[0]); }\r
     kernel void wide(global double *x) { *x = 1; }`,
   'bad.cl': 'kernel void k(global int *x) {\n  *x = nope;\n}',
+  'count.cl': 'kernel void k(global long *x) {\n  atom_add(x, 1L);\n}',
   'image.cl': 'kernel void k(read_only image2d_t picture) {}',
   'typed.cl': `typedef struct { float2 at; long id; } Body;
     kernel void move(uint n, Body body, global const float4 *x, global void *any, local int *scratch) {}
@@ -99,7 +100,7 @@ it.each([
   [1, ['check', 'two.cl'], 'add the folder with -I'],
   [1, ['check', 'absent.cl'], 'no file at absent.cl'],
   [1, ['check', 'bad.cl'], 'bad.cl:2:8: error'],
-  [1, ['compile', ...TWO, '-t', 'wgsl'], 'uses double'],
+  [1, ['compile', 'count.cl', '-t', 'wgsl'], 'uses a 64-bit atomic'],
   [1, ['compile', ...TWO, '-t', 'js', '-o', 'absent/out.js'], 'Cannot write absent/out.js'],
   [1, ['bench', '-d', 'cpu:99'], 'numbered 0 to'],
   [1, ['bench', '-d', 'cpu', '--size', '999999'], 'bytes'],
@@ -142,11 +143,10 @@ it('lists each driver, with its devices or why it has none', async () => {
 it('checks which drivers run each kernel, and locates errors', async () => {
   expect((await json('check', ...TWO)).kernels).toMatchObject([
     { name: 'twice', drivers: ['cuda', 'opencl', 'webgpu', 'cpu'] },
-    {
-      name: 'wide',
-      drivers: ['cuda', 'opencl', 'cpu'],
-      refusals: [{ driver: 'webgpu', location: { line: 3 } }],
-    },
+    { name: 'wide', drivers: ['cuda', 'opencl', 'webgpu', 'cpu'] },
+  ]);
+  expect((await json('check', 'count.cl')).kernels).toMatchObject([
+    { drivers: ['cuda', 'opencl', 'cpu'], refusals: [{ driver: 'webgpu', location: { line: 2 } }] },
   ]);
   expect((await json('check', 'bad.cl')).error).toMatchObject({
     code: 'compile',

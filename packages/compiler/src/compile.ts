@@ -1,7 +1,8 @@
+import { CompileError } from './compile-error.js';
 import { describeKernel } from './describe-kernel.js';
 import { parseProgram, type ParsedProgram } from './front/c/index.js';
 import type { CompiledKernel, CompiledProgram } from './kernel-interface.js';
-import type { CompileOptions, LanguageProfile } from './options.js';
+import { withDoubles, type CompileOptions, type LanguageProfile } from './options.js';
 import { checkFeatures } from './passes/check-features.js';
 
 /**
@@ -9,7 +10,42 @@ import { checkFeatures } from './passes/check-features.js';
  * that needs what the profile lacks is refused only when it is asked for.
  */
 export function compile(source: string, options: CompileOptions): CompiledProgram {
-  return describeProgram(parseProgram(source, options), options.profile);
+  return readProgram((profile) => parseProgram(source, { ...options, profile }), options.profile);
+}
+
+function orElse<Result>(code: CompileError['code'], first: () => Result, second: () => Result): Result {
+  try {
+    return first();
+  } catch (error) {
+    if (error instanceof CompileError && error.code === code) return second();
+    throw error;
+  }
+}
+
+/**
+ * @internal Where `double` is emulated, a source is read as for a device without it, so that a stray `0.5` costs
+ * nothing. A kernel that this refuses comes from a second reading, in which the literals of its helpers, macros and
+ * constant data are doubles too.
+ */
+export function readProgram(
+  parse: (profile: LanguageProfile) => ParsedProgram,
+  profile: LanguageProfile,
+): CompiledProgram {
+  const read = (each: LanguageProfile): CompiledProgram => describeProgram(parse(each), each);
+  const wider = withDoubles(profile);
+  if (wider === profile) return read(profile);
+  let second: CompiledProgram | undefined;
+  const readAgain = (): CompiledProgram => (second ??= read(wider));
+  const first = orElse('compile', () => read(profile), readAgain);
+  return {
+    ...first,
+    kernel: (name) =>
+      orElse(
+        'unsupported',
+        () => first.kernel(name),
+        () => readAgain().kernel(name) ?? first.kernel(name),
+      ),
+  };
 }
 
 /** @internal */

@@ -2,7 +2,7 @@
 export interface LanguageProfile {
   /** The width of `size_t` and of pointers. */
   readonly addressBits: 32 | 64;
-  /** The device's features. Without `f64`, an unsuffixed literal is a `float`. */
+  /** The device's features. Without `f64`, an unsuffixed literal is a `float`, but in a kernel that `emulated-f64` lets use `double`. */
   readonly features: readonly string[];
   /** 32 by default. The size of a fragment depends on it. */
   readonly subgroupSize?: number;
@@ -23,4 +23,11 @@ export interface SourceOptions {
 /** A source's options, with the device that it is compiled for. */
 export interface CompileOptions extends SourceOptions {
   readonly profile: LanguageProfile;
+}
+
+/** @internal The profile for code that uses `double`, where that is emulated. Otherwise `profile` itself. */
+export function withDoubles(profile: LanguageProfile): LanguageProfile {
+  const { addressBits, features, subgroupSize } = profile;
+  if (features.includes('f64') || !features.includes('emulated-f64')) return profile;
+  return { addressBits, features: [...features, 'f64'], subgroupSize };
 }

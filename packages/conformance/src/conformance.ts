@@ -9,6 +9,7 @@ import { declareBfloatArithmetic } from './language/bfloat-arithmetic.js';
 import { declareBfloatUses } from './language/bfloat-uses.js';
 import { BUILTIN_CASES } from './language/builtins.js';
 import { CONTROL_FLOW_CASES } from './language/control-flow.js';
+import { DOUBLE_CASES } from './language/doubles.js';
 import { FLOAT_WIDTH_CASES } from './language/float-widths.js';
 import { declareFragmentCases } from './language/fragments.js';
 import { declareHandOverCases } from './language/hand-overs.js';
@@ -74,6 +75,7 @@ export function describeConformance(driver: Driver, options: ConformanceOptions 
     describe('language: values', () => declareCases(fixture, VALUE_CASES));
     describe('language: integer widths', () => declareCases(fixture, INTEGER_WIDTH_CASES));
     describe('language: float widths', () => declareCases(fixture, FLOAT_WIDTH_CASES));
+    describe('language: doubles', () => declareCases(fixture, DOUBLE_CASES));
     describe('language: bf16 arithmetic', { timeout: 120_000 }, () => declareBfloatArithmetic(fixture));
     describe('language: bf16 in use', () => declareBfloatUses(fixture));
     describe('language: aggregates', () => declareCases(fixture, AGGREGATE_CASES));

@@ -1,4 +1,4 @@
-import { printWgsl, type WgslOptions } from '@warpline/compiler/wgsl';
+import { printShader, usesDoubles, type WgslOptions } from '@warpline/compiler/unstable/wgsl';
 import { WarplineError, type Compilation, type KernelVariant } from '@warpline/core/driver';
 import { createPipeline, type Pipeline, type SharedBuffers } from './pipeline.js';
 import { checkShader } from './shader.js';
@@ -12,7 +12,8 @@ export async function compileKernel(
   options: WgslOptions,
 ): Promise<Pipeline> {
   const { name, argumentBytes } = kernel;
-  const { source, entryPoint, workgroupBytes } = printWgsl(kernel, options);
+  const print = usesDoubles(kernel) ? (await import('@warpline/compiler/wgsl')).printWgsl : printShader;
+  const { source, entryPoint, workgroupBytes } = print(kernel, options);
   compilation.generated('wgsl', source);
   const available = device.limits.maxComputeWorkgroupStorageSize;
   if (workgroupBytes > available) {

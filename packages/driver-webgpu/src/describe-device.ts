@@ -64,6 +64,7 @@ export function describeDevice(
     ...(subgroupSize && { matrixShapes: matrixShapesOf(adapter, features) }),
     features: [
       'f16',
+      'emulated-f64',
       'subgroups',
       ...(subgroupSize ? ['hardware-subgroups'] : []),
       ...(features.has('timestamp-query') ? ['device-clock'] : []),

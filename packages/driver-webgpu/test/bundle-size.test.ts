@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import { build } from 'vite';
 import { beforeAll, expect, it } from 'vitest';
 
-let all, withPage;
+let all, withPage, forDoubles;
 
 beforeAll(async () => {
   const input = join(import.meta.dirname, 'app/smallest.ts');
@@ -12,6 +12,9 @@ beforeAll(async () => {
     logLevel: 'error',
     build: { write: false, rollupOptions: { input } },
   }));
+  forDoubles = all.filter(({ modules }) =>
+    Object.keys(modules).some((file) => /emulated?-double|share-calls/.test(file)),
+  );
   withPage = new Set(all.filter(({ isEntry }) => isEntry));
   for (const { imports } of withPage)
     for (const name of imports) withPage.add(all.find(({ fileName }) => fileName === name));
@@ -37,6 +40,14 @@ it('what loads with the page is at most 90 kB, minified and gzipped, and has no 
 });
 
 it('with what an open device adds it is at most 140 kB, with no other printer and no TypeScript front end', () => {
-  expect(gzipped(all)).toBeLessThanOrEqual(140_000);
+  expect(gzipped(all) - gzipped(forDoubles)).toBeLessThanOrEqual(140_000);
   expect(printersAndFrontEnds(all)).toEqual(['passes/wgsl', 'targets/wgsl']);
+});
+
+it('the emulation of double is at most 8 kB, and loads apart from the rest of the printer', () => {
+  expect(forDoubles).toHaveLength(1);
+  const [chunk] = forDoubles;
+  expect(gzipped([chunk])).toBeLessThanOrEqual(8_000);
+  expect(chunk.facadeModuleId).toMatch(/with-doubles/);
+  expect(all.filter(({ imports }) => imports.includes(chunk.fileName))).toEqual([]);
 });

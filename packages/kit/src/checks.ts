@@ -72,12 +72,14 @@ export function checkChoices<Choice extends string>(
 
 /** Whether a device can compute in a dtype. */
 export function hasDtype({ features }: DeviceInfo, dtype: Dtype): boolean {
-  return precisionOf(dtype).realDtype !== 'f64' || features.includes('f64');
+  return (
+    precisionOf(dtype).realDtype !== 'f64' || features.includes('f64') || features.includes('emulated-f64')
+  );
 }
 
 /** Throws `unsupported` unless it can. */
 export function requireDtype(subject: string, info: DeviceInfo, dtype: Dtype): void {
   if (hasDtype(info, dtype)) return;
   const problem = `${subject} needs f64, which ${info.name} lacks through ${info.driver}`;
-  throw new WarplineError('unsupported', `${problem}. The cpu and cuda drivers have it.`);
+  throw new WarplineError('unsupported', `${problem}. The cpu, cuda and webgpu drivers have it.`);
 }

@@ -112,7 +112,10 @@ export async function describeSweep(driver, { pairs, runs, only = /./, parameter
       const { device } = fixture;
       const { complex, wide } = DTYPES[routine.dtype];
       if (!netlib && routine.key in STANDARD_CASES) skip('Netlib BLAS is not installed');
-      if ((wide || routine.name.endsWith('dsdot')) && !device.info.features.includes('f64')) {
+      if (
+        (wide || routine.name.endsWith('dsdot')) &&
+        !device.info.features.some((name) => name.endsWith('f64'))
+      ) {
         const x = device.alloc('f32', 1);
         const args = routine.name === 'sdsdot' ? [1, 0, x, 1, x, 1] : [1, x, 1, x, 1];
         expect(() => createCblas(device)[routine.name](...args)).toThrow(

@@ -1,3 +1,4 @@
+import { FEATURE_MACROS } from '@warpline/compiler/unstable';
 import { isDeepStrictEqual } from 'node:util';
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
 import { defineProgram, WarplineError, type Program } from '@warpline/core';
@@ -45,11 +46,14 @@ function refusalOf(
 ): WarplineError | undefined {
   const hidden = featuresVary ? without : [];
   const { addressBits, features } = TARGET_PROFILES[target];
-  const profile = { addressBits, features: features.filter((feature) => !hidden.includes(feature)) };
+  const profile = {
+    addressBits,
+    features: features.filter((feature) => feature in FEATURE_MACROS && !hidden.includes(feature)),
+  };
   // Where there is none the source has an error, which `translate` gives.
   const reading = readings.find((each) => isDeepStrictEqual(each.profile, profile));
   const result = attempt(() => {
-    if (reading && !reading.program.kernel(name))
+    if (reading && !reading.program.kernelNames.includes(name))
       throw new WarplineError('unsupported', `An #if leaves kernel '${name}' out on these devices.`);
     translate(programWithout(hidden).createKernel(name), target);
   });

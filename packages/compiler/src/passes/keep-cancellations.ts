@@ -9,7 +9,7 @@ import type { Expression, Variable } from '../ir/expressions.js';
 import { sameExpression } from '../ir/same.js';
 import type { Block } from '../ir/statements.js';
 import { rewrite } from '../ir/traverse.js';
-import { elementOf, lanesOf } from '../ir/types.js';
+import { elementOf, F64, lanesOf } from '../ir/types.js';
 import { hide } from './hide.js';
 
 interface Term {
@@ -59,6 +59,8 @@ export function keepCancellations(block: Block): Block {
   return rewrite(block, {
     expression(node) {
       if (node.kind !== 'binary' || elementOf(node.type).category !== 'float') return node;
+      // The target emulates these, in integers.
+      if (elementOf(node.type) === F64) return node;
       if (node.operator !== '+' && node.operator !== '-') return node;
       for (let lane = 0; lane < lanesOf(node.type); lane++) {
         const left = termsOf(node.left, lane, false);

@@ -9,6 +9,7 @@ import { removeDeadCode } from './dead-code.js';
 import { inlineCalls } from './inline.js';
 import { promoteStorage } from './promote.js';
 import { propagate } from './propagate.js';
+import type { Budget } from './trip-count.js';
 import { UNROLL_BUDGET } from './unroll.js';
 
 /** A promotion can reveal a pointer or an index that allows another. Longer chains are rare, and stay in memory. */
@@ -23,9 +24,9 @@ function isTrivial({ body }: FunctionDefinition): boolean {
   );
 }
 
-/** Optimises `block` and every function that it reaches. `forLocalMemory` also unrolls short loops that index it. */
-export function optimize(block: Block, { forLocalMemory = false } = {}): Block {
-  const budget = { remaining: UNROLL_BUDGET, forLocalMemory };
+/** Optimises `block` and every function that it reaches. */
+export function optimize(block: Block, unrolling: Omit<Budget, 'remaining'> = {}): Block {
+  const budget = { ...unrolling, remaining: UNROLL_BUDGET };
   return rewriteFunctions(inlineCalls(block, isTrivial), (body) => {
     for (let round = 0; ; round++) {
       const simplified = removeDeadCode(propagate(body, budget));

@@ -1,7 +1,7 @@
 /** Counts the trips of a loop by running, on constants, only the statements that its exit test depends on. */
 import type { Expression, Variable } from '../ir/expressions.js';
 import { isExitTest } from '../ir/jumps.js';
-import type { Assign, Declare, If, Loop, Statement } from '../ir/statements.js';
+import type { Assign, Block, Declare, If, Loop, Statement } from '../ir/statements.js';
 import { blocksOf, mapOperands, walkExpression, walkStatements } from '../ir/traverse.js';
 import { fold, isLiteral } from './fold.js';
 
@@ -13,6 +13,8 @@ export interface Budget {
   remaining: number;
   /** Whether it is also spent on loops that index local memory. */
   readonly forLocalMemory?: boolean;
+  /** Refuses to copy what the target will make much larger than it looks, whatever `#pragma unroll` says. */
+  readonly mayCopy?: (trip: Block, copies: number) => boolean;
 }
 
 export interface TripCount {

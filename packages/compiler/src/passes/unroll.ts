@@ -67,6 +67,9 @@ export function unroll(loop: Loop, known: Knowledge, budget: Budget): Block | un
   if (!count && typeof hint !== 'number') return undefined;
 
   const trip = [...body, ...loop.continuing];
+  const wanted = Math.min(count?.trips ?? Infinity, typeof hint === 'number' ? hint : Infinity);
+  if (wanted > 1 && budget.mayCopy?.(trip, wanted * NESTED_GROWTH ** loopDepth(trip)) === false)
+    return undefined;
   const size = codeSize(trip);
   const afford = (times: number): boolean => {
     if (size * times > budget.remaining) return false;

@@ -1,5 +1,5 @@
 /** Makes one program of several translation units, each with its own macros, types and `static` names. */
-import { describeProgram } from '../compile.js';
+import { readProgram } from '../compile.js';
 import type { Meaning } from '../front/c/check/context.js';
 import { checkProgram } from '../front/c/check/program.js';
 import { declareUnit, type DeclaredUnit, type ParsedProgram } from '../front/c/index.js';
@@ -76,10 +76,10 @@ function linkUnits(
 
 /** As `compile`, for units that use one another's functions and constants. */
 export function link(units: readonly SourceUnit[], profile: LanguageProfile): CompiledProgram {
-  return describeProgram(linkUnits(units, profile, false), profile);
+  return readProgram((each) => linkUnits(units, each, false), profile);
 }
 
 /** Throws what `link` would, except for names that no unit defines. Returns the warnings. */
 export function checkUnits(units: readonly SourceUnit[], profile: LanguageProfile): readonly string[] {
-  return linkUnits(units, profile, true).warnings;
+  return readProgram((each) => linkUnits(units, each, true), profile).warnings;
 }

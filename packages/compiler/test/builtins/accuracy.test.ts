@@ -78,10 +78,18 @@ function declareAccuracy(fixture) {
   for (const batch of BATCHES) {
     it(`${batch.name} are within their bounds`, async ({ skip }) => {
       const { device } = fixture;
-      const has = (type) => !type.isFloat || type === FLOAT || device.info.features.includes(type.dtype);
+      const has = (type) =>
+        !type.isFloat || type === FLOAT || device.info.features.some((name) => name.endsWith(type.dtype));
       if (!has(batch.type)) skip(`the device lacks ${batch.type.dtype}`);
       const cases = batch.cases.filter(({ result }) => has(result));
-      expect((await findMisses(device, { ...batch, cases })).join('\n')).toBe('');
+      // An emulated function of doubles takes a software GPU seconds to compile, and many in one kernel far longer.
+      const isSlow =
+        batch.name.startsWith('math built-ins of double') && !device.info.features.includes('f64');
+      const sample = cases.filter((_, index) => IS_LONG || index % 12 === 0);
+      const misses = [];
+      for (const some of isSlow ? sample.map((each) => [each]) : [cases])
+        misses.push(...(await findMisses(device, { ...batch, cases: some })));
+      expect(misses.join('\n')).toBe('');
     });
   }
 }

@@ -59,7 +59,9 @@ describe.skipIf(!oracle).each(Object.entries(DRIVERS))('%s', (_, driver) =>
       const { name, source, features = [] } = example;
       it(name, { concurrent: COPIES > 1 }, async ({ expect, skip }) => {
         const device = await (copies[index % COPIES] ??= fixture.open());
-        const missing = features.find((feature) => !device.info.features.includes(feature));
+        const missing = features.find(
+          (feature) => !device.info.features.some((name) => name.replace('emulated-', '') === feature),
+        );
         if (missing) skip(`the device lacks ${missing}`);
         const expected = oracle!(example);
         const launch = async () => run(device, device.createProgram(source).createKernel(name), example);

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { orderHandOvers } from '../../src/passes/hand-overs/order.js';
 import { printCuda } from '../../src/targets/cuda/index.js';
 import { printOpenCl } from '../../src/targets/opencl/index.js';
-import { printWgsl } from '../../src/targets/wgsl/index.js';
+import { printWgsl } from '../../src/targets/wgsl/with-doubles.js';
 import { variantOf } from './harness.js';
 
 const variant = (body: string) =>

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { printWgsl } from '../../src/targets/wgsl/index.js';
+import { printWgsl } from '../../src/targets/wgsl/with-doubles.js';
 import { variantOf } from './harness.js';
 
 it.each([

@@ -4,7 +4,7 @@ import { printCuda } from '../../src/targets/cuda/index.js';
 import { printJs } from '../../src/targets/js/index.js';
 import { printOpenCl } from '../../src/targets/opencl/index.js';
 import { compileWasm } from '../../src/targets/wasm/index.js';
-import { printWgsl } from '../../src/targets/wgsl/index.js';
+import { printWgsl } from '../../src/targets/wgsl/with-doubles.js';
 
 export const WIDE = { addressBits: 64, features: ['f64', 'f16', 'subgroups', 'atomics64'] } as const;
 export const NARROW = { addressBits: 32, features: ['subgroups'] } as const;

@@ -2,6 +2,7 @@ import { toHalf, type DeviceBuffer, type DeviceInfo } from '@warpline/core';
 import { it } from 'vitest';
 import type { DeviceFixture } from '../device-fixture.js';
 import { expectElements } from '../expectations.js';
+import { missingFeature } from './features.js';
 
 type Shape = NonNullable<DeviceInfo['matrixShapes']>[number];
 
@@ -81,10 +82,8 @@ export function declareFragmentCases(fixture: DeviceFixture): void {
 
   it.for(SHAPES)('$input products of $m×$n×$k, in both layouts', async (shape, { skip }) => {
     const { device } = fixture;
-    const { features, subgroupSize = 32 } = device.info;
-    const missing = ['subgroups', ...(shape.input === 'f64' ? ['f64'] : [])].find(
-      (name) => !features.includes(name),
-    );
+    const { subgroupSize = 32 } = device.info;
+    const missing = missingFeature(device, ['subgroups', ...(shape.input === 'f64' ? ['f64'] : [])]);
     if (missing) skip(`the device lacks ${missing}`);
     // TF32 keeps ten bits, so this much is rounded away.
     const blur = shape.input === 'tf32' ? 1 - 2 ** -13 : 1;

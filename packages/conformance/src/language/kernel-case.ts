@@ -1,6 +1,7 @@
 import { it } from 'vitest';
 import type { DeviceFixture } from '../device-fixture.js';
 import { expectElements } from '../expectations.js';
+import { missingFeature } from './features.js';
 
 type HostArray =
   | Int8Array
@@ -44,7 +45,7 @@ export function declareCases(fixture: DeviceFixture, cases: readonly KernelCase[
   } of cases) {
     it(name, async ({ skip }) => {
       const { device } = fixture;
-      const missing = features.find((feature) => !device.info.features.includes(feature));
+      const missing = missingFeature(device, features);
       if (missing) skip(`the device lacks ${missing}`);
       const zeros = expected.slice();
       new Uint8Array(zeros.buffer).fill(0);

@@ -2,6 +2,7 @@ import type { Device, ProgramOptions } from '@warpline/core';
 import { expect, it } from 'vitest';
 import type { DeviceFixture } from '../device-fixture.js';
 import { sequence } from '../sequence.js';
+import { missingFeature } from '../language/features.js';
 
 /** Launches `test(global int *out)` once, and gives what it printed and wrote. */
 async function run(
@@ -44,8 +45,8 @@ export function declarePrintfRules(fixture: DeviceFixture): void {
   });
 
   it('prints doubles whole', async ({ skip }) => {
-    if (!fixture.device.info.features.includes('f64')) skip('the device lacks f64');
-    const source = 'kernel void test(global int *out) { printf("%.17g", 0.1 + out[0]); }';
+    if (missingFeature(fixture.device, ['f64'])) skip('the device lacks f64');
+    const source = 'kernel void test(global int *out) { printf("%.17g", 0.1 + (double)out[0]); }';
     expect((await run(fixture.device, source)).texts).toEqual(['0.10000000000000001']);
   });
 

@@ -2,6 +2,7 @@ import { defineProgram } from '@warpline/core';
 import { expect, it } from 'vitest';
 import type { DeviceFixture } from '../device-fixture.js';
 import { expectThrows } from '../expectations.js';
+import { missingFeature } from '../language/features.js';
 
 const STORE_VALUE = `
   #include "value.h"
@@ -81,7 +82,7 @@ export function declareProgramRules(fixture: DeviceFixture): void {
     const float = device.upload(Float32Array.of(3));
     device.stream.launch(program.createKernel('narrow'), { global: 1 }, [float]);
     expect([...(await float.read())]).toEqual([1.5]);
-    if (device.info.features.includes('f64')) {
+    if (!missingFeature(device, ['f64'])) {
       const double = device.upload(Float64Array.of(1));
       device.stream.launch(program.createKernel('wide'), { global: 1 }, [double]);
       expect([...(await double.read())]).toEqual([1 / 3]);

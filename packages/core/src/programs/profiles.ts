@@ -9,7 +9,7 @@ export const FULL_PROFILE: LanguageProfile = {
 
 /** A typical device for each target of `translate`. */
 export const TARGET_PROFILES = {
-  wgsl: { addressBits: 32, features: ['f16', 'subgroups'] },
+  wgsl: { addressBits: 32, features: ['f16', 'emulated-f64', 'subgroups'] },
   cuda: FULL_PROFILE,
   opencl: FULL_PROFILE,
   js: { addressBits: 32, features: FULL_PROFILE.features },

@@ -97,7 +97,7 @@ for (const driver of [cpu(), cpu({ mode: 'basic' }), opencl(), webgpu(), cuda()]
       }
     });
 
-    it('computes in f64 when the schema has it, or names what the device lacks', async () => {
+    it('computes in f64 when the schema has it', async () => {
       const kernel = defineKernel({ n: u32, x: input(f64), out: output(f64) }, ({ n, x, out }) => {
         out[0] = x[0] * 0.1;
         out[1] = 1 / n;
@@ -107,12 +107,7 @@ for (const driver of [cpu(), cpu({ mode: 'basic' }), opencl(), webgpu(), cuda()]
         args: { n: 3, x: Float64Array.of(3) },
         expected: new Float64Array(2),
       });
-      if (fixture.device.info.features.includes('f64')) expect(await output64).toEqual([3 * 0.1, 1 / 3]);
-      else
-        await expect(output64).rejects.toMatchObject({
-          code: 'unsupported',
-          message: expect.stringContaining('f64'),
-        });
+      expect(await output64).toEqual([3 * 0.1, 1 / 3]);
     });
   });
 }

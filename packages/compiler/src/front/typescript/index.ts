@@ -7,7 +7,7 @@ import { Unit as CheckedUnit } from '../c/check/context.js';
 import { checkProgram, declareAll } from '../c/check/program.js';
 import { parseTranslationUnit } from '../c/syntax/statements.js';
 import type { CompiledProgram } from '../../kernel-interface.js';
-import type { LanguageProfile } from '../../options.js';
+import { withDoubles, type LanguageProfile } from '../../options.js';
 import type { KernelText } from './definition.js';
 import { translateKernel } from './functions.js';
 import { Unit } from './unit.js';
@@ -22,7 +22,8 @@ const SETTINGS = {
 };
 
 /** Like `compile`, for a program of one kernel. */
-export function compileFunction(kernel: KernelText, profile: LanguageProfile): CompiledProgram {
+export function compileFunction(kernel: KernelText, device: LanguageProfile): CompiledProgram {
+  const profile = withDoubles(device);
   const unit = new Unit();
   const tokens = unit.tokens(translateKernel(unit, kernel));
   const defined = declareAll(

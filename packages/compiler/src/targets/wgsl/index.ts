@@ -1,8 +1,10 @@
-import type { MatrixShape } from '../../ir/fragments.js';
+import { fragmentAt, type MatrixShape } from '../../ir/fragments.js';
 import type { BoundKernel } from '../../ir/kernel.js';
-import { bodiesOf } from '../../ir/traverse.js';
+import { bodiesOf, someStatement, someValue } from '../../ir/traverse.js';
+import { F64 } from '../../ir/types.js';
 import type { KernelVariant } from '../../kernel-interface.js';
 import { convergeBarriers } from '../../passes/converge-barriers.js';
+import type { DoubleEmulation } from '../../passes/emulate-doubles.js';
 import { bypassCaches, orderHandOvers } from '../../passes/hand-overs/order.js';
 import { onBody, onEachFunction, onKernel, runPasses, when } from '../../passes/pipeline.js';
 import { roundCorrectly } from '../../passes/round-correctly.js';
@@ -38,11 +40,19 @@ export interface WgslOptions {
   readonly matrixShapes?: readonly MatrixShape[];
 }
 
-/**
- * Translates a kernel that was compiled without the features `f64` and `atomics64`. Throws a located `unsupported`
- * error if it makes a pointer that cannot be traced to an array.
- */
-export function printWgsl(variant: KernelVariant, options: WgslOptions = {}): WgslShader {
+export function usesDoubles({ ir: { body } }: KernelVariant): boolean {
+  return (
+    someValue(body, (element) => element === F64) ||
+    someStatement(body, (node) => node.kind === 'matrix' && fragmentAt(node.operands[0]!).element === 'f64')
+  );
+}
+
+/** `printWgsl` without the code that emulates `double`, which a kernel that `usesDoubles` must be given. */
+export function printShader(
+  variant: KernelVariant,
+  options: WgslOptions,
+  doubles?: DoubleEmulation,
+): WgslShader {
   const { ir, fastMath, correctlyRounded } = variant;
   const { independentLanes = false, shaderF16 = false, subgroupSize, matrixShapes = [] } = options;
   const readOnly = new Set(ir.bindings.filter(({ writable }) => !writable).map(({ storage }) => storage));
@@ -56,14 +66,15 @@ export function printWgsl(variant: KernelVariant, options: WgslOptions = {}): Wg
     onKernel(lowerSubgroups, subgroupSize),
     onKernel(bypassCaches),
     correctlyRounded ? onEachFunction(roundCorrectly) : !fastMath && onEachFunction(scaleDivisors),
-    ...lowerValues(shaderF16, fastMath),
+    ...lowerValues(shaderF16, fastMath, doubles),
     onEachFunction(countLoops, readOnly),
     onEachFunction(flattenBranches),
     onBody(convergeBarriers, readOnly),
     onKernel(showBounds),
   ]);
   const layouts = chooseLayouts(bodiesOf(lowered.body), independentLanes);
-  if (!suitsLayouts(lowered.body, layouts)) return printWgsl(variant, { ...options, matrixShapes: [] });
+  if (!suitsLayouts(lowered.body, layouts))
+    return printShader(variant, { ...options, matrixShapes: [] }, doubles);
   const legal = runPasses<BoundKernel>(lowered, [
     onEachFunction(fitAccesses, layouts),
     !!lowered.handedOver && onBody(awaitAccesses, lowered.handedOver, layouts),

@@ -3,12 +3,13 @@ import * as build from '../../ir/build.js';
 import type { Expression } from '../../ir/expressions.js';
 import type { IntrinsicName } from '../../ir/intrinsics.js';
 import { someValue } from '../../ir/traverse.js';
-import { BOOL, F32, isInteger, U16, U32, type ScalarType, type VectorType } from '../../ir/types.js';
+import { BOOL, F32, F64, isInteger, U16, U32, type ScalarType, type VectorType } from '../../ir/types.js';
 import { accessWords } from '../../passes/access-words.js';
 import { BASE_ALIGNMENT } from '../../passes/align-accesses.js';
+import type { DoubleEmulation } from '../../passes/emulate-doubles.js';
 import { keepCancellations } from '../../passes/keep-cancellations.js';
 import { lowerHalves } from '../../passes/lower-halves.js';
-import { lowerIntrinsics } from '../../passes/lower-intrinsics.js';
+import { lowerIntrinsics, type IsNative } from '../../passes/lower-intrinsics.js';
 import { optimize } from '../../passes/optimize.js';
 import { onBody, onEachFunction, when, type Steps } from '../../passes/pipeline.js';
 import { proveAlignment } from '../../passes/prove-alignment.js';
@@ -38,23 +39,27 @@ function decodeHalf(half: Expression): Expression {
   return build.intrinsic('decode_half', [build.convert(U32, build.bitcast(U16, half))], F32);
 }
 
-export function lowerValues(shaderF16: boolean, fastMath: boolean): Steps {
+export function lowerValues(shaderF16: boolean, fastMath: boolean, doubles?: DoubleEmulation): Steps {
+  const mayCopy = doubles?.mayCopy;
+  const isNative: IsNative = (name, element) =>
+    doubles && element === F64 ? doubles.has(name) : hasIntrinsic(name, element);
   return [
     // Optimising comes first, since it takes pointers out of private memory.
-    onBody(optimize, { forLocalMemory: true }),
+    onBody(optimize, { forLocalMemory: true, mayCopy }),
     onBody(proveAlignment, BASE_ALIGNMENT),
     !fastMath && onEachFunction(keepCancellations),
     onBody(scalarize, hasVector, { wholeAccesses: true }),
     onBody(splitUnalignedAccesses),
-    onBody(lowerIntrinsics, hasIntrinsic),
+    onBody(lowerIntrinsics, isNative),
     onEachFunction(resolvePointers),
-    onBody(optimize),
+    onBody(optimize, { mayCopy }),
     when(
       ({ body }) => someValue(body, (element) => element !== BOOL && element.size !== 4),
       [
         onEachFunction(accessWords),
         onBody(scalarize, hasVector),
         onBody(lowerHalves, { computes: shaderF16 ? isExactOnHalves : undefined, decode: decodeHalf }),
+        !!doubles && onBody(doubles.lower),
         when(
           ({ body }) => someValue(body, ({ size }) => size === 8),
           [
@@ -66,7 +71,8 @@ export function lowerValues(shaderF16: boolean, fastMath: boolean): Steps {
           ],
         ),
         onBody(widenNarrowValues),
-        onBody(optimize),
+        onBody(optimize, { mayCopy }),
+        !!doubles && onBody(doubles.compact),
       ],
     ),
   ];

@@ -114,7 +114,11 @@ export const FEATURE_MACROS: Readonly<Record<string, readonly string[]>> = {
   atomics64: ['cl_khr_int64_base_atomics', 'cl_khr_int64_extended_atomics'],
 };
 
-export function extensionsOf({ features }: LanguageProfile): readonly string[] {
+export function extensionsOf(profile: LanguageProfile): readonly string[] {
+  // Sources test for `cl_khr_fp64` to choose their precision, and would choose a slow one.
+  const features = profile.features.filter(
+    (name) => name !== 'f64' || !profile.features.includes('emulated-f64'),
+  );
   return [
     'cl_khr_byte_addressable_store',
     'cl_khr_global_int32_base_atomics',
@@ -134,7 +138,7 @@ export function predefinedMacros(
   { fastMath, languageVersion }: BuildFlags,
 ): ReadonlyMap<string, string | number> {
   const extensions = extensionsOf(profile);
-  const key = [extensions, fastMath, languageVersion].join();
+  const key = [extensions, profile.features.includes('f64'), fastMath, languageVersion].join();
   let table = tables.get(key);
   if (table) return table;
   const definitions: Definitions = {

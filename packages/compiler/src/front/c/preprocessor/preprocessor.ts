@@ -326,7 +326,8 @@ export class Preprocessor implements ExpansionSource {
       this.#warn("expected '#pragma OPENCL EXTENSION name : enable' or ': disable'", span);
     } else if (
       behavior.text === 'enable' &&
-      !['all', ...extensionsOf(this.#options.profile)].includes(name.text)
+      !['all', ...extensionsOf(this.#options.profile)].includes(name.text) &&
+      !(name.text === 'cl_khr_fp64' && this.#options.profile.features.includes('emulated-f64'))
     ) {
       this.#warn(`this device does not have the extension ${name.text}`, name.span);
     }
