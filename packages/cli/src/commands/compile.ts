@@ -26,7 +26,7 @@ export function compileCommand(program: CommandUnknownOpts): void {
     .option('-o, --output <file>', 'write here, not to standard output')
     .addOption(DEFINE)
     .addOption(INCLUDE)
-    .action(async (file, { target, kernel, output, ...flags }) => {
+    .action(async (file, { target, kernel, output, local, localMemory, ...flags }) => {
       const input = readSource(file, flags);
       const outline = tryCompile(input, TARGET_PROFILES[target]);
       if (outline instanceof WarplineError) throw outline;
@@ -36,7 +36,7 @@ export function compileCommand(program: CommandUnknownOpts): void {
       const names = kernel === undefined ? kernelNames : [kernel];
       const compiled = defineProgram(input.source, input.options);
       const codes = await blameOptions(() =>
-        names.map((name) => translate(compiled.createKernel(name), target, flags)),
+        names.map((name) => translate(compiled.createKernel(name), target, { local, localMemory })),
       );
       const kernels = codes.map((code, index) => ({
         name: names[index],
