@@ -2,7 +2,7 @@ import type { BufferView, Device, Stream } from '@warpline/core';
 import { Executor, invalid, show, streamOf } from '@warpline/kit';
 import type { Extensions, Level1, Level2, Level3 } from './signatures.js';
 import { ARGUMENT_NAMES, type Routines } from './arguments.js';
-import { callByName, type Routine } from './call.js';
+import { bindRoutine, type Routine } from './call.js';
 import { checkNames } from './checks.js';
 import * as routines from './routines/index.js';
 import { checkTunedNames } from './templates/shipped.js';
@@ -50,16 +50,17 @@ export function createBlas(target: Device | Stream): Blas {
     scratchBytes(name: string, args: unknown): number {
       const routine = routineNamed('scratchBytes', name);
       checkNames(name, args, ARGUMENT_NAMES[name as RoutineName]);
-      const graph = Executor.rehearse(stream, [(rehearsal) => callByName(name, routine, rehearsal, args)]);
+      const graph = Executor.rehearse(stream, [(rehearsal) => bindRoutine(name, routine, rehearsal)(args)]);
       graph.dispose();
       return graph.scratchBytes;
     },
   };
   for (const [name, routine] of ROUTINES) {
     const names = ARGUMENT_NAMES[name as RoutineName];
+    const run = bindRoutine(name, routine, executor);
     blas[name] = (args: unknown): unknown => {
       checkNames(name, args, names);
-      return callByName(name, routine, executor, args);
+      return run(args);
     };
   }
   return blas as unknown as Blas;

@@ -1,12 +1,12 @@
-import { BufferView, WarplineError, type DeviceInfo, type Dtype } from '@warpline/core';
+import { BufferView, formatOf, WarplineError, type DeviceInfo, type Dtype } from '@warpline/core';
 import { invalid, requireDtype, show, type Executor, type Job } from '@warpline/kit';
 import { checkBuffer } from './checks.js';
-import { blasPrecisionOf, DTYPES, type BlasDtype, type BlasPrecision } from './dtypes.js';
+import { blasPrecisionOf, type BlasDtype, type BlasPrecision } from './dtypes.js';
 
 /** Kernels index with 32 bits. */
 const MAX_SPAN = 2 ** 31 - 1;
 
-/** One call of a routine: its name, its precision, and where its commands go. */
+/** What the calls of a routine share: its name, its precision, and where its commands go. */
 export class Call implements Job {
   readonly routine: string;
   readonly precision: BlasPrecision;
@@ -84,19 +84,25 @@ export function routine<Arguments, Result>(
   return { dtypes, first, run };
 }
 
-/** Runs a routine on named arguments, in the dtype of its first operand. */
-export function callByName(name: string, target: Routine, executor: Executor, args: unknown): unknown {
-  const operand = (args as Record<string, { buffer?: unknown } | undefined> | undefined)?.[target.first];
-  const buffer = operand instanceof BufferView ? operand : operand?.buffer;
-  if (!(buffer instanceof BufferView)) {
-    throw invalid(
-      `${name}: ${target.first} must be a device buffer or a view of one, but is ${show(buffer ?? operand)}. Make one with device.upload().`,
-    );
-  }
-  const dtype = buffer.dtype as BlasDtype;
-  if (!target.dtypes.includes(dtype)) {
-    const problem = `${name} is defined for ${target.dtypes.join(', ')}, but ${target.first} is ${dtype}.`;
-    throw new WarplineError(DTYPES.includes(dtype) ? 'unsupported' : 'invalid-argument', problem);
-  }
-  return target.run(new Call(name, dtype, executor), args as never);
+function callFor(name: string, target: Routine, executor: Executor, dtype: BlasDtype): Call {
+  if (target.dtypes.includes(dtype)) return new Call(name, dtype, executor);
+  const problem = `${name} is defined for ${target.dtypes.join(', ')}, but ${target.first} is ${dtype}.`;
+  throw new WarplineError(formatOf(dtype).category === 'float' ? 'unsupported' : 'invalid-argument', problem);
+}
+
+/** A function that runs a routine on named arguments, in the dtype of its first operand. */
+export function bindRoutine(name: string, target: Routine, executor: Executor): (args: unknown) => unknown {
+  let call: Call | undefined;
+  return (args) => {
+    const operand = (args as Record<string, { buffer?: unknown } | undefined> | undefined)?.[target.first];
+    const buffer = operand?.buffer ?? operand;
+    if (!(buffer instanceof BufferView)) {
+      throw invalid(
+        `${name}: ${target.first} must be a device buffer or a view of one, but is ${show(buffer)}. Make one with device.upload().`,
+      );
+    }
+    if (!call || call.precision.dtype !== buffer.dtype)
+      call = callFor(name, target, executor, buffer.dtype as BlasDtype);
+    return target.run(call, args as never);
+  };
 }

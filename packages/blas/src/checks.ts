@@ -27,7 +27,12 @@ export function checkBuffer(subject: string, buffer: unknown): asserts buffer is
 }
 
 /** Checks that a buffer holds the `span` elements that a view of the given shape reaches. */
-export function checkSpan(subject: string, buffer: { length: number }, span: number, shape: string): void {
+export function checkSpan(
+  subject: string,
+  buffer: { length: number },
+  span: number,
+  shape: () => string,
+): void {
   if (span > buffer.length)
-    throw invalid(`${subject} has ${buffer.length} elements, but ${shape} needs ${span}.`);
+    throw invalid(`${subject} has ${buffer.length} elements, but ${shape()} needs ${span}.`);
 }

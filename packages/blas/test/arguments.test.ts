@@ -173,6 +173,14 @@ describe('gemm', () => {
     fc.assert(property, { seed: 1, numRuns: 2000 });
   });
 
+  it('refuses bf16 by name', () => {
+    const a = shaped(2, 3, device.alloc('bf16', 6));
+    expect(() => createBlas(device).gemm({ ...good, a })).toThrow(
+      refusal(/defined for f16, .* but a is bf16/, 'unsupported'),
+    );
+    expect(() => createCblas(device).hscal(6, 2, a.buffer, 1)).toThrow(refusal(/x is bf16, but must be f16/));
+  });
+
   it('needs a device or a stream', () => {
     expect(() => createBlas(Promise.resolve(device))).toThrow(refusal(/device or a stream.*Promise/));
   });

@@ -1,6 +1,5 @@
 /** Argument checks. `subject` says where the value came from, as in `gemm: a`. */
 import { BufferView, Device, Stream, WarplineError, type DeviceInfo, type Dtype } from '@warpline/core';
-import { precisionOf } from './precision.js';
 
 /** An `invalid-argument` error. */
 export function invalid(message: string): WarplineError {
@@ -72,9 +71,8 @@ export function checkChoices<Choice extends string>(
 
 /** Whether a device can compute in a dtype. */
 export function hasDtype({ features }: DeviceInfo, dtype: Dtype): boolean {
-  return (
-    precisionOf(dtype).realDtype !== 'f64' || features.includes('f64') || features.includes('emulated-f64')
-  );
+  if (dtype !== 'f64' && dtype !== 'c128') return true;
+  return features.includes('f64') || features.includes('emulated-f64');
 }
 
 /** Throws `unsupported` unless it can. */

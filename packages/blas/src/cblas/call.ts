@@ -22,10 +22,13 @@ export type Transpose = 'no-transpose' | 'transpose' | 'conjugate-transpose';
 
 const TRANSPOSES: readonly Transpose[] = ['no-transpose', 'transpose', 'conjugate-transpose'];
 
-/** The subclasses' public methods are the routines, without their prefixes. Each call has an instance of its own. */
+const isCount = (size: number): boolean => Number.isSafeInteger(size) && size >= 0;
+
+/** The subclasses' public methods are the routines, without their prefixes. Each CBLAS name has an instance of its own. */
 export class CblasCall {
   /** @internal */
   protected readonly call: Call;
+  readonly #viewNames = new Map<string, ViewNames>();
   #layout: Layout = 'row-major';
 
   /** @internal */
@@ -36,13 +39,14 @@ export class CblasCall {
   /** @internal Checks what every view needs, so it comes first. */
   protected begin(sizes: Readonly<Record<string, number>>, layout: Layout): void {
     this.choice('layout', layout, LAYOUTS);
-    for (const name in sizes) checkCount(`${this.call.routine}: ${name}`, sizes[name]!);
+    for (const name in sizes)
+      if (!isCount(sizes[name]!)) checkCount(`${this.call.routine}: ${name}`, sizes[name]!);
     this.#layout = layout;
   }
 
   /** @internal */
   protected choice<Choice extends string>(name: string, value: Choice, choices: readonly Choice[]): Choice {
-    checkChoice(`${this.call.routine}: ${name}`, value, choices);
+    if (!choices.includes(value)) checkChoice(`${this.call.routine}: ${name}`, value, choices);
     return value;
   }
 
@@ -58,7 +62,7 @@ export class CblasCall {
     length: number,
     increment: number,
   ): Vector<BlasDtype> {
-    return namedVector(this.#names(name, `inc${name.toUpperCase()}`), buffer, length, increment);
+    return namedVector(this.#names(name, 'inc'), buffer, length, increment);
   }
 
   /** @internal */
@@ -70,7 +74,7 @@ export class CblasCall {
     ld: number,
     batch?: MatrixOptions['batch'],
   ): Matrix<BlasDtype> {
-    return namedMatrix(this.#names(name, `ld${name}`), buffer, {
+    return namedMatrix(this.#names(name, 'ld'), buffer, {
       rows,
       cols,
       layout: this.#layout,
@@ -81,7 +85,8 @@ export class CblasCall {
 
   /** @internal The matrix that is `rows` by `cols` once the argument `trans` is applied. */
   protected operand(
-    trans: Readonly<Record<string, Transpose>>,
+    transName: string,
+    trans: Transpose,
     name: string,
     buffer: BufferView<BlasDtype>,
     rows: number,
@@ -89,9 +94,12 @@ export class CblasCall {
     ld: number,
     batch?: MatrixOptions['batch'],
   ): Matrix<BlasDtype> {
-    const stored: [number, number] = Object.values(trans)[0] === 'no-transpose' ? [rows, cols] : [cols, rows];
-    const apply = this.transposition(trans);
-    return apply(this.matrix(name, buffer, ...stored, ld, batch));
+    const isPlain = this.choice(transName, trans, TRANSPOSES) === 'no-transpose';
+    return this.transposed(
+      transName,
+      trans,
+      this.matrix(name, buffer, isPlain ? rows : cols, isPlain ? cols : rows, ld, batch),
+    );
   }
 
   /** @internal */
@@ -103,7 +111,7 @@ export class CblasCall {
     ku: number,
     ld: number,
   ): BandMatrix<BlasDtype> {
-    return namedBandMatrix(this.#names('a', 'lda'), buffer, { rows, cols, kl, ku, layout: this.#layout, ld });
+    return namedBandMatrix(this.#names('a', 'ld'), buffer, { rows, cols, kl, ku, layout: this.#layout, ld });
   }
 
   /** @internal */
@@ -127,13 +135,10 @@ export class CblasCall {
     });
   }
 
-  /** @internal Checks a transpose argument, given under its name. */
-  protected transposition(
-    trans: Readonly<Record<string, Transpose>>,
-  ): <View extends { T: View; H: View }>(view: View) => View {
-    const [name, value] = Object.entries(trans)[0]!;
-    this.choice(name, value, TRANSPOSES);
-    return (view) => (value === 'no-transpose' ? view : value === 'transpose' ? view.T : view.H);
+  /** @internal Checks the transpose argument `name`, and applies it. */
+  protected transposed<View extends { T: View; H: View }>(name: string, trans: Transpose, view: View): View {
+    this.choice(name, trans, TRANSPOSES);
+    return trans === 'no-transpose' ? view : trans === 'transpose' ? view.T : view.H;
   }
 
   /** @internal A triangular operand. CBLAS's `uplo` describes it before it is transposed. */
@@ -144,12 +149,22 @@ export class CblasCall {
   ): { a: View; uplo: Uplo } {
     const upper = this.choice('uplo', uplo, UPLOS) === 'upper';
     return {
-      a: this.transposition({ transA })(a),
+      a: this.transposed('transA', transA, a),
       uplo: upper === (transA === 'no-transpose') ? 'upper' : 'lower',
     };
   }
 
-  #names(buffer: string, step: string): ViewNames {
-    return { buffer: `${this.call.routine}: ${buffer}`, step: `${this.call.routine}: ${step}` };
+  /** Made once, since joining strings would take much of a small call's time. */
+  #names(name: string, step: 'inc' | 'ld'): ViewNames {
+    let names = this.#viewNames.get(name);
+    if (!names) {
+      const { routine } = this.call;
+      names = {
+        buffer: `${routine}: ${name}`,
+        step: `${routine}: ${step}${step === 'inc' ? name.toUpperCase() : name}`,
+      };
+      this.#viewNames.set(name, names);
+    }
+    return names;
   }
 }

@@ -66,8 +66,12 @@ export function createCblas(target: Device | Stream): Cblas {
   checkTunedNames();
   const cblas: Record<string, unknown> = {};
   for (const { name, dtype, level, method } of ENTRIES) {
-    cblas[name] = (...args: unknown[]): unknown =>
-      new level(new Call(name, dtype, executor))[method]!(...args);
+    let bound: ((...args: unknown[]) => unknown) | undefined;
+    const bind = (): NonNullable<typeof bound> => {
+      const instance = new level(new Call(name, dtype, executor));
+      return instance[method]!.bind(instance);
+    };
+    cblas[name] = (...args: unknown[]): unknown => (bound ??= bind())(...args);
   }
   return cblas as Cblas;
 }

@@ -33,7 +33,7 @@ export class Level1<T extends BlasDtype> extends CblasCall {
     c: RealScalar<T>,
     s: RealScalar<T>,
   ): void {
-    this.run(routines.rot, { ...this.#updated(n, x, incX, y, incY), c, s });
+    this.run(routines.rot, Object.assign(this.#updated(n, x, incX, y, incY), { c, s }));
   }
 
   rotm(
@@ -44,7 +44,7 @@ export class Level1<T extends BlasDtype> extends CblasCall {
     incY: number,
     param: BufferView<T>,
   ): void {
-    this.run(routines.rotm, { ...this.#updated(n, x, incX, y, incY), param } as RotmArguments);
+    this.run(routines.rotm, Object.assign(this.#updated(n, x, incX, y, incY), { param }) as RotmArguments);
   }
 
   swap(n: number, x: BufferView<T>, incX: number, y: BufferView<T>, incY: number): void {
@@ -57,16 +57,16 @@ export class Level1<T extends BlasDtype> extends CblasCall {
 
   /** An increment that is not positive does nothing. */
   scal(n: number, alpha: Scalar<T>, x: BufferView<T>, incX: number): void {
-    this.run(routines.scal, { ...this.#one(n, x, incX, incX <= 0), alpha });
+    this.run(routines.scal, Object.assign(this.#one(n, x, incX, incX <= 0), { alpha }));
   }
 
   realScal(n: number, alpha: RealScalar<T>, x: BufferView<T>, incX: number): void {
     realScalarOperand(this.call, 'alpha', alpha);
-    this.run(routines.scal, { ...this.#one(n, x, incX, incX <= 0), alpha });
+    this.run(routines.scal, Object.assign(this.#one(n, x, incX, incX <= 0), { alpha }));
   }
 
   axpy(n: number, alpha: Scalar<T>, x: BufferView<T>, incX: number, y: BufferView<T>, incY: number): void {
-    this.run(routines.axpy, { ...this.#updated(n, x, incX, y, incY), alpha });
+    this.run(routines.axpy, Object.assign(this.#updated(n, x, incX, y, incY), { alpha }));
   }
 
   had(
@@ -112,7 +112,10 @@ export class Level1<T extends BlasDtype> extends CblasCall {
     y: BufferView<T>,
     incY: number,
   ): Promise<number> {
-    return this.run(routines.sdsdot, { ...this.#pair(n, x, incX, y, incY), sb }) as Promise<number>;
+    return this.run(
+      routines.sdsdot,
+      Object.assign(this.#pair(n, x, incX, y, incY), { sb }),
+    ) as Promise<number>;
   }
 
   nrm2(n: number, x: BufferView<T>, incX: number): Promise<number> {
@@ -165,17 +168,18 @@ export class Level1<T extends BlasDtype> extends CblasCall {
 
   /** As in Netlib, a negative `n` counts as 0. */
   #one(n: number, x: BufferView<T>, incX: number, ignored: boolean): OneVector {
-    checkInteger(`${this.call.routine}: n`, n);
+    if (!Number.isSafeInteger(n)) checkInteger(`${this.call.routine}: n`, n);
     return { x: this.vector('x', x, ignored ? 0 : Math.max(n, 0), incX) };
   }
 
   #pair(n: number, x: BufferView<T>, incX: number, y: BufferView<T>, incY: number): TwoVectors {
-    return { ...this.#one(n, x, incX, false), y: this.vector('y', y, Math.max(n, 0), incY) };
+    return { x: this.#one(n, x, incX, false).x, y: this.vector('y', y, Math.max(n, 0), incY) };
   }
 
   /** As in Netlib, an increment of 0 makes every step work on one element. */
   #updated(n: number, x: BufferView<T>, incX: number, y: BufferView<T>, incY: number): TwoVectors & InOrder {
-    return { ...this.#pair(n, x, incX, y, incY), inOrder: incX === 0 || incY === 0 };
+    const pair = this.#pair(n, x, incX, y, incY);
+    return incX === 0 || incY === 0 ? { ...pair, inOrder: true } : pair;
   }
 
   /** As in Netlib, these give 0 unless the increment is positive. */

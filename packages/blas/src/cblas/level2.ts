@@ -25,7 +25,7 @@ export class Level2<T extends BlasDtype> extends CblasCall {
     incY: number,
   ): void {
     this.begin({ m, n }, layout);
-    const view = this.transposition({ transA })(this.matrix('a', a, m, n, lda));
+    const view = this.transposed('transA', transA, this.matrix('a', a, m, n, lda));
     this.run(routines.gemv, {
       a: view,
       x: this.vector('x', x, view.cols, incX),
@@ -52,7 +52,7 @@ export class Level2<T extends BlasDtype> extends CblasCall {
     incY: number,
   ): void {
     this.begin({ m, n, kl, ku }, layout);
-    const view = this.transposition({ transA })(this.band(a, m, n, kl, ku, lda));
+    const view = this.transposed('transA', transA, this.band(a, m, n, kl, ku, lda));
     this.run(routines.gbmv, {
       a: view,
       x: this.vector('x', x, view.cols, incX),
@@ -76,12 +76,14 @@ export class Level2<T extends BlasDtype> extends CblasCall {
     incY: number,
   ): void {
     this.begin({ n }, layout);
-    const views = {
+    this.run(this.call.precision.complex ? routines.hemv : routines.symv, {
       a: this.matrix('a', a, n, n, lda),
       x: this.vector('x', x, n, incX),
       y: this.vector('y', y, n, incY),
-    };
-    this.run(this.call.precision.complex ? routines.hemv : routines.symv, { ...views, uplo, alpha, beta });
+      uplo,
+      alpha,
+      beta,
+    });
   }
 
   sbmv(
@@ -99,12 +101,14 @@ export class Level2<T extends BlasDtype> extends CblasCall {
     incY: number,
   ): void {
     this.begin({ n, k }, layout);
-    const views = {
+    this.run(this.call.precision.complex ? routines.hbmv : routines.sbmv, {
       a: this.halfBand(uplo, a, n, k, lda),
       x: this.vector('x', x, n, incX),
       y: this.vector('y', y, n, incY),
-    };
-    this.run(this.call.precision.complex ? routines.hbmv : routines.sbmv, { ...views, uplo, alpha, beta });
+      uplo,
+      alpha,
+      beta,
+    });
   }
 
   spmv(
@@ -120,12 +124,14 @@ export class Level2<T extends BlasDtype> extends CblasCall {
     incY: number,
   ): void {
     this.begin({ n }, layout);
-    const views = {
+    this.run(this.call.precision.complex ? routines.hpmv : routines.spmv, {
       a: this.packed(uplo, ap, n),
       x: this.vector('x', x, n, incX),
       y: this.vector('y', y, n, incY),
-    };
-    this.run(this.call.precision.complex ? routines.hpmv : routines.spmv, { ...views, uplo, alpha, beta });
+      uplo,
+      alpha,
+      beta,
+    });
   }
 
   trmv(
@@ -237,8 +243,12 @@ export class Level2<T extends BlasDtype> extends CblasCall {
     lda: number,
   ): void {
     this.begin({ m, n }, layout);
-    const vectors = { x: this.vector('x', x, m, incX), y: this.vector('y', y, n, incY) };
-    this.run(routines.ger, { ...vectors, a: this.matrix('a', a, m, n, lda), alpha });
+    this.run(routines.ger, {
+      x: this.vector('x', x, m, incX),
+      y: this.vector('y', y, n, incY),
+      a: this.matrix('a', a, m, n, lda),
+      alpha,
+    });
   }
 
   gerc(
@@ -254,8 +264,12 @@ export class Level2<T extends BlasDtype> extends CblasCall {
     lda: number,
   ): void {
     this.begin({ m, n }, layout);
-    const vectors = { x: this.vector('x', x, m, incX), y: this.vector('y', y, n, incY) };
-    this.run(routines.gerc, { ...vectors, a: this.matrix('a', a, m, n, lda), alpha });
+    this.run(routines.gerc, {
+      x: this.vector('x', x, m, incX),
+      y: this.vector('y', y, n, incY),
+      a: this.matrix('a', a, m, n, lda),
+      alpha,
+    });
   }
 
   syr(
@@ -269,8 +283,12 @@ export class Level2<T extends BlasDtype> extends CblasCall {
     lda: number,
   ): void {
     this.begin({ n }, layout);
-    const views = { x: this.vector('x', x, n, incX), a: this.matrix('a', a, n, n, lda) };
-    this.run(this.call.precision.complex ? routines.her : routines.syr, { ...views, uplo, alpha });
+    this.run(this.call.precision.complex ? routines.her : routines.syr, {
+      x: this.vector('x', x, n, incX),
+      a: this.matrix('a', a, n, n, lda),
+      uplo,
+      alpha,
+    });
   }
 
   syr2(
@@ -286,12 +304,13 @@ export class Level2<T extends BlasDtype> extends CblasCall {
     lda: number,
   ): void {
     this.begin({ n }, layout);
-    const views = {
+    this.run(this.call.precision.complex ? routines.her2 : routines.syr2, {
       x: this.vector('x', x, n, incX),
       y: this.vector('y', y, n, incY),
       a: this.matrix('a', a, n, n, lda),
-    };
-    this.run(this.call.precision.complex ? routines.her2 : routines.syr2, { ...views, uplo, alpha });
+      uplo,
+      alpha,
+    });
   }
 
   spr(
@@ -304,8 +323,12 @@ export class Level2<T extends BlasDtype> extends CblasCall {
     ap: BufferView<T>,
   ): void {
     this.begin({ n }, layout);
-    const views = { x: this.vector('x', x, n, incX), a: this.packed(uplo, ap, n) };
-    this.run(this.call.precision.complex ? routines.hpr : routines.spr, { ...views, uplo, alpha });
+    this.run(this.call.precision.complex ? routines.hpr : routines.spr, {
+      x: this.vector('x', x, n, incX),
+      a: this.packed(uplo, ap, n),
+      uplo,
+      alpha,
+    });
   }
 
   spr2(
@@ -320,12 +343,13 @@ export class Level2<T extends BlasDtype> extends CblasCall {
     ap: BufferView<T>,
   ): void {
     this.begin({ n }, layout);
-    const views = {
+    this.run(this.call.precision.complex ? routines.hpr2 : routines.spr2, {
       x: this.vector('x', x, n, incX),
       y: this.vector('y', y, n, incY),
       a: this.packed(uplo, ap, n),
-    };
-    this.run(this.call.precision.complex ? routines.hpr2 : routines.spr2, { ...views, uplo, alpha });
+      uplo,
+      alpha,
+    });
   }
 
   /** @internal Unlike level 1, this level refuses an increment of 0 in inputs too. */

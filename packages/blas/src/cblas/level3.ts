@@ -27,12 +27,13 @@ export class Level3<T extends BlasDtype> extends CblasCall {
     ldc: number,
   ): void {
     this.begin({ m, n, k }, layout);
-    const views = {
-      a: this.operand({ transA }, 'a', a, m, k, lda),
-      b: this.operand({ transB }, 'b', b, k, n, ldb),
+    this.run(routines.gemm, {
+      a: this.operand('transA', transA, 'a', a, m, k, lda),
+      b: this.operand('transB', transB, 'b', b, k, n, ldb),
       c: this.matrix('c', c, m, n, ldc),
-    };
-    this.run(routines.gemm, { ...views, alpha, beta });
+      alpha,
+      beta,
+    });
   }
 
   gemmt(
@@ -52,12 +53,14 @@ export class Level3<T extends BlasDtype> extends CblasCall {
     ldc: number,
   ): void {
     this.begin({ n, k }, layout);
-    const views = {
-      a: this.operand({ transA }, 'a', a, n, k, lda),
-      b: this.operand({ transB }, 'b', b, k, n, ldb),
+    this.run(routines.gemmt, {
+      a: this.operand('transA', transA, 'a', a, n, k, lda),
+      b: this.operand('transB', transB, 'b', b, k, n, ldb),
       c: this.matrix('c', c, n, n, ldc),
-    };
-    this.run(routines.gemmt, { ...views, uplo, alpha, beta });
+      uplo,
+      alpha,
+      beta,
+    });
   }
 
   gemmStridedBatched(
@@ -82,12 +85,13 @@ export class Level3<T extends BlasDtype> extends CblasCall {
   ): void {
     this.begin({ m, n, k, strideA, strideB, strideC, batchCount }, layout);
     const every = (stride: number): MatrixOptions['batch'] => ({ count: batchCount, stride });
-    const views = {
-      a: this.operand({ transA }, 'a', a, m, k, lda, every(strideA)),
-      b: this.operand({ transB }, 'b', b, k, n, ldb, every(strideB)),
+    this.run(routines.gemm, {
+      a: this.operand('transA', transA, 'a', a, m, k, lda, every(strideA)),
+      b: this.operand('transB', transB, 'b', b, k, n, ldb, every(strideB)),
       c: this.matrix('c', c, m, n, ldc, every(strideC)),
-    };
-    this.run(routines.gemm, { ...views, alpha, beta });
+      alpha,
+      beta,
+    });
   }
 
   gemmBatched(
@@ -110,13 +114,10 @@ export class Level3<T extends BlasDtype> extends CblasCall {
     ldc: number,
   ): void {
     this.begin({ m, n, k }, layout);
-    const views = {
-      a: this.operand({ transA }, 'a', a, m, k, lda),
-      b: this.operand({ transB }, 'b', b, k, n, ldb),
-      c: this.matrix('c', c, m, n, ldc),
-    };
     this.run(routines.gemmBatched, {
-      ...views,
+      a: this.operand('transA', transA, 'a', a, m, k, lda),
+      b: this.operand('transB', transB, 'b', b, k, n, ldb),
+      c: this.matrix('c', c, m, n, ldc),
       alpha: alphas,
       beta: betas,
       offsets: { a: aOffsets, b: bOffsets, c: cOffsets },
@@ -139,12 +140,15 @@ export class Level3<T extends BlasDtype> extends CblasCall {
     ldc: number,
   ): void {
     this.begin({ m, n }, layout);
-    const views = {
+    this.run(routines.symm, {
       a: this.#beside(side, m, n, a, lda),
       b: this.matrix('b', b, m, n, ldb),
       c: this.matrix('c', c, m, n, ldc),
-    };
-    this.run(routines.symm, { ...views, side, uplo, alpha, beta });
+      side,
+      uplo,
+      alpha,
+      beta,
+    });
   }
 
   hemm(
@@ -163,12 +167,15 @@ export class Level3<T extends BlasDtype> extends CblasCall {
     ldc: number,
   ): void {
     this.begin({ m, n }, layout);
-    const views = {
+    this.run(routines.hemm, {
       a: this.#beside(side, m, n, a, lda),
       b: this.matrix('b', b, m, n, ldb),
       c: this.matrix('c', c, m, n, ldc),
-    };
-    this.run(routines.hemm, { ...views, side, uplo, alpha, beta });
+      side,
+      uplo,
+      alpha,
+      beta,
+    });
   }
 
   syrk(
@@ -186,8 +193,13 @@ export class Level3<T extends BlasDtype> extends CblasCall {
   ): void {
     this.begin({ n, k }, layout);
     this.#checkUpdate(trans, 'transpose');
-    const views = { a: this.operand({ trans }, 'a', a, n, k, lda), c: this.matrix('c', c, n, n, ldc) };
-    this.run(routines.syrk, { ...views, uplo, alpha, beta });
+    this.run(routines.syrk, {
+      a: this.operand('trans', trans, 'a', a, n, k, lda),
+      c: this.matrix('c', c, n, n, ldc),
+      uplo,
+      alpha,
+      beta,
+    });
   }
 
   syr2k(
@@ -207,12 +219,14 @@ export class Level3<T extends BlasDtype> extends CblasCall {
   ): void {
     this.begin({ n, k }, layout);
     this.#checkUpdate(trans, 'transpose');
-    const views = {
-      a: this.operand({ trans }, 'a', a, n, k, lda),
-      b: this.operand({ trans }, 'b', b, n, k, ldb),
+    this.run(routines.syr2k, {
+      a: this.operand('trans', trans, 'a', a, n, k, lda),
+      b: this.operand('trans', trans, 'b', b, n, k, ldb),
       c: this.matrix('c', c, n, n, ldc),
-    };
-    this.run(routines.syr2k, { ...views, uplo, alpha, beta });
+      uplo,
+      alpha,
+      beta,
+    });
   }
 
   herk(
@@ -230,8 +244,13 @@ export class Level3<T extends BlasDtype> extends CblasCall {
   ): void {
     this.begin({ n, k }, layout);
     this.#checkUpdate(trans, 'conjugate-transpose');
-    const views = { a: this.operand({ trans }, 'a', a, n, k, lda), c: this.matrix('c', c, n, n, ldc) };
-    this.run(routines.herk, { ...views, uplo, alpha, beta });
+    this.run(routines.herk, {
+      a: this.operand('trans', trans, 'a', a, n, k, lda),
+      c: this.matrix('c', c, n, n, ldc),
+      uplo,
+      alpha,
+      beta,
+    });
   }
 
   her2k(
@@ -251,12 +270,14 @@ export class Level3<T extends BlasDtype> extends CblasCall {
   ): void {
     this.begin({ n, k }, layout);
     this.#checkUpdate(trans, 'conjugate-transpose');
-    const views = {
-      a: this.operand({ trans }, 'a', a, n, k, lda),
-      b: this.operand({ trans }, 'b', b, n, k, ldb),
+    this.run(routines.her2k, {
+      a: this.operand('trans', trans, 'a', a, n, k, lda),
+      b: this.operand('trans', trans, 'b', b, n, k, ldb),
       c: this.matrix('c', c, n, n, ldc),
-    };
-    this.run(routines.her2k, { ...views, uplo, alpha, beta });
+      uplo,
+      alpha,
+      beta,
+    });
   }
 
   trmm(
@@ -310,7 +331,7 @@ export class Level3<T extends BlasDtype> extends CblasCall {
     ldb: number,
   ): void {
     this.begin({ m, n }, layout);
-    const view = this.transposition({ transA })(this.matrix('a', a, m, n, lda));
+    const view = this.transposed('transA', transA, this.matrix('a', a, m, n, lda));
     this.run(routines.omatcopy, { a: view, b: this.matrix('b', b, view.rows, view.cols, ldb), alpha });
   }
 

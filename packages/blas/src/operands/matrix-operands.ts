@@ -23,20 +23,22 @@ function notA(call: Call, name: string, view: unknown, maker: string): Error {
   );
 }
 
+/** A stride that is never stepped over may be any size, so it must not reach a kernel's 32 bits. */
+function stepped(count: number, stride: number): number {
+  return stride === 1 || count > 1 ? stride : 0;
+}
+
 /** A dense matrix, or a batch of them. `reach` is how many more elements of its buffer the call uses. */
 export function batchOperand(call: Call, name: string, view: Matrix<BlasDtype>, reach = 0): StoredMatrix {
   if (!(view instanceof Matrix)) throw notA(call, name, view, 'matrix');
   const { buffer, offset, rows, cols, batch } = view;
-  const span = spanOf(view) && spanOf(view) + reach;
-  // A stride that is never stepped over may be any size, so it must not reach a kernel's 32 bits.
-  const stepped = (count: number, stride: number): number =>
-    stride === 1 || (count > 1 && span > 0) ? stride : 0;
-  return {
-    ...denseMatrix(call.storage(name, buffer, offset, span), rows, cols, stepped(rows, view.rowStride)),
-    colStride: stepped(cols, view.colStride),
-    conjugate: view.conjugate,
-    batchStride: batch && batch.count > 1 ? stepped(batch.count, batch.stride) : 0,
-  };
+  const own = spanOf(view);
+  const span = own && own + reach;
+  const storage = call.storage(name, buffer, offset, span);
+  const rowStride = stepped(span && rows, view.rowStride);
+  const colStride = stepped(span && cols, view.colStride);
+  const batchStride = batch && batch.count > 1 ? stepped(span && batch.count, batch.stride) : 0;
+  return denseMatrix(storage, rows, cols, rowStride, colStride, view.conjugate, batchStride);
 }
 
 export function denseOperand(call: Call, name: string, view: Matrix<BlasDtype>, reach = 0): StoredMatrix {

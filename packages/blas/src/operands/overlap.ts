@@ -22,7 +22,8 @@ type Members = number | Readonly<Record<string, readonly number[]>>;
 const CURE = 'Give it memory of its own, or copy the other first.';
 
 function spansMeet(a: Operand, b: Operand | StoredScalar | undefined): b is Operand {
-  return b !== undefined && 'storage' in b && a.storage.overlaps(b.storage);
+  const storage = (b as Operand | undefined)?.storage;
+  return storage !== undefined && a.storage.overlaps(storage);
 }
 
 function matrixOf(operand: Operand): StoredMatrix {

@@ -37,6 +37,7 @@ function hostScalar(call: Call, name: string, scalar: unknown, complex: boolean)
 }
 
 export function scalarOperand(call: Call, name: string, scalar: Scalar): StoredScalar {
+  if (typeof scalar === 'number') return { source: 'host', re: scalar, im: 0 };
   if (scalar instanceof BufferView && scalar.length === 1)
     return { source: 'device', storage: call.storage(name, scalar, 0, 1) };
   return { source: 'host', ...hostScalar(call, name, scalar, call.precision.complex) };
@@ -48,9 +49,9 @@ export function alphaOperand(call: Call, { alpha = 1 }: Alpha): StoredScalar {
 
 export function scalarOperands(
   call: Call,
-  { alpha, beta = 0 }: AlphaBeta,
+  { alpha = 1, beta = 0 }: AlphaBeta,
 ): Record<'alpha' | 'beta', StoredScalar> {
-  return { alpha: alphaOperand(call, { alpha }), beta: scalarOperand(call, 'beta', beta) };
+  return { alpha: scalarOperand(call, 'alpha', alpha), beta: scalarOperand(call, 'beta', beta) };
 }
 
 export function realScalarOperand(call: Call, name: string, scalar: RealScalar): StoredScalar {

@@ -31,22 +31,30 @@ export interface StoredMatrix {
   readonly batchStride: number;
 }
 
-/** A row-major matrix with no structure. */
-export function denseMatrix(storage: BufferView, rows: number, cols: number, rowStride = cols): StoredMatrix {
+/** A matrix with no structure, which by default is row-major. */
+export function denseMatrix(
+  storage: BufferView,
+  rows: number,
+  cols: number,
+  rowStride = cols,
+  colStride = 1,
+  conjugate = false,
+  batchStride = 0,
+): StoredMatrix {
   return {
     storage,
     rows,
     cols,
     origin: 0,
     rowStride,
-    colStride: 1,
+    colStride,
     rowCurve: 0,
     colCurve: 0,
     lowest: -rows,
     highest: cols,
     diagonal: 'stored',
-    conjugate: false,
-    batchStride: 0,
+    conjugate,
+    batchStride,
   };
 }
 
@@ -55,16 +63,21 @@ export function columnOf({ storage, length, origin, stride, conjugate }: StoredV
 }
 
 export function transposed(a: StoredMatrix): StoredMatrix {
+  // Every product comes this way, and a spread would take as long as its launch's packing.
   return {
-    ...a,
+    storage: a.storage,
     rows: a.cols,
     cols: a.rows,
+    origin: a.origin,
     rowStride: a.colStride,
     colStride: a.rowStride,
     rowCurve: a.colCurve,
     colCurve: a.rowCurve,
     lowest: -a.highest,
     highest: -a.lowest,
+    diagonal: a.diagonal,
+    conjugate: a.conjugate,
+    batchStride: a.batchStride,
   };
 }
 
@@ -158,9 +171,9 @@ export function hasQuadRows(a: StoredMatrix): boolean {
   return isDense(a) && hasAlignedRows(a);
 }
 
-/** The arguments for `matrixParameters`. Negative numbers wrap, as the kernel's arithmetic does. */
-export function matrixArguments(a: StoredMatrix): unknown[] {
-  const shape = {
+/** What a kernel takes as a matrix's `Shape`. Negative numbers wrap, as the kernel's arithmetic does. */
+export function shapeOf(a: StoredMatrix): object {
+  return {
     rows: a.rows,
     cols: a.cols,
     origin: a.origin >>> 0,
@@ -170,11 +183,15 @@ export function matrixArguments(a: StoredMatrix): unknown[] {
     col_curve: a.colCurve >>> 0,
     lowest: a.lowest,
     highest: a.highest,
-    unit_diagonal: Number(a.diagonal === 'unit'),
-    real_diagonal: Number(a.diagonal === 'real'),
-    conjugate: Number(a.conjugate),
+    unit_diagonal: a.diagonal === 'unit' ? 1 : 0,
+    real_diagonal: a.diagonal === 'real' ? 1 : 0,
+    conjugate: a.conjugate ? 1 : 0,
   };
-  return [a.storage, shape];
+}
+
+/** The arguments for `matrixParameters`. */
+export function matrixArguments(a: StoredMatrix): unknown[] {
+  return [a.storage, shapeOf(a)];
 }
 
 export function matrixParameters(name: string): string {

@@ -12,9 +12,12 @@ export function vectorOperand(
   length?: number,
   reach = 0,
 ): StoredVector {
-  const view = given instanceof BufferView ? new Vector(given, 0, given.length, 1, false) : given;
-  if (!(view instanceof Vector))
+  const isVector = given instanceof Vector;
+  if (!isVector && !(given instanceof BufferView))
     throw call.invalid(`${name} must be a buffer or a vector(), but is ${show(given)}.`);
+  const view = isVector
+    ? given
+    : { buffer: given, offset: 0, length: given.length, stride: 1, conjugate: false };
   if (length !== undefined && view.length !== length) {
     throw call.invalid(`${name} has ${view.length} elements, but the other arguments call for ${length}.`);
   }

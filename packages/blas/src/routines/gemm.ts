@@ -59,22 +59,22 @@ function epilogueOf(call: Call, { bias, activation }: GemmArguments, c: StoredMa
   };
 }
 
+function checkBatch(call: Call, name: string, { batch }: Matrix, count: number): void {
+  if (batch && batch.count !== count)
+    throw call.invalid(`${name} is a batch of ${batch.count}, but c holds ${count}.`);
+}
+
 export const gemm = routine(DTYPES, 'a', (call, args: GemmArguments) => {
   const { tf32 = false } = args;
   if (typeof tf32 !== 'boolean') throw call.invalid(`tf32 must be true or false, but is ${show(tf32)}.`);
   const isWide = call.precision.dtype === 'f16' && args.c?.buffer?.dtype === 'f32';
-  const [a, b, c] = [
-    batchOperand(call, 'a', args.a),
-    batchOperand(call, 'b', args.b),
-    batchOperand(isWide ? call.in('f32') : call, 'c', args.c),
-  ];
+  const a = batchOperand(call, 'a', args.a);
+  const b = batchOperand(call, 'b', args.b);
+  const c = batchOperand(isWide ? call.in('f32') : call, 'c', args.c);
   checkProduct(call, a, b, c);
   const batchCount = args.c.batch?.count ?? 1;
-  for (const name of ['a', 'b'] as const) {
-    const count = args[name].batch?.count ?? batchCount;
-    if (count !== batchCount)
-      throw call.invalid(`${name} is a batch of ${count}, but c holds ${batchCount}.`);
-  }
+  checkBatch(call, 'a', args.a, batchCount);
+  checkBatch(call, 'b', args.b, batchCount);
   if (overlapsItself(args.c)) {
     throw call.invalid(
       `c has a batch stride of ${args.c.batch!.stride}, so its ${batchCount} results would overwrite each other.`,

@@ -60,25 +60,26 @@ function vectorsOf(
   args: OneVector & InOrder,
 ): StoredVector[] {
   const given = args as unknown as Record<string, VectorLike>;
-  const names = Object.keys(roles);
-  const vectors = names.map((name) =>
-    vectorOperand(
+  const length = args.x?.length;
+  const names: string[] = [];
+  const vectors: StoredVector[] = [];
+  for (const name in roles) {
+    const isRead = roles[name] === 'in';
+    const vector = vectorOperand(
       call,
       name,
       given[name]!,
-      roles[name] === 'in' || args.inOrder ? 'input' : 'output',
-      args.x?.length,
-    ),
-  );
-  for (let output = 0; output < names.length; output++) {
-    const name = names[output]!;
-    if (roles[name] === 'in') continue;
-    checkApart(call, name, vectors[output]!, scalars);
+      isRead || args.inOrder ? 'input' : 'output',
+      length,
+    );
     // Inputs are listed before outputs.
-    for (let other = 0; other < output; other++) {
-      if (distinct) checkApart(call, name, vectors[output]!, { [names[other]!]: vectors[other] });
-      else checkElementwise(call, name, vectors[output]!, names[other]!, vectors[other]!);
+    for (let other = 0; other < vectors.length && !isRead; other++) {
+      if (distinct) checkApart(call, name, vector, { [names[other]!]: vectors[other] });
+      else checkElementwise(call, name, vector, names[other]!, vectors[other]!);
     }
+    if (!isRead) checkApart(call, name, vector, scalars);
+    names.push(name);
+    vectors.push(vector);
   }
   return vectors;
 }

@@ -74,17 +74,12 @@ function product<View>(
     const uplo = symmetry && triangleOf(call, 'a', args.a, a, args.uplo);
     const x = vectorOperand(call, 'x', args.x, 'input', a.cols);
     const y = vectorOperand(call, 'y', args.y, 'output', a.rows);
-    const scalars = scalarOperands(call, args);
-    checkApart(call, 'y', y, {
-      a: uplo ? triangle(a, uplo, 'stored') : a,
-      x,
-      alpha: scalars.alpha,
-      beta: scalars.beta,
-    });
-    if (isEmpty(a) || (isKnownToBe(scalars.alpha, 0) && isKnownToBe(scalars.beta, 1))) return;
-    const update = { y, ...scalars };
-    if (uplo && readsTriangleOnce(call, a, uplo)) return multiplySymmetric(call, a, uplo, x, update);
-    multiplyVector(call, { terms: uplo ? mirrored(a, uplo, symmetry) : [a], x, ...update });
+    const { alpha, beta } = scalarOperands(call, args);
+    checkApart(call, 'y', y, { a: uplo ? triangle(a, uplo, 'stored') : a, x, alpha, beta });
+    if (isEmpty(a) || (isKnownToBe(alpha, 0) && isKnownToBe(beta, 1))) return;
+    if (uplo && readsTriangleOnce(call, a, uplo))
+      return multiplySymmetric(call, a, uplo, x, { y, alpha, beta });
+    multiplyVector(call, { terms: uplo ? mirrored(a, uplo, symmetry) : [a], x, y, alpha, beta });
   });
 }
 

@@ -1,14 +1,6 @@
 /** The level 1 routines that make one number of a vector or two. */
-import type { BufferView, HostArray } from '@warpline/core';
-import {
-  conjugated,
-  reduce,
-  requireDtype,
-  show,
-  type Reduction,
-  type ResultDtype,
-  type StoredVector,
-} from '@warpline/kit';
+import type { BufferView, Dtype, HostArray } from '@warpline/core';
+import { conjugated, reduce, requireDtype, show, type Reduction, type StoredVector } from '@warpline/kit';
 import { routine, type Call, type Routine } from '../call.js';
 import type { Complex } from '../operands/scalar.js';
 import { vectorOperand } from '../operands/vector-operand.js';
@@ -101,7 +93,7 @@ function deliver(
   call: Call,
   reduction: Reduction,
   vectors: StoredVector[],
-  dtype: ResultDtype,
+  dtype: Dtype,
   { out }: Out,
   addend = 0,
 ): Result {
@@ -118,9 +110,11 @@ function ofOneVector(
   result: 'dtype' | 'realElementDtype' | 'index',
   reduction: (precision: BlasPrecision) => Reduction,
 ): Routine<OneVector & Out, Result> {
+  const written: Partial<Record<BlasDtype, Reduction>> = {};
   return routine(DTYPES, 'x', (call, args: OneVector & Out) => {
+    const code = (written[call.precision.dtype] ??= reduction(call.precision));
     const dtype = result === 'index' ? 'u32' : call.precision[result];
-    return deliver(call, reduction(call.precision), [vectorOperand(call, 'x', args.x, 'input')], dtype, args);
+    return deliver(call, code, [vectorOperand(call, 'x', args.x, 'input')], dtype, args);
   });
 }
 

@@ -23,30 +23,19 @@ import {
 const TILE = 32;
 const GROUP_SIZE = 128;
 
-/** The copy holds the call's dtype, or is a conversion between f16 and f32. */
-const TARGETS = {
-  same: { type: 'element', store: 'store(to, x)' },
-  f32: { type: 'float', store: '*to = x' },
-  f16: { type: 'half', store: 'vstore_half(x, 0, to)' },
-};
-
 const copyKernel = template<{
   alpha: ScalarSource;
   terms: number;
   tile: number;
   onlyZero: boolean;
-  target: keyof typeof TARGETS;
-}>('copy_matrix', (_, { alpha: source, terms, tile, onlyZero, target }) => {
+}>('copy_matrix', (_, { alpha: source, terms, tile, onlyZero }) => {
   const alpha = scalarCode('alpha', source);
-  const { type, store } = TARGETS[target];
   const names = ['a', 'mirror'].slice(0, terms);
   return `${MATRIX_CODE}
     enum { TILE = ${tile}, GROUP_SIZE = ${GROUP_SIZE} };
 
-    void store_copy(global ${type} *to, value x) { ${store}; }
-
     // The tile goes through local memory, so that both its reads and its writes follow the memory.
-    kernel void copy_matrix(${alpha.parameter}, global ${type} *b, Shape b_shape, ${names.map(matrixParameters).join(', ')}) {
+    kernel void copy_matrix(${alpha.parameter}, global result_element *b, Shape b_shape, ${names.map(matrixParameters).join(', ')}) {
       local value tile[TILE][TILE + 1];
       ${alpha.definition}
       ${onlyZero ? 'alpha = from_real(!is_zero(alpha));' : ''}
@@ -72,7 +61,7 @@ const copyKernel = template<{
       for (uint slow = first_slow; slow < TILE; slow += GROUP_SIZE / TILE) {
         uint row = first_row + slow, col = first_col + fast;
         if (row < b_shape.rows && col < b_shape.cols) {
-          store_copy(b + dense_position(b_shape, row, col), conjugate_if(b_shape.conjugate, tile[slow][fast]));
+          store_result(b + dense_position(b_shape, row, col), conjugate_if(b_shape.conjugate, tile[slow][fast]));
         }
       }
     }`;
@@ -95,9 +84,13 @@ export function copyMatrix(
   // Every device has 16 KiB of local memory, which a full tile of c128 would pass.
   const tile = precision.dtype === 'c128' ? TILE / 2 : TILE;
   const dims = { groups: [Math.ceil(b.cols / tile), Math.ceil(b.rows / tile)], local: [GROUP_SIZE, 1] };
-  const target = b.storage.dtype === precision.dtype ? 'same' : (b.storage.dtype as 'f16' | 'f32');
   executor.launch(
-    copyKernel(precision, { alpha: alpha.source, terms: terms.length, tile, onlyZero, target }),
+    copyKernel(precision.writing(b.storage.dtype), {
+      alpha: alpha.source,
+      terms: terms.length,
+      tile,
+      onlyZero,
+    }),
     dims,
     [scalarArgument(precision, alpha), ...[b, ...terms].flatMap(matrixArguments)],
   );

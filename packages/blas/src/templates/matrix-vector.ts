@@ -3,6 +3,7 @@
  * else down a column. When that gives too few groups or too long a sum, the columns are split too, and a second kernel adds the
  * parts in a fixed order.
  */
+import type { BufferView } from '@warpline/core';
 import {
   dividesIntoQuads,
   FOLD_CODE,
@@ -14,7 +15,7 @@ import {
   template,
   unrolledLoop,
   VECTOR_CODE,
-  vectorArguments,
+  stepsOf,
   vectorParameters,
   type Precision,
   type StoredVector,
@@ -26,7 +27,7 @@ import {
   hasContiguousRows,
   isDense,
   MATRIX_CODE,
-  matrixArguments,
+  shapeOf,
   matrixParameters,
   transposed,
   type StoredMatrix,
@@ -34,7 +35,7 @@ import {
 import { SHIPPED } from './shipped.js';
 import {
   scalarsOf,
-  updateArguments,
+  addUpdateArguments,
   updateCode,
   updateFromParts,
   type Scalars,
@@ -171,9 +172,15 @@ const productKernel = template<Configuration>('matrix_vector', (precision, confi
     }`;
 });
 
+/** How one term is launched. */
 interface Pass {
+  readonly a: StoredMatrix;
+  readonly parameters: MatrixVectorParameters;
+  readonly alongRows: boolean;
+  readonly quads: boolean;
+  readonly rowGroups: number;
+  readonly stretch: number;
   readonly splits: number;
-  launch(scalars: Scalars | undefined, output: readonly unknown[]): void;
 }
 
 function plan(call: Call, a: StoredMatrix, x: StoredVector): Pass {
@@ -193,21 +200,28 @@ function plan(call: Call, a: StoredMatrix, x: StoredVector): Pass {
   const unit = parameters.itemsAcross * width * MIN_TURNS;
   const units = Math.ceil(cols / Math.ceil(parameters.groups / rowGroups) / unit);
   const stretch = Math.min(units, LONGEST_SUM / MIN_TURNS) * unit;
-  const splits = Math.ceil(cols / stretch);
-  return {
-    splits,
-    launch(scalars, output) {
-      const kernel = productKernel(call.precision, {
-        parameters,
-        alongRows,
-        quads,
-        dense: isDense(a),
-        scalars,
-      });
-      const dims = { groups: [rowGroups, splits], local: [parameters.itemsDown * parameters.itemsAcross, 1] };
-      call.executor.launch(kernel, dims, [stretch, ...matrixArguments(a), ...vectorArguments(x), ...output]);
-    },
+  return { a, parameters, alongRows, quads, rowGroups, stretch, splits: Math.ceil(cols / stretch) };
+}
+
+/** Updates `y`, or else leaves the sums of each split in a buffer. */
+function launch(
+  call: Call,
+  pass: Pass,
+  x: StoredVector,
+  update: VectorUpdate | undefined,
+  parts?: BufferView,
+): void {
+  const { a, parameters, alongRows, quads } = pass;
+  const scalars = update && scalarsOf(update);
+  const kernel = productKernel(call.precision, { parameters, alongRows, quads, dense: isDense(a), scalars });
+  const dims = {
+    groups: [pass.rowGroups, pass.splits],
+    local: [parameters.itemsDown * parameters.itemsAcross, 1],
   };
+  const args: unknown[] = [pass.stretch, a.storage, shapeOf(a), x.storage, stepsOf(x)];
+  if (update) addUpdateArguments(args, call, update);
+  else args.push(parts);
+  call.executor.launch(kernel, dims, args);
 }
 
 export interface MatrixVectorProduct extends VectorUpdate {
@@ -222,12 +236,12 @@ export function multiplyVector(call: Call, product: MatrixVectorProduct): void {
   const { terms, x, y } = product;
   const passes = terms.map((a) => plan(call, a, x));
   const count = passes.reduce((sum, { splits }) => sum + splits, 0);
-  if (count === 1 && x !== y) return passes[0]!.launch(scalarsOf(product), updateArguments(call, product));
+  if (count === 1 && x !== y) return launch(call, passes[0]!, x, product);
 
   updateFromParts(call, product, count, (parts) => {
     let done = 0;
     for (const pass of passes) {
-      pass.launch(undefined, [parts.subarray(done * y.length)]);
+      launch(call, pass, x, undefined, parts.subarray(done * y.length));
       done += pass.splits;
     }
   });

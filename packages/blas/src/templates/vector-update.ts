@@ -6,7 +6,7 @@ import {
   scalarCode,
   template,
   VECTOR_CODE,
-  vectorArguments,
+  stepsOf,
   vectorParameters,
   type ScalarSource,
   type StoredScalar,
@@ -42,9 +42,14 @@ export function updateCode({ alpha, beta }: Scalars): { parameters: string; stat
   };
 }
 
-/** The arguments for the parameters of `updateCode`. */
-export function updateArguments({ precision }: Call, { y, alpha, beta }: VectorUpdate): unknown[] {
-  return [scalarArgument(precision, alpha), scalarArgument(precision, beta), ...vectorArguments(y)];
+/** Appends the arguments for the parameters of `updateCode`. */
+export function addUpdateArguments(
+  args: unknown[],
+  { precision }: Call,
+  { y, alpha, beta }: VectorUpdate,
+): unknown[] {
+  args.push(scalarArgument(precision, alpha), scalarArgument(precision, beta), y.storage, stepsOf(y));
+  return args;
 }
 
 /** Fixed, so that one compiled form serves every length. */
@@ -79,6 +84,6 @@ export function updateFromParts(
     fill(parts);
     const kernel = finishKernel(precision, scalarsOf(update));
     const dims = { groups: Math.ceil(length / FINISH_GROUP_SIZE), local: FINISH_GROUP_SIZE };
-    executor.launch(kernel, dims, [parts, count, length, ...updateArguments(call, update)]);
+    executor.launch(kernel, dims, addUpdateArguments([parts, count, length], call, update));
   });
 }

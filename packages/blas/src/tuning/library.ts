@@ -2,7 +2,7 @@
 import type { BufferView } from '@warpline/core';
 import type { Library, Problem, Run, Workload, Workspace } from '@warpline/kit';
 import { routineNamed, type RoutineName } from '../blas.js';
-import { callByName } from '../call.js';
+import { bindRoutine } from '../call.js';
 import { DTYPES } from '../dtypes.js';
 import * as routines from '../routines/index.js';
 import { matrix } from '../views/matrix.js';
@@ -30,7 +30,7 @@ function runOf(
     b: matrix(b!, { rows: k, cols: n }),
     c: matrix(c!, { rows: m, cols: n }),
   });
-  return (executor) => callByName(name, routineNamed('tune', name), executor, args);
+  return (executor) => bindRoutine(name, routineNamed('tune', name), executor)(args);
 }
 
 /** On small integers, whose sums are exact. */

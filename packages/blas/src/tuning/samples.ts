@@ -1,7 +1,8 @@
 /** The calls that `fillCache` compiles. */
 import { hasDtype, type Run, type Workspace } from '@warpline/kit';
+import { ARGUMENT_NAMES } from '../arguments.js';
 import { routineNamed, type RoutineName } from '../blas.js';
-import { callByName } from '../call.js';
+import { bindRoutine } from '../call.js';
 import type { BlasDtype } from '../dtypes.js';
 import { bandMatrix } from '../views/band-matrix.js';
 import { matrix } from '../views/matrix.js';
@@ -43,6 +44,8 @@ function sampleCalls(name: RoutineName, side: number, workspace: Workspace): obj
     offsets: name === 'axpyBatched' ? { x: [0], y: [0] } : { a: [0], b: [0], c: [0] },
     ...window,
   };
+  // A short reduction and a long one have a kernel each.
+  if (ARGUMENT_NAMES[name].includes('out')) return [common, { x: a, y: b }];
   const square = { rows: side, cols: side };
   const layouts = ['row-major', 'column-major'] as const;
   const viewsOfA = layouts.flatMap((layout): object | object[] => {
@@ -64,5 +67,5 @@ export function samplesOf(name: RoutineName, workspace: Workspace): Run[] {
   if (!routine.dtypes.includes(workspace.precision.dtype as BlasDtype)) return [];
   if (name.endsWith('dsdot') && !hasDtype(workspace.info, 'f64')) return [];
   const calls = SIDES.flatMap((side) => sampleCalls(name, side, workspace));
-  return calls.map((args) => (executor) => callByName(name, routine, executor, args));
+  return calls.map((args) => (executor) => bindRoutine(name, routine, executor)(args));
 }

@@ -103,7 +103,7 @@ export const PRODUCTS = [
     result: 'product',
     args: ({ a, b, c }) => ({ x: a.row(0), y: b.col(0), out: c.buffer }),
     timed: (large) => ({ small: [1, 1, 2 ** 13], medium: [1, 1, 2 ** 21], large: [1, 1, large ** 2] }),
-    whole: (set) => [1, 1, Math.max(8192, 8 * set.groupSize * set.unroll)],
+    whole: (set) => [1, 1, Math.max(2 ** 14, 8 * set.groupSize * set.unroll)],
   }),
   workload({
     ...gemv,

@@ -87,7 +87,7 @@ export function namedBandMatrix<T extends Dtype>(
     names.buffer,
     buffer,
     bandSpanOf(view),
-    `a ${rows}×${cols} band matrix with leading dimension ${ld}`,
+    () => `a ${rows}×${cols} band matrix with leading dimension ${ld}`,
   );
   return view;
 }

@@ -22,6 +22,7 @@ export function describeSource(
   source: unknown,
   given?: Dtype,
 ): { dtype: Dtype; length: number } {
+  if (source instanceof BufferView && given === undefined) return source;
   const isBuffer = source instanceof BufferView || isPinned(source);
   const dtypes = isBuffer
     ? [source.dtype as Dtype]

@@ -121,7 +121,7 @@ export class Matrix<D extends Dtype = Dtype, Source = BufferView<D>> {
   }
 
   #with(changes: Partial<MatrixFields<D, Source>>): Matrix<D, Source> {
-    return new Matrix({ ...(this as MatrixFields<D, Source>), ...changes });
+    return Object.assign(new Matrix(this as MatrixFields<D, Source>), changes);
   }
 
   #checkIndex(name: string, index: number, count: number): void {
@@ -166,27 +166,23 @@ export function namedMatrix<T extends Dtype, Source = BufferView<T>>(
   wanted?: T,
 ): Matrix<T, Source> {
   const rowMajor = layout === 'row-major';
-  const { dtype, length } = describeSource(names.buffer, buffer, wanted);
+  const source = describeSource(names.buffer, buffer, wanted);
   checkCount(names.step, ld, Math.max(1, rowMajor ? cols : rows));
-  const [rowStride, colStride] = rowMajor ? [ld, 1] : [1, ld];
   const view = new Matrix({
     buffer,
-    dtype: dtype as T,
+    dtype: source.dtype as T,
     offset: 0,
     rows,
     cols,
-    rowStride,
-    colStride,
+    rowStride: rowMajor ? ld : 1,
+    colStride: rowMajor ? 1 : ld,
     conjugate: false,
     batch,
   });
-  const shape = `${rows}×${cols} ${layout} matrix with leading dimension ${ld}`;
-  checkSpan(
-    names.buffer,
-    { length },
-    spanOf(view),
-    batch ? `a batch of ${batch.count}, each a ${shape},` : `a ${shape}`,
-  );
+  checkSpan(names.buffer, source, spanOf(view), () => {
+    const shape = `${rows}×${cols} ${layout} matrix with leading dimension ${ld}`;
+    return batch ? `a batch of ${batch.count}, each a ${shape},` : `a ${shape}`;
+  });
   return view;
 }
 

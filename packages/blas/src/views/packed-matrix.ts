@@ -57,7 +57,7 @@ export function namedPackedMatrix<T extends Dtype>(
 ): PackedMatrix<T> {
   const { n } = options;
   checkBuffer(subject, buffer);
-  checkSpan(subject, buffer, (n * (n + 1)) / 2, `a packed ${n}×${n} matrix`);
+  checkSpan(subject, buffer, (n * (n + 1)) / 2, () => `a packed ${n}×${n} matrix`);
   return new PackedMatrix(buffer, options, false);
 }
 

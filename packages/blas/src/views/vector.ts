@@ -34,7 +34,7 @@ export function namedVector<T extends Dtype>(
   checkBuffer(names.buffer, buffer);
   checkInteger(names.step, stride);
   const last = Math.max(length - 1, 0) * Math.abs(stride);
-  checkSpan(names.buffer, buffer, length && last + 1, `a length of ${length} with stride ${stride}`);
+  checkSpan(names.buffer, buffer, length && last + 1, () => `a length of ${length} with stride ${stride}`);
   return new Vector(buffer, stride < 0 ? last : 0, length, stride, false);
 }
 

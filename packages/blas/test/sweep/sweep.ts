@@ -54,16 +54,27 @@ function onDevice(device, dtype, arg, buffers) {
   return arg.complex ? { re: arg.re, im: arg.im } : arg.re;
 }
 
-async function compare(device, routine, draw) {
+/** The second replay, on another stream, meets the first one's scratch memory, and the operands as they were. */
+async function replayTwice(device, run, buffers) {
+  const before = await Promise.all(buffers.map((buffer) => buffer.read()));
+  const [graph, stream] = [device.stream.capture(run), device.createStream()];
+  device.stream.replay(graph);
+  buffers.forEach((buffer, index) => buffer.write(before[index]));
+  stream.replay(graph).dispose();
+  graph.dispose();
+}
+
+async function compare(device, routine, draw, replayed) {
   const { name, dtype, make } = routine;
   const call = make(draw, dtype);
   const shown = JSON.stringify(call.args, (_, value) =>
     value instanceof Operand ? `array+${value.offset}` : value,
   );
   const buffers = new Map();
-  const actual = await createCblas(device)[name](
-    ...call.args.map((arg) => onDevice(device, dtype, arg, buffers)),
-  );
+  const args = call.args.map((arg) => onDevice(device, dtype, arg, buffers));
+  const run = () => createCblas(device)[name](...args);
+  // A result for the host cannot be captured.
+  const actual = await (replayed && !call.returns ? replayTwice(device, run, [...buffers.values()]) : run());
   const expected = call.reference ? call.reference() : askNetlib(routine, call);
 
   // The bound that docs/blas.md states.
@@ -95,9 +106,10 @@ async function compare(device, routine, draw) {
 
 /**
  * With `pairs` false, the quick form takes each routine in one dtype only, a different one from routine to routine.
- * `only` narrows the names, and `parameters` overrides those of the kernels that it names.
+ * `only` narrows the names, and `parameters` overrides those of the kernels that it names. With `replayed`, calls
+ * go through a graph.
  */
-export async function describeSweep(driver, { pairs, runs, only = /./, parameters = {} }) {
+export async function describeSweep(driver, { pairs, runs, only = /./, parameters = {}, replayed = false }) {
   const routines = ROUTINES.filter(({ name }) => only.test(name));
   const inTurn = ({ key, dtype }) => {
     const dtypes = ROUTINES.filter(
@@ -129,7 +141,7 @@ export async function describeSweep(driver, { pairs, runs, only = /./, parameter
         overrideParameters(device, { kernel, dtype: routine.dtype }, set);
       }
       const property = fc.asyncProperty(fc.gen(), (generate) =>
-        compare(device, routine, new Draw(generate, complex, FULL ? 150 : 70)),
+        compare(device, routine, new Draw(generate, complex, FULL ? 150 : 70), replayed),
       );
       const seed = [...routine.name].reduce((hash, letter) => 31 * hash + letter.charCodeAt(0), 0) % 2 ** 31;
       await fc.assert(property, {

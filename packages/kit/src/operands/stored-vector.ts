@@ -11,7 +11,8 @@ export interface StoredVector {
 
 /** `length` elements from `first`. */
 export function slice(vector: StoredVector, first: number, length: number): StoredVector {
-  return { ...vector, origin: vector.origin + first * vector.stride, length };
+  const { storage, origin, stride, conjugate } = vector;
+  return { storage, length, origin: origin + first * stride, stride, conjugate };
 }
 
 /** Last to first. */
@@ -24,9 +25,14 @@ export function conjugated(vector: StoredVector): StoredVector {
   return { ...vector, conjugate: !vector.conjugate };
 }
 
+/** Where a view starts in its buffer, in elements. */
+export function startOf({ byteOffset, dtype }: BufferView): number {
+  return byteOffset && byteOffset / sizeOf(dtype);
+}
+
 /** Whether a run of four elements from `index` is aligned to its own size. */
 export function startsQuad(storage: BufferView, index: number): boolean {
-  return (storage.byteOffset / sizeOf(storage.dtype) + index) % 4 === 0;
+  return (startOf(storage) + index) % 4 === 0;
 }
 
 /** Whether `get_quad` and `put_quad` serve. */
@@ -34,9 +40,14 @@ export function dividesIntoQuads({ storage, origin, stride }: StoredVector): boo
   return stride === 1 && startsQuad(storage, origin);
 }
 
-/** The arguments for `vectorParameters`. A negative stride wraps, as the kernel's arithmetic does. */
-export function vectorArguments({ storage, origin, stride, conjugate }: StoredVector): unknown[] {
-  return [storage, { origin, stride: stride >>> 0, conjugate: Number(conjugate) }];
+/** What a kernel takes as a vector's `Steps`. A negative stride wraps, as the kernel's arithmetic does. */
+export function stepsOf({ origin, stride, conjugate }: StoredVector): object {
+  return { origin, stride: stride >>> 0, conjugate: conjugate ? 1 : 0 };
+}
+
+/** The arguments for `vectorParameters`. */
+export function vectorArguments(vector: StoredVector): unknown[] {
+  return [vector.storage, stepsOf(vector)];
 }
 
 /** OpenCL C for the kernel parameters that carry a vector. */
@@ -52,8 +63,8 @@ export const VECTOR_CODE = `
     return conjugate_if(steps.conjugate, load(x + (steps.origin + i * steps.stride)));
   }
 
-  void put(global element *x, Steps steps, uint i, value result) {
-    store(x + (steps.origin + i * steps.stride), conjugate_if(steps.conjugate, result));
+  void put(global result_element *x, Steps steps, uint i, value result) {
+    store_result(x + (steps.origin + i * steps.stride), conjugate_if(steps.conjugate, result));
   }
 
   // These two need a stride of 1, and element i to be aligned.
@@ -61,6 +72,6 @@ export const VECTOR_CODE = `
     return conjugate_quad_if(steps.conjugate, load_quad(x + (steps.origin + i)));
   }
 
-  void put_quad(global element *x, Steps steps, uint i, quad result) {
-    store_quad(x + (steps.origin + i), conjugate_quad_if(steps.conjugate, result));
+  void put_quad(global result_element *x, Steps steps, uint i, quad result) {
+    store_results(x + (steps.origin + i), conjugate_quad_if(steps.conjugate, result));
   }`;

@@ -1,19 +1,19 @@
-/** The map template: one statement applied to the corresponding elements of up to three vectors. */
+/** The map template: one statement applied to the corresponding elements of some vectors. */
 import type { BufferView } from '@warpline/core';
 import type { Job } from '../executor.js';
 import { scalarArgument, scalarCode, type ScalarSource, type StoredScalar } from '../operands/scalar.js';
 import {
   dividesIntoQuads,
   slice,
+  stepsOf,
   VECTOR_CODE,
-  vectorArguments,
   type StoredVector,
 } from '../operands/stored-vector.js';
 import type { Precision } from '../precision.js';
 import { parametersFor } from '../parameters/lookup.js';
 import { groupFlaw, powersOfTwo, type Tunable } from '../parameters/tunable.js';
 import { SHIPPED } from './shipped.js';
-import { quadOf, repeat } from './snippets.js';
+import { repeat } from './snippets.js';
 import { template } from './template.js';
 
 /** What a map does to each element. */
@@ -43,91 +43,74 @@ export const MAP: Tunable<MapParameters> = {
   flaw: ({ groupSize }, info, precision) => groupFlaw(info, precision, groupSize, 0),
 };
 
+/** How a work-item moves its `WIDTH` elements of a vector, from the `i`th on, to and from a run of values. */
+function quadAccess(precision: Precision): string {
+  return `
+    enum { WIDTH = 4 };
+    void unpack(value *run, quad x) { ${repeat(4, (lane) => `run[${lane}] = ${precision.lane('x', lane)};`, ' ')} }
+    void fetch(value *run, global const element *x, Steps steps, uint i) { unpack(run, get_quad(x, steps, i)); }
+    void commit(const value *run, global result_element *x, Steps steps, uint i) {
+      put_quad(x, steps, i, make_quad(run[0], run[1], run[2], run[3]));
+    }`;
+}
+
+const singleAccess = (stride: string): string => `
+  enum { WIDTH = 1 };
+  Steps known(Steps steps) { return (Steps){ steps.origin, ${stride}, steps.conjugate }; }
+  void fetch(value *run, global const element *x, Steps steps, uint i) { *run = get(x, known(steps), i); }
+  void commit(const value *run, global result_element *x, Steps steps, uint i) { put(x, known(steps), i, *run); }`;
+
+/** `in-order` is strided, and one work-item takes every element, first to last. */
+type Access = 'quads' | 'contiguous' | 'strided' | 'in-order';
+
 interface Configuration {
   readonly operation: MapOperation;
   readonly scalars: Readonly<Record<string, ScalarSource>>;
-  readonly access: 'quads' | 'contiguous' | 'strided' | 'in-order';
+  readonly access: Access;
   readonly batched: boolean;
 }
 
-function elementwise(precision: Precision, { vectors, body }: MapOperation, quads: boolean): string {
-  const names = Object.keys(vectors);
-  const [inputs, outputs] = [
-    names.filter((name) => vectors[name] !== 'out'),
-    names.filter((name) => vectors[name] !== 'in'),
-  ];
-  const each = (list: string[], text: (name: string) => string): string => list.map(text).join('\n');
-  const [type, suffix] = quads ? ['quad', '_quad'] : ['value', ''];
-  const result = (name: string): string =>
-    quads ? quadOf((lane) => `new_${name}[${lane}]`) : `new_${name}[0]`;
-  return `
-    ${each(names, (name) => `${type} old_${name} = 0; value new_${name}[4];`)}
-    ${each(inputs, (name) => `if (wanted_${name}) old_${name} = get${suffix}(${name}_data, ${name}_steps, i);`)}
-    ${repeat(
-      quads ? 4 : 1,
-      (lane) => `{
-      ${each(names, (name) => `value ${name} = ${quads ? precision.lane(`old_${name}`, lane) : `old_${name}`};`)}
-      ${body}
-      ${each(outputs, (name) => `new_${name}[${lane}] = ${name};`)}
-    }`,
-    )}
-    ${each(outputs, (name) => `put${suffix}(${name}_data, ${name}_steps, i, ${result(name)});`)}`;
-}
-
 const mapKernel = template<Configuration>('map', (precision, { operation, scalars, access, batched }) => {
-  const names = Object.keys(operation.vectors);
-  const scalarCodes = Object.entries(scalars).map(([name, source]) => scalarCode(name, source));
+  const { vectors: roles, setup = '', body } = operation;
+  const names = Object.keys(roles);
+  const [inputs, outputs] = [names.filter((x) => roles[x] !== 'out'), names.filter((x) => roles[x] !== 'in')];
+  const each = (list: string[], line: (x: string, index: number) => string): string =>
+    list.map(line).join('\n');
+  const codes = Object.entries(scalars).map(([name, source]) => scalarCode(name, source));
   const parameters = [
-    ...scalarCodes.map(({ parameter }) => parameter),
-    ...names.map((name) => `global element *${name}_data, Steps ${name}_steps`),
+    ...codes.map(({ parameter }) => parameter),
+    ...names.map(
+      (x) => `global ${roles[x] === 'in' ? 'element' : 'result_element'} *${x}_data, Steps ${x}_steps`,
+    ),
     ...(batched ? ['global const uint *offsets'] : []),
   ];
-  const prepare = (name: string, index: number): string => `
-    bool wanted_${name} = true;
-    ${access === 'contiguous' ? `${name}_steps.stride = 1;` : ''}
-    ${batched ? `${name}_steps.origin += offsets[${names.length} * get_global_id(2) + ${index}];` : ''}`;
+  const goToMember = (x: string, index: number): string =>
+    `${x}_steps.origin += offsets[${names.length} * get_global_id(2) + ${index}];`;
 
   return `${VECTOR_CODE}
+    ${access === 'quads' ? quadAccess(precision) : singleAccess(access === 'contiguous' ? '1' : 'steps.stride')}
+
     kernel void map(uint n, ${parameters.join(', ')}) {
-      uint i = ${access === 'quads' ? 4 : 1} * (uint)get_global_id(0);
+      uint i = WIDTH * (uint)get_global_id(0);
       if (i >= n) return;
-      ${scalarCodes.map(({ definition }) => definition).join('\n')}
-      ${names.map(prepare).join('\n')}
-      ${operation.setup ?? ''}
-      ${access === 'in-order' ? `for (; i < n; i++) { ${elementwise(precision, operation, false)} }` : elementwise(precision, operation, access === 'quads')}
+      ${codes.map(({ definition }) => definition).join('\n')}
+      ${batched ? each(names, goToMember) : ''}
+      ${each(inputs, (x) => `bool wanted_${x} = true;`)}
+      ${setup}
+
+      ${access === 'in-order' ? 'for (; i < n; i++)' : ''} {
+        ${each(names, (x) => `value ${x}_run[WIDTH] = {0};`)}
+        ${each(inputs, (x) => `if (wanted_${x}) fetch(${x}_run, ${x}_data, ${x}_steps, i);`)}
+        #pragma unroll
+        for (uint lane = 0; lane < WIDTH; lane++) {
+          ${each(names, (x) => `value ${x} = ${x}_run[lane];`)}
+          ${body}
+          ${each(outputs, (x) => `${x}_run[lane] = ${x};`)}
+        }
+        ${each(outputs, (x) => `commit(${x}_run, ${x}_data, ${x}_steps, i);`)}
+      }
     }`;
 });
-
-function sourcesOf(scalars: Readonly<Record<string, StoredScalar>>): Configuration['scalars'] {
-  return Object.fromEntries(Object.entries(scalars).map(([name, { source }]) => [name, source]));
-}
-
-/** Elements for each launch, so that none runs long enough for a GPU's watchdog to end it. */
-const IN_ORDER_STEPS = 2 ** 14;
-
-/** One work-item takes the elements first to last. */
-export function mapInOrder(
-  { precision, executor }: Job,
-  operation: MapOperation,
-  scalars: Readonly<Record<string, StoredScalar>>,
-  vectors: readonly StoredVector[],
-): void {
-  const kernel = mapKernel(precision, {
-    operation,
-    scalars: sourcesOf(scalars),
-    access: 'in-order',
-    batched: false,
-  });
-  const { length } = vectors[0]!;
-  for (let first = 0; first < length; first += IN_ORDER_STEPS) {
-    const n = Math.min(IN_ORDER_STEPS, length - first);
-    executor.launch(kernel, { global: 1 }, [
-      n,
-      ...Object.values(scalars).map((scalar) => scalarArgument(precision, scalar)),
-      ...vectors.flatMap((vector) => vectorArguments(slice(vector, first, n))),
-    ]);
-  }
-}
 
 /** Repeats a map with each vector's origin moved by its column of `offsets`. */
 export interface MapBatch {
@@ -137,39 +120,77 @@ export interface MapBatch {
   readonly aligned: boolean;
 }
 
-/** `vectors` are in the operation's order, and of one length. */
+type Scalars = Readonly<Record<string, StoredScalar>>;
+
+function launch(
+  { precision, executor }: Job,
+  operation: MapOperation,
+  scalars: Scalars,
+  vectors: readonly StoredVector[],
+  access: Access,
+  groupSize: number,
+  batch?: MapBatch,
+): void {
+  const { length } = vectors[0]!;
+  const args: unknown[] = [length];
+  const sources: Record<string, ScalarSource> = {};
+  for (const name in scalars) {
+    sources[name] = scalars[name]!.source;
+    args.push(scalarArgument(precision, scalars[name]!));
+  }
+  for (const vector of vectors) args.push(vector.storage, stepsOf(vector));
+  if (batch) args.push(batch.offsets);
+  const kernel = mapKernel(precision, { operation, scalars: sources, access, batched: batch !== undefined });
+  const groups = access === 'in-order' ? 1 : Math.ceil(length / (access === 'quads' ? 4 : 1) / groupSize);
+  executor.launch(
+    kernel,
+    batch ? { groups: [groups, 1, batch.count], local: [groupSize, 1, 1] } : { groups, local: groupSize },
+    args,
+  );
+}
+
+function slices(vectors: readonly StoredVector[], first: number, length: number): readonly StoredVector[] {
+  return length === vectors[0]!.length ? vectors : vectors.map((vector) => slice(vector, first, length));
+}
+
+/** `vectors` are in the operation's order, and of one length. Those that are written have the precision's result dtype. */
 export function map(
   job: Job,
   operation: MapOperation,
-  scalars: Readonly<Record<string, StoredScalar>>,
+  scalars: Scalars,
   vectors: readonly StoredVector[],
   batch?: MapBatch,
 ): void {
-  const { precision, executor } = job;
   const { length } = vectors[0]!;
-  const count = batch?.count ?? 1;
-  const { groupSize, width } = parametersFor(job, MAP, length * count);
-  const sources = sourcesOf(scalars);
-
-  const launch = (access: Configuration['access'], first: number, n: number): void => {
-    if (n === 0) return;
-    const kernel = mapKernel(precision, {
-      operation,
-      scalars: sources,
-      access,
-      batched: batch !== undefined,
-    });
-    const groups = Math.ceil(n / (access === 'quads' ? 4 : 1) / groupSize);
-    executor.launch(kernel, { groups: [groups, 1, count], local: [groupSize, 1, 1] }, [
-      n,
-      ...Object.values(scalars).map((scalar) => scalarArgument(precision, scalar)),
-      ...vectors.flatMap((vector) => vectorArguments(slice(vector, first, n))),
-      ...(batch ? [batch.offsets] : []),
-    ]);
-  };
-
+  const { groupSize, width } = parametersFor(job, MAP, length * (batch?.count ?? 1));
+  const isAligned = width === 4 && (batch?.aligned ?? true) && vectors.every(dividesIntoQuads);
+  // A short vector is not worth a second launch for its last few elements.
   const inQuads =
-    width === 4 && (batch?.aligned ?? true) && vectors.every(dividesIntoQuads) ? length - (length % 4) : 0;
-  launch('quads', 0, inQuads);
-  launch(vectors.every(({ stride }) => stride === 1) ? 'contiguous' : 'strided', inQuads, length - inQuads);
+    isAligned && (length % 4 === 0 || length >= MAP.buckets.medium!) ? length - (length % 4) : 0;
+  if (inQuads > 0) launch(job, operation, scalars, slices(vectors, 0, inQuads), 'quads', groupSize, batch);
+  if (inQuads === length) return;
+  const access = vectors.every(({ stride }) => stride === 1) ? 'contiguous' : 'strided';
+  launch(job, operation, scalars, slices(vectors, inQuads, length - inQuads), access, groupSize, batch);
+}
+
+/** Elements for each launch, so that none runs long enough for a GPU's watchdog to end it. */
+const IN_ORDER_STEPS = 2 ** 14;
+
+/** `map` for steps that depend on each other, as when an output has a stride of 0. */
+export function mapInOrder(
+  job: Job,
+  operation: MapOperation,
+  scalars: Scalars,
+  vectors: readonly StoredVector[],
+): void {
+  const { length } = vectors[0]!;
+  for (let first = 0; first < length; first += IN_ORDER_STEPS)
+    launch(
+      job,
+      operation,
+      scalars,
+      slices(vectors, first, Math.min(IN_ORDER_STEPS, length - first)),
+      'in-order',
+      1,
+    );
 }

@@ -2,28 +2,57 @@ import { defineProgram, type Device, type Kernel, type Program } from '@warpline
 import { createNativeProgram } from '@warpline/core/native';
 import type { Precision } from '../precision.js';
 
-/** A tree with a level for each value in a configuration. Walking it costs far less than building a key. */
-interface Node {
-  readonly next: Map<unknown, Node>;
-  kernel?: Kernel;
-}
-
 /** Closes an object's values. */
 const END = Symbol();
 
-const createNode = (): Node => ({ next: new Map() });
+/** A tree with a level for each value in a configuration. Walking it costs far less than building a key. */
+class Node {
+  kernel: Kernel | undefined = undefined;
+  readonly #children = new Map<unknown, Node>();
+  /** Where an object's names and values begin. */
+  #fields: Node | undefined = undefined;
+  /** Calls repeat, so the last way down is nearly always the next. It may span a whole object that is used again. */
+  #lastKey: unknown = this;
+  #last: Node = this;
 
-function descend(node: Node, value: unknown): Node {
-  if (typeof value === 'object') {
-    for (const name in value) node = descend(descend(node, name), (value as Record<string, unknown>)[name]);
-    return descend(node, END);
+  /** Goes one level down by a key's identity. */
+  child(key: unknown): Node {
+    return key === this.#lastKey ? this.#last : this.#remember(key, this.#childOf(key));
   }
-  let child = node.next.get(value);
-  if (!child) node.next.set(value, (child = createNode()));
-  return child;
+
+  /** Goes down by the contents of plain data. */
+  descend(data: unknown): Node {
+    if (data === this.#lastKey) return this.#last;
+    return this.#remember(
+      data,
+      typeof data === 'object' ? (this.#fields ??= new Node()).#through(data) : this.#childOf(data),
+    );
+  }
+
+  clear(): void {
+    this.#children.clear();
+    this.#lastKey = this.#last = this;
+  }
+
+  #through(object: object | null): Node {
+    let node = this as Node;
+    for (const name in object) node = node.child(name).descend(object[name as never]);
+    return node.child(END);
+  }
+
+  #remember(key: unknown, node: Node): Node {
+    this.#lastKey = key;
+    return (this.#last = node);
+  }
+
+  #childOf(key: unknown): Node {
+    let child = this.#children.get(key);
+    if (!child) this.#children.set(key, (child = new Node()));
+    return child;
+  }
 }
 
-let portable = createNode();
+const roots: Node[] = [];
 let native = new WeakMap<Device, Node>();
 /** Weak, so that a native program does not keep its closed device. */
 const programs = new Set<WeakRef<Program>>();
@@ -35,14 +64,16 @@ function keep(program: Program, name: string): Kernel {
 
 /**
  * Turns a function that writes OpenCL C into one that gives the kernel, defined once for each precision and
- * configuration. A configuration is plain data.
+ * configuration. A configuration is plain data that never changes.
  */
 export function template<Configuration>(
   name: string,
   write: (precision: Precision, configuration: Configuration) => string,
 ): (precision: Precision, configuration: Configuration) => Kernel {
+  const root = new Node();
+  roots.push(root);
   return (precision, configuration) => {
-    const node = descend(descend(descend(portable, write), precision.dtype), configuration);
+    const node = root.child(precision).descend(configuration);
     return (node.kernel ??= keep(
       defineProgram(precision.prelude + write(precision, configuration), { name: `${name}.cl` }),
       name,
@@ -59,8 +90,8 @@ export function nativeTemplate<Configuration>(
   ) => Record<'language' | 'code' | 'signature', string>,
 ): (device: Device, precision: Precision, configuration: Configuration) => Kernel {
   return (device, precision, configuration) => {
-    if (!native.has(device)) native.set(device, createNode());
-    const node = descend(descend(descend(native.get(device)!, write), precision.dtype), configuration);
+    if (!native.has(device)) native.set(device, new Node());
+    const node = native.get(device)!.child(write).child(precision).descend(configuration);
     if (node.kernel) return node.kernel;
     const { signature, ...source } = write(precision, configuration);
     return (node.kernel = keep(
@@ -74,6 +105,6 @@ export function nativeTemplate<Configuration>(
 export function clearCache(): void {
   for (const program of programs) program.deref()?.dispose();
   programs.clear();
-  portable = createNode();
+  for (const root of roots) root.clear();
   native = new WeakMap();
 }

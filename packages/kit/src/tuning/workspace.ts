@@ -1,6 +1,8 @@
 import {
   formatOf,
+  fromBfloat16,
   fromHalf,
+  toBfloat16,
   toHalf,
   type BufferView,
   type DeviceBuffer,
@@ -14,6 +16,12 @@ import type { Precision } from '../precision.js';
 /** Timed operands repeat this many random numbers. */
 const PATTERN_LENGTH = 2 ** 16;
 
+/** For the floats that the host holds as bits. */
+const CONVERTERS: Partial<Record<Dtype, { to: typeof toHalf; from: typeof fromHalf }>> = {
+  f16: { to: toHalf, from: fromHalf },
+  bf16: { to: toBfloat16, from: fromBfloat16 },
+};
+
 /** 32 bits that look random, and are the same on every run. */
 export function hash(index: number, seed: number): number {
   const mixed = Math.imul(index + 1, 0x9e3779b1) ^ Math.imul(seed, 0x85ebca6b);
@@ -21,7 +29,8 @@ export function hash(index: number, seed: number): number {
 }
 
 function encode(dtype: Dtype, values: Float64Array): HostData {
-  if (dtype === 'f16') return toHalf(values);
+  const converters = CONVERTERS[dtype];
+  if (converters) return converters.to(values);
   const data = new (formatOf(dtype).array)(values.length);
   for (const [index, value] of values.entries())
     data[index] = typeof data[0] === 'bigint' ? BigInt(Math.trunc(value)) : value;
@@ -70,7 +79,7 @@ export class Workspace {
   async read(buffer: BufferView): Promise<Float64Array> {
     const data = await this.#stream.read(buffer);
     return Float64Array.from<number | bigint>(
-      buffer.dtype === 'f16' ? fromHalf(data as Uint16Array) : data,
+      CONVERTERS[buffer.dtype]?.from(data as Uint16Array) ?? data,
       Number,
     );
   }

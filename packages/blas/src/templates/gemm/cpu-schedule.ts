@@ -7,7 +7,7 @@ import type { Call } from '../../call.js';
 import { SHIPPED } from '../shipped.js';
 import { packCode, packingOf, withPanels, type Packing } from './cpu-packing.js';
 import { fewestPartsOf, partDepthOf } from './deep-sums.js';
-import { frameCode, frameOf, groupsOf, productArguments, type Frame } from './frame.js';
+import { frameCode, frameOf, groupsOf, productArguments, precisionFor, type Frame } from './frame.js';
 import { operandStart, type Operand, type Product } from './product.js';
 import { multiplyInParts } from './split-depth.js';
 
@@ -158,7 +158,7 @@ export function multiplyOnCpu(call: Call, product: Product): void {
 
   const launchWhole = (whole: Product): void =>
     executor.launch(
-      blockKernel(precision, { parameters, frame: frameOf(call, whole), directA, ownB }),
+      blockKernel(precisionFor(call, whole), { parameters, frame: frameOf(whole), directA, ownB }),
       { groups: groupsOf(whole, tilesDown * tileRows, tilesAcross * tileCols), local: [1, 1, 1] },
       productArguments(call, whole),
     );

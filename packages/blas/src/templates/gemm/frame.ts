@@ -1,9 +1,9 @@
 /** What surrounds the sums in every GEMM kernel: the scalars, a group's share of the work, and how sums become C. */
 import { quadOf, repeat, scalarArgument, scalarCode, type Precision, type ScalarSource } from '@warpline/kit';
 import type { Call } from '../../call.js';
-import { isDense, MATRIX_CODE } from '../../operands/stored-matrix.js';
+import { isDense, MATRIX_CODE, shapeOf } from '../../operands/stored-matrix.js';
 import { ACTIVATIONS, BIAS_STEPS, biasArguments, type Activation } from './epilogue.js';
-import { operandArguments, operandStart, runsOf, type Product } from './product.js';
+import { operandStart, runsOf, type Product } from './product.js';
 
 export interface Frame {
   readonly alpha: ScalarSource;
@@ -15,8 +15,6 @@ export interface Frame {
   readonly listed: boolean;
   /** Whether it sums parts of a batch or of a product with a triangle. Those of one dense product need less. */
   readonly parted: boolean;
-  /** Whether C holds `value`s where A and B hold narrower `element`s. */
-  readonly wide: boolean;
   readonly biased: boolean;
   readonly activation: Activation | undefined;
 }
@@ -25,7 +23,12 @@ export function triangularOf({ a, b, c }: Product): Frame['triangular'] {
   return !isDense(a) ? 'a' : !isDense(b) ? 'b' : !isDense(c) ? 'c' : undefined;
 }
 
-export function frameOf({ precision }: Call, product: Product): Frame {
+/** C may be of the dtype that the call sums in. */
+export function precisionFor({ precision }: Call, { c }: Product): Precision {
+  return precision.writing(c.storage.dtype);
+}
+
+export function frameOf(product: Product): Frame {
   const { alpha, beta, a, c, batchCount, offsets, partDepth, epilogue } = product;
   const triangular = triangularOf(product);
   const isPlain = !offsets && !triangular && (batchCount - 1) * partDepth < a.cols;
@@ -36,7 +39,6 @@ export function frameOf({ precision }: Call, product: Product): Frame {
     triangular,
     parted: partDepth > 0 && !isPlain,
     listed: offsets !== undefined,
-    wide: c.storage.dtype !== precision.dtype,
     biased: epilogue.bias !== undefined,
     activation: epilogue.activation,
   };
@@ -44,8 +46,11 @@ export function frameOf({ precision }: Call, product: Product): Frame {
 
 /** The grid for groups that each compute `rows` by `cols` of C. */
 export function groupsOf(product: Product, rows: number, cols: number): number[] {
-  const [down, across] = [Math.ceil(product.c.rows / rows), Math.ceil(product.c.cols / cols)];
-  return [...(triangularOf(product) === 'b' ? [down, across] : [across, down]), product.batchCount];
+  const down = Math.ceil(product.c.rows / rows);
+  const across = Math.ceil(product.c.cols / cols);
+  return triangularOf(product) === 'b'
+    ? [down, across, product.batchCount]
+    : [across, down, product.batchCount];
 }
 
 /** The arguments for `FrameCode.parameters`. */
@@ -55,14 +60,21 @@ export function frameArguments({ precision }: Call, product: Product): unknown[]
     scalarArgument(precision, alpha),
     scalarArgument(precision, beta),
     partDepth,
-    ...operandArguments(c),
+    c.storage,
+    shapeOf(c),
+    c.batchStride,
   ];
-  return offsets ? [...args, offsets] : args.concat(biasArguments(epilogue));
+  if (offsets) args.push(offsets);
+  if (epilogue.bias) args.push(...biasArguments(epilogue));
+  return args;
 }
 
 /** The arguments for those and the `operandParameters` of A and B. */
 export function productArguments(call: Call, product: Product): unknown[] {
-  return frameArguments(call, product).concat(operandArguments(product.a), operandArguments(product.b));
+  const { a, b } = product;
+  const args = frameArguments(call, product);
+  args.push(a.storage, shapeOf(a), a.batchStride, b.storage, shapeOf(b), b.batchStride);
+  return args;
 }
 
 interface FrameCode {
@@ -78,24 +90,10 @@ interface FrameCode {
   update(row: string, col: string, sum: string): string;
 }
 
-const NARROW_RESULT = `
-  typedef element result_element;
-  value load_result(global const element *from) { return load(from); }
-  quad load_results(global const element *from) { return load_quad(from); }
-  void store_result(global element *to, value x) { store(to, x); }
-  void store_results(global element *to, quad x) { store_quad(to, x); }`;
-
-const WIDE_RESULT = `
-  typedef value result_element;
-  value load_result(global const value *from) { return *from; }
-  quad load_results(global const value *from) { return *(global const quad *)from; }
-  void store_result(global value *to, value x) { *to = x; }
-  void store_results(global value *to, quad x) { *(global quad *)to = x; }`;
-
 const BIAS_PARAMETERS = `, global const result_element *bias, ${BIAS_STEPS}`;
 
 function updateCode(precision: Precision, frame: Frame): string {
-  const { aligned, triangular, parted, wide, biased, activation } = frame;
+  const { aligned, triangular, parted, biased, activation } = frame;
   const clamped = (lane: number): string => `min(col + ${lane}, shape.cols - 1)`;
   const old = aligned ? 'load_results(line + col)' : quadOf((lane) => `load_result(line + ${clamped(lane)})`);
   const bias = quadOf(
@@ -123,7 +121,6 @@ function updateCode(precision: Precision, frame: Frame): string {
     }`;
 
   return `
-    ${wide ? WIDE_RESULT : NARROW_RESULT}
     ${activation ? `real activate(real x) { return ${ACTIVATIONS[activation]}; }` : ''}
 
     void update_quad(global result_element *c, Shape shape, uint row, uint col, quad sum, value alpha, value beta${biased ? BIAS_PARAMETERS : ''}) {

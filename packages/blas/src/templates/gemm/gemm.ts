@@ -40,7 +40,7 @@ export function multiply(call: Call, given: MatrixProduct): void {
     batchCount,
     offsets: undefined,
     partDepth: 0,
-    epilogue: turned ? { ...epilogue, biasPerRow: true } : epilogue,
+    epilogue: turned && epilogue.bias ? { ...epilogue, biasPerRow: true } : epilogue,
   };
   const schedule = call.info.kind === 'cpu' ? multiplyOnCpu : multiplyOnGpu;
   if (!offsets) return schedule(call, product, tf32);

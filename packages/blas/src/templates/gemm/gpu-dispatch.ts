@@ -37,7 +37,7 @@ function withReadable(
   prefersRepacked: boolean,
   use: (operand: Operand) => void,
 ): void {
-  const operand = product[name];
+  const operand = name === 'a' ? product.a : product.b;
   if ((schedule.reads(call, operand) && !prefersRepacked) || !mayRepack(call, schedule, product, name))
     return use(operand);
   const turn = schedule.repacked(call, operand) === 'lines' ? transposed : (same: Operand): Operand => same;
@@ -68,8 +68,8 @@ export function multiplyOnGpu(call: Call, product: Product, tf32: boolean): void
   const mayUseUnits = tf32 || call.precision.dtype !== 'f32';
   const schedule = (mayUseUnits && ON_MATRIX_UNITS.find((each) => suits(call, each, product))) || tiled;
   const { parameters, partDepth } = planProduct(call, schedule, product);
-  const launch = (whole: Product): void => schedule.launch(call, whole, parameters);
   const prefersRepackedB = schedule.prefersRepackedB?.(product, parameters) ?? false;
+  const launch = (whole: Product): void => schedule.launch(call, whole, parameters);
   withReadable(call, schedule, product, 'a', false, (a) =>
     withReadable(call, schedule, product, 'b', prefersRepackedB, (b) => {
       const readable = a === product.a && b === product.b ? product : { ...product, a, b };

@@ -4,7 +4,7 @@
  */
 import { sizeOf } from '@warpline/core';
 import { repeat, template, type Precision } from '@warpline/kit';
-import { frameCode, frameOf, groupsOf, productArguments, type Frame } from './frame.js';
+import { frameCode, frameOf, groupsOf, productArguments, precisionFor, type Frame } from './frame.js';
 import { loaderCode, type Loader } from './gpu-loader.js';
 import { GEMM_GPU, workGroupSize, type GpuParameters } from './gpu-parameters.js';
 import { operandParameters, operandStart, runsOf, type Operand } from './product.js';
@@ -163,11 +163,11 @@ export const TILED: Schedule<GpuParameters> = {
   }),
   launch(call, product, parameters) {
     const { a, b } = product;
-    const kernel = tiledKernel(call.precision, {
+    const kernel = tiledKernel(precisionFor(call, product), {
       parameters,
       a: loaderOf(a),
       b: loaderOf(b),
-      frame: frameOf(call, product),
+      frame: frameOf(product),
     });
     const groups = groupsOf(product, parameters.tileRows, parameters.tileCols);
     call.executor.launch(

@@ -70,8 +70,7 @@ export function planProduct(call: Call, schedule: Schedule, product: Product): P
   const { a, c, batchCount, offsets } = product;
   const key = [c.rows, c.cols, a.cols, batchCount, !offsets, triangularOf(product)];
   const known = recent.get(sets) ?? [];
-  const found = known.find((entry) => entry.key.every((part, index) => part === key[index]));
-  if (found) return found.plan;
+  for (const entry of known) if (entry.key.every((part, index) => part === key[index])) return entry.plan;
   const plan = estimate(call, schedule, sets, product);
   recent.set(sets, [{ key, plan }, ...known.slice(0, REMEMBERED - 1)]);
   return plan;

@@ -1,6 +1,6 @@
 /** A product as the schedules see it: C is row-major, and A and B are described alike. */
-import { sizeOf, type BufferView } from '@warpline/core';
-import type { StoredScalar } from '@warpline/kit';
+import type { BufferView } from '@warpline/core';
+import { startOf, type StoredScalar } from '@warpline/kit';
 import { matrixArguments, matrixParameters, type StoredMatrix } from '../../operands/stored-matrix.js';
 import type { Epilogue } from './epilogue.js';
 
@@ -31,7 +31,7 @@ export type Runs = 'lines' | 'depth' | 'none';
 
 export function runsOf(operand: Operand, length = 4): Runs {
   const { storage, origin, rows, cols, rowStride, colStride, batchStride, padded } = operand;
-  const start = storage.byteOffset / sizeOf(storage.dtype) + origin;
+  const start = startOf(storage) + origin;
   if (storage.length === 0 || start % length !== 0 || batchStride % length !== 0) return 'none';
   if (rowStride === 1 && (padded || rows % length === 0) && colStride % length === 0) return 'lines';
   if (colStride === 1 && (padded || cols % length === 0) && rowStride % length === 0) return 'depth';

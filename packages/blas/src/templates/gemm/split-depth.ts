@@ -2,7 +2,7 @@
 import { FOLD_CODE, loopInRuns, ONE, quadOf, template, ZERO } from '@warpline/kit';
 import type { Call } from '../../call.js';
 import { denseMatrix, isDense, matrixArguments } from '../../operands/stored-matrix.js';
-import { frameArguments, frameCode, frameOf, type Frame } from './frame.js';
+import { frameArguments, frameCode, frameOf, precisionFor, type Frame } from './frame.js';
 import type { Operand, Product } from './product.js';
 
 const GROUP_SIZE = 128;
@@ -76,7 +76,7 @@ export function multiplyInParts(
     const sharers = count >= 32 ? 16 : count >= 12 ? 4 : 1;
     const groups = Math.ceil((c.rows * cols) / 4 / (GROUP_SIZE / sharers));
     executor.launch(
-      addKernel(precision, { frame: frameOf(call, product), sharers }),
+      addKernel(precisionFor(call, product), { frame: frameOf(product), sharers }),
       { groups: [groups, 1, batchCount], local: [GROUP_SIZE, 1, 1] },
       [...frameArguments(call, product), ...matrixArguments(parts), count],
     );

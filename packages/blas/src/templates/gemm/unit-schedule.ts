@@ -5,7 +5,7 @@
 import { formatOf, sizeOf, type DeviceInfo } from '@warpline/core';
 import { groupFlaw, powersOfTwo, template, type Precision, type Tunable } from '@warpline/kit';
 import { SHIPPED } from '../shipped.js';
-import { frameCode, frameOf, groupsOf, productArguments, type Frame } from './frame.js';
+import { frameCode, frameOf, groupsOf, productArguments, precisionFor, type Frame } from './frame.js';
 import { operandParameters, operandStart, runsOf, type Operand, type Runs } from './product.js';
 import { TILE_BUCKETS, type MatrixShape, type Schedule } from './schedule.js';
 
@@ -248,13 +248,13 @@ export const MATRIX_UNITS: Schedule<UnitParameters> = {
   launch(call, product, parameters) {
     const { info, precision, executor } = call;
     const subgroupSize = info.subgroupSize!;
-    const kernel = unitKernel(precision, {
+    const kernel = unitKernel(precisionFor(call, product), {
       parameters,
       shape: shapeFor(info, precision)!,
       subgroupSize,
       a: runsIn(precision, product.a),
       b: runsIn(precision, product.b),
-      frame: frameOf(call, product),
+      frame: frameOf(product),
     });
     const groups = groupsOf(product, parameters.tileRows, parameters.tileCols);
     const local = [parameters.subgroupsDown * parameters.subgroupsAcross * subgroupSize, 1, 1];
