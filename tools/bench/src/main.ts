@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { drawChart } from './chart.js';
 import { DRIVERS, openDevices } from './devices.js';
-import { benchmarkBlas } from './blas/benchmark.js';
+import { benchmarkBlas, benchmarkSmallCalls } from './blas/benchmark.js';
 import { benchmarkAcross } from './gemm/across.js';
 import { benchmarkDrawn, benchmarkGemm, benchmarkShapes } from './gemm/benchmark.js';
 import { GEMM_TYPES, type GemmType } from './gemm/problem.js';
@@ -23,6 +23,7 @@ const SUITES = {
   drawn: benchmarkDrawn,
   across: benchmarkAcross,
   blas: benchmarkBlas,
+  calls: benchmarkSmallCalls,
   kernels: benchmarkKernels,
   typescript: benchmarkTypeScript,
   runtime: benchmarkRuntime,

@@ -65,6 +65,23 @@ export async function measure(
   return takeTurns(samplers, rounds);
 }
 
+/** Fits every driver's queue, so no call blocks, and Warpline leaves none of its work until after the clock stops. */
+export const BURST = 256;
+export const BURSTS_PER_SAMPLE = 16;
+
+/** The time that the calling thread spends on one repetition, without the wait for the device. */
+export async function hostSeconds(workload: Workload, flush?: () => void): Promise<number> {
+  let milliseconds = 0;
+  for (let burst = 0; burst < BURSTS_PER_SAMPLE; burst++) {
+    const start = performance.now();
+    for (let index = 0; index < BURST; index++) workload.enqueue();
+    flush?.();
+    milliseconds += performance.now() - start;
+    await workload.finish();
+  }
+  return milliseconds / 1000 / (BURST * BURSTS_PER_SAMPLE);
+}
+
 /** For each contender, over rows that list the contenders in one order. */
 export function geometricMeans(rows: readonly (readonly Timing[])[]): Timing[] {
   return rows[0]!.map((_, contender) => {

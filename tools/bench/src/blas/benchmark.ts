@@ -1,9 +1,9 @@
 import type { Device } from '@warpline/core';
-import { geometricMeans, measure, type Timing } from '../measure.js';
+import { geometricMeans, hostSeconds, measure, takeTurns, type Timing } from '../measure.js';
 import { ifAvailable } from '../peers/availability.js';
 import { randomFloats } from '../random.js';
 import { MICROSECONDS, resultOf, type Result } from '../report.js';
-import { casesFor, isComplex, isOperand, type Case } from './cases.js';
+import { casesFor, isComplex, isOperand, smallCases, type Case } from './cases.js';
 import { clblastLibrary, cublasLibrary, warplineLibrary, type Run } from './libraries.js';
 
 const SAMPLE_SECONDS = 0.02;
@@ -75,5 +75,26 @@ export async function* benchmarkBlas(
     const both = ['Warpline', 'CLBlast'].map((name) => ({ name, device: info.name }));
     const label = `geometric mean of ${besideClblast.length}`;
     yield resultOf(label, device, MICROSECONDS, both, geometricMeans(besideClblast));
+  }
+}
+
+const WARM_UP_SAMPLES = 5;
+
+/** The host's time for small calls, beside cuBLAS's on an NVIDIA GPU. */
+export async function* benchmarkSmallCalls(
+  device: Device,
+  { rounds }: { rounds: number },
+): AsyncGenerator<Result> {
+  const cublas = device.info.vendor === 'nvidia' ? await ifAvailable(cublasLibrary) : undefined;
+  const libraries = [warplineLibrary(device), ...(cublas ? [cublas] : [])];
+  for (const call of smallCases()) {
+    const data = dataOf(call, randomFloats(2 ** 16, 1));
+    const runs = libraries.map((library) => library(call, data));
+    await checkAgree(call, data, runs);
+    const samplers = runs.map((run) => () => hostSeconds(run));
+    await takeTurns(samplers, WARM_UP_SAMPLES);
+    const timings = await takeTurns(samplers, rounds);
+    for (const run of runs) run.dispose();
+    yield resultOf(`host time of ${call.routine} ${call.size}`, device, MICROSECONDS, runs, timings);
   }
 }

@@ -2,7 +2,8 @@
  * One call of each routine that CLBlast has, in the argument order that it shares with CBLAS, and column-major
  * because cuBLAS is. Sizes are well past the caches.
  */
-import type { Complex } from '@warpline/blas';
+import { matrix, type Complex, type Matrix } from '@warpline/blas';
+import type { BufferView } from '@warpline/core';
 
 /** `length` random elements, times `scale`, with ones at `ones`. */
 export interface Operand {
@@ -29,6 +30,8 @@ export interface Case {
   readonly args: readonly Argument[];
   /** A reduction's name in `createBlas`, which can leave the result on the device as the peers do. */
   readonly reduction?: string;
+  /** Makes the arguments of the same call in `createBlas`, which is then the one that is timed. */
+  readonly named?: (buffers: readonly BufferView[]) => object;
   /** Whether cuBLAS is timed too. */
   readonly cublas?: boolean;
 }
@@ -249,6 +252,33 @@ function imageCases(side: number): Case[] {
       args: [...geometry, filters, images, input(images * pixels), input(9 * channels * filters), results],
     },
   ];
+}
+
+/** Calls so small that their time is the host's. */
+export function smallCases(): Case[] {
+  const n = 64;
+  const [x, y, a] = [
+    [input(n), 1],
+    [output(n), 1],
+    [input(n * n), n],
+  ];
+  const square = (buffer: BufferView): Matrix => matrix(buffer, { rows: n, cols: n, layout: LAYOUT });
+  const scalars = { alpha: alpha.scalar.re, beta: beta.scalar.re };
+  const cases: Omit<Case, 'size'>[] = [
+    { routine: 'saxpy', args: [n, alpha, ...x, ...y], named: ([x, y]) => ({ x, y, alpha: scalars.alpha }) },
+    {
+      routine: 'sgemv',
+      args: [LAYOUT, PLAIN, n, n, alpha, ...a, ...x, beta, ...y],
+      named: ([a, x, y]) => ({ a: square(a!), x, y, ...scalars }),
+    },
+    {
+      routine: 'sgemm',
+      args: [LAYOUT, PLAIN, PLAIN, n, n, n, alpha, ...a, ...a, beta, output(n * n), n],
+      named: ([a, b, c]) => ({ a: square(a!), b: square(b!), c: square(c!), ...scalars }),
+    },
+    { routine: 'sdot', reduction: 'dot', args: [n, ...x, ...x] },
+  ];
+  return cases.map((each) => ({ ...each, size: String(n), cublas: true }));
 }
 
 /** `side` is that of the level 3 matrices, and a multiple of 16. The other sizes follow from it. */

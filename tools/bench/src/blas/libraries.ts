@@ -42,12 +42,12 @@ export function warplineLibrary(device: Device): Library {
       return 'scalar' in argument && !isComplex(call) ? argument.scalar.re : Object.values(argument)[0];
     });
     const { reduction } = call;
+    const named = reduction ? { x: buffers[0], y: buffers[1], out } : call.named?.(buffers);
+    const routine = named ? blas[reduction ?? call.routine.slice(1)]! : cblas[call.routine]!;
     return {
       name: 'Warpline',
       device: device.info.name,
-      enqueue: reduction
-        ? () => blas[reduction]!({ x: buffers[0], y: buffers[1], out })
-        : () => cblas[call.routine]!(...args),
+      enqueue: named ? () => routine(named) : () => routine(...args),
       finish: () => device.stream.sync(),
       read: () => (reduction ? out : buffers[resultIndex(call)]!).read() as Promise<Float32Array>,
       dispose: () => [...buffers, out].forEach((buffer) => buffer.dispose()),

@@ -1,8 +1,8 @@
 /** Small kernels that each depend on the last: as a graph where the API has them, and else as calls in a loop. */
 import type { Device } from '@warpline/core';
-import { geometricMeans, measure, type Timing, type Workload } from '../measure.js';
+import { BURST, geometricMeans, measure, type Timing, type Workload } from '../measure.js';
 import { resultOf, type Result } from '../report.js';
-import { BURST, peersOf } from '../runtime/launch-cost.js';
+import { peersOf } from '../runtime/launch-cost.js';
 import { warplineLauncher, type Launcher } from '../runtime/launcher.js';
 
 const KERNELS = 1000;

@@ -1,15 +1,12 @@
 /** The time that the calling thread spends on a launch, without the wait for the device. */
 import type { Device } from '@warpline/core';
-import { takeTurns } from '../measure.js';
+import { BURST, BURSTS_PER_SAMPLE, hostSeconds, takeTurns } from '../measure.js';
 import { bareCudaLauncher } from '../peers/bare-cuda.js';
 import { bareOpenClLauncher } from '../peers/bare-opencl.js';
 import { bareWebGpuLauncher } from '../peers/bare-webgpu.js';
 import { resultOf, type Result } from '../report.js';
 import { checkLaunches, warplineLauncher, type Launcher } from './launcher.js';
 
-/** Fits every driver's queue, so no call blocks, and Warpline leaves none of its work until after the clock stops. */
-export const BURST = 256;
-const BURSTS_PER_SAMPLE = 16;
 const WARM_UP_SAMPLES = 3;
 
 export async function peersOf({ info }: Device): Promise<Launcher[]> {
@@ -20,17 +17,8 @@ export async function peersOf({ info }: Device): Promise<Launcher[]> {
 
 function samplerOf(launcher: Launcher): () => Promise<number> {
   let a = 0;
-  return async () => {
-    let milliseconds = 0;
-    for (let burst = 0; burst < BURSTS_PER_SAMPLE; burst++) {
-      const start = performance.now();
-      for (let index = 0; index < BURST; index++) launcher.launch(a++);
-      launcher.flush();
-      milliseconds += performance.now() - start;
-      await launcher.finish();
-    }
-    return milliseconds / 1000 / (BURST * BURSTS_PER_SAMPLE);
-  };
+  const workload = { enqueue: () => launcher.launch(a++), finish: () => launcher.finish() };
+  return () => hostSeconds(workload, () => launcher.flush());
 }
 
 export async function benchmarkLaunchCost(device: Device, rounds: number): Promise<Result> {
