@@ -121,7 +121,7 @@ export class Matrix<D extends Dtype = Dtype, Source = BufferView<D>> {
   }
 
   #with(changes: Partial<MatrixFields<D, Source>>): Matrix<D, Source> {
-    return Object.assign(new Matrix(this as MatrixFields<D, Source>), changes);
+    return Object.assign(new Matrix<D, Source>(this), changes);
   }
 
   #checkIndex(name: string, index: number, count: number): void {
