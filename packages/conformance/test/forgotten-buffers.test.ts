@@ -16,14 +16,23 @@ const LOOP = `
     sync: (buffer) => device.stream.fill(buffer.subarray(0, 1), 1).sync(),
     timer: () => new Promise((resolve) => setTimeout(resolve, 1)),
   };
-  for (let turn = 0; turn < turns; turn++) await waits[wait](device.alloc('u8', 2 ** 24, { zeroed: wait === 'read' }));
+  const { stream } = device;
+  const useScratch = () => {
+    const scratch = stream.alloc('u8', 2 ** 24);
+    stream.fill(scratch.subarray(0, 4), 1);
+    scratch.dispose();
+  };
+  for (let turn = 0; turn < turns; turn++) {
+    if (wait === 'replay') await stream.replay(stream.capture(useScratch)).sync();
+    else await waits[wait](device.alloc('u8', 2 ** 24, { zeroed: wait === 'read' }));
+  }
   console.log(device.memoryUsage().peak);
   await device.close();`;
 
 for (const [index, driver] of DRIVERS.entries()) {
   const options = index === 1 ? { mode: 'basic' } : {};
   await describeDevice(driver, () => {
-    it.each(['read', 'sync', 'timer'])(
+    it.each(['read', 'sync', 'timer', 'replay'])(
       'a loop that drops 16 MiB each turn and awaits a %s stays under 1 GiB',
       { timeout: 300_000 },
       async (wait) => {

@@ -125,7 +125,12 @@ export class Stream implements Disposable {
    * A scratch buffer with unspecified contents. It may take over memory that was disposed while this stream
    * still had work on it, so a loop of `alloc`, `launch` and `dispose` stays in one block without waiting.
    */
-  alloc<T extends Dtype>(dtype: T, length: number): DeviceBuffer<T> {
+  alloc<T extends Dtype>(dtype: T, length: number): DeviceBuffer<T>;
+  alloc(dtype: Dtype, length: number, options?: unknown): DeviceBuffer {
+    if (options !== undefined)
+      throw invalidArgument(
+        'stream.alloc takes no options, and does not zero. Call fill(), or device.alloc().',
+      );
     const allocation = this.#sink().allocate(byteLengthOf('alloc', dtype, length));
     return new DeviceBuffer(this.device, allocation, dtype, 0, length);
   }

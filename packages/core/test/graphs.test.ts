@@ -70,6 +70,46 @@ describe.each([false, true])('with a driver that has graphs: %s', (graphs) => {
     expect([device.memoryUsage().inUse, fake.live.size, fake.violations]).toEqual([0, held, []]);
   });
 
+  test('a result that is kept does not keep what its disposed graph used', async () => {
+    const { device, stream } = await open();
+    const result = await (async () => {
+      const x = device.alloc('i32', 1024);
+      const graph = stream.capture(() => (stream.fill(x, 1), stream.alloc('i32', 1)));
+      await stream.replay(graph).sync();
+      graph.dispose();
+      return graph.result;
+    })();
+    for (let round = 0; round < 20 && device.memoryUsage().inUse > 256; round++) await (gc(), settle());
+    expect([device.memoryUsage().inUse, result.disposed]).toEqual([256, false]);
+  });
+
+  test('an async function enqueues nothing, even after an await', async () => {
+    const { device, stream } = await open();
+    const x = device.alloc('i32', 1);
+    const capture = () => stream.capture(async () => stream.fill(await Promise.resolve(x), 1));
+    expect(capture).toThrow(failure('invalid-argument', 'promise'));
+    await settle();
+    expect([...(await x.read())]).toEqual([0]);
+  });
+
+  test.each([
+    [1, 'internal'],
+    [2, undefined],
+  ])(
+    'a replay that overwrites %d of 2 elements of a failed upload and then uses both',
+    async (count, code) => {
+      const { fake, device, stream } = await open();
+      fake.failNext('write');
+      const x = device.upload(Int32Array.of(1, 2));
+      await expect(x.read()).rejects.toEqual(failure('internal'));
+      const inner = stream.capture(() =>
+        stream.fill(x.subarray(0, count), 0).launch(kernels(1)[0], { global: 1 }, [x]),
+      );
+      const outcome = stream.replay(stream.capture(() => stream.replay(inner))).sync();
+      expect(await outcome.catch((error) => error.code)).toBe(code);
+    },
+  );
+
   test("a capture within a capture is a graph of its own, whose buffers are not the outer's to reuse", async () => {
     const { device, stream } = await open();
     const out = device.alloc('i32', 1);

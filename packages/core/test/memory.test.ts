@@ -121,6 +121,7 @@ test('bad transfers throw at the call and leave the stream usable', async () => 
     [() => device.alloc('float', 1), 'invalid-argument', '"float" is not a dtype'],
     [() => device.alloc('f32', 1.5), 'invalid-argument', '1.5'],
     [() => device.alloc('f32', 2 ** 40), 'limit', '16777216'],
+    [() => stream.alloc('f32', 1, { zeroed: true }), 'invalid-argument', 'does not zero'],
     [() => device.allocPinned('u8', 5 * 2 ** 30), 'limit', 'Split it'],
     [() => device.upload([1]), 'invalid-argument', 'Pass a typed array'],
     [() => device.upload(new Float32Array(3), 'c64'), 'invalid-argument', '3 numbers'],

@@ -144,6 +144,23 @@ export function declareGraphRules(fixture: DeviceFixture): void {
     expect([...(await x.read())]).toEqual([1, 2, 1]);
   });
 
+  it("a failed replay leaves nothing in the graph's scratch to spoil the next", async () => {
+    const { device } = fixture;
+    const [stream, out] = [device.createStream(), device.alloc('u32', 1)];
+    const store = device.createProgram('kernel void k(global uint *x) { *x = 7; }').createKernel('k');
+    const graph = stream.capture(() => {
+      const scratch = stream.alloc('u32', 1);
+      stream.launch(store, { global: 1 }, [scratch]).copy({ from: scratch, to: out });
+      scratch.dispose();
+    });
+    stream
+      .callback(() => Promise.reject(new Error('on purpose')))
+      .replay(graph)
+      .dispose();
+    await expect(out.read()).rejects.toMatchObject({ code: 'aborted' });
+    expect([...(await device.stream.replay(graph).read(out))]).toEqual([7]);
+  });
+
   it('a capture refuses what needs the host, and if it throws, nothing is enqueued', async () => {
     const { device } = fixture;
     const { stream } = device;

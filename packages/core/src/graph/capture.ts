@@ -23,6 +23,8 @@ export class Capture implements Sink {
   #bytes = 0;
   /** The graph's own memory that has been disposed. */
   readonly #spare = new Set<Allocation>();
+  /** And that which has not. */
+  readonly #lent = new Set<Allocation>();
 
   constructor(lane: Lane) {
     this.context = lane.context;
@@ -68,11 +70,24 @@ export class Capture implements Sink {
     const allocation = this.#reuse(byteLength) ?? Allocation.create(this.context, byteLength);
     this.recording.use({ ...allocation.whole, mode: 'report' });
     this.peakBytes = Math.max(this.peakBytes, (this.#bytes += byteLength));
-    allocation.onDispose = () => {
-      this.#bytes -= byteLength;
-      this.#spare.add(allocation);
-    };
+    this.#lent.add(allocation);
+    allocation.onDispose = () => this.#takeBack(allocation);
     return allocation;
+  }
+
+  /** A buffer that outlives the graph must not keep all that the graph used from being collected. */
+  end(): void {
+    for (const allocation of this.#lent) allocation.onDispose = undefined;
+    this.context.capture = this.outer;
+  }
+
+  #takeBack(allocation: Allocation): void {
+    this.#bytes -= allocation.byteLength;
+    this.#lent.delete(allocation);
+    this.#spare.add(allocation);
+    // Held by its owner and this graph alone, it is new to each replay, whatever became of the one before.
+    if (allocation.holders === 2) this.recording.expect({ kind: 'discard', spoils: allocation.spoils! });
+    allocation.onDispose = undefined;
   }
 
   /** Takes the smallest spare block that fits, and that no other graph holds. */

@@ -6,7 +6,11 @@ import type { Recording } from './recording.js';
 
 /** Made out here so that it captures nothing of the graph, which could then never be collected. */
 function releaser(recording: Recording): () => void {
-  return () => recording.release();
+  return () => recording.release(true);
+}
+
+function promiseRefusal(): WarplineError {
+  return invalidArgument('capture: the function returns a promise. Await what it needs before the capture.');
 }
 
 /** Commands that were checked once, from `stream.capture()`. If it is forgotten, it is freed when it is collected. */
@@ -19,21 +23,20 @@ export class Graph<Result = unknown> implements Disposable {
 
   /** @internal */
   static capture<Result>(lane: Lane, enqueue: () => Result): Graph<Result> {
-    const { context } = lane;
-    const capture = (context.capture = new Capture(lane));
+    // What it enqueued after an `await` would run, though the capture had thrown.
+    if (Object.prototype.toString.call(enqueue) === '[object AsyncFunction]') throw promiseRefusal();
+    const capture = (lane.context.capture = new Capture(lane));
     try {
       const result = enqueue();
       if (typeof (result as PromiseLike<unknown> | undefined)?.then !== 'function')
         return new Graph(capture, result);
       void handled(Promise.resolve(result));
-      throw invalidArgument(
-        'capture: the function returned a promise. Await what it needs before the capture.',
-      );
+      throw promiseRefusal();
     } catch (error) {
       capture.recording.release();
       throw error;
     } finally {
-      context.capture = capture.outer;
+      capture.end();
     }
   }
 

@@ -1,6 +1,6 @@
 import type { Context } from '../context.js';
 import type { Outcome } from '../errors.js';
-import type { Access, Allocation } from '../memory/allocation.js';
+import { refuseDamage, type Access, type Allocation } from '../memory/allocation.js';
 import type { Build } from '../programs/build.js';
 import { PASS, type Command, type Run } from '../schedule/command.js';
 import { replayOf, type Effect, type Step } from '../schedule/effect.js';
@@ -12,7 +12,9 @@ import { compiled, DriverGraph, isDeviceWork } from './driver-graph.js';
 const MAX_GRAPHS_IN_FLIGHT = 8;
 
 interface Use {
-  readonly first: Access;
+  readonly allocation: Allocation;
+  /** In order. They are looked at only if an upload has failed. */
+  readonly accesses: Access[];
   mode: 'read' | 'write';
 }
 
@@ -52,8 +54,9 @@ export class Recording {
     let use = this.#uses.get(allocation);
     if (!use) {
       allocation.retain();
-      this.#uses.set(allocation, (use = { first: access, mode: 'read' }));
+      this.#uses.set(allocation, (use = { allocation, accesses: [], mode: 'read' }));
     }
+    use.accesses.push(access);
     if (mode === 'write' || mode === 'overwrite') use.mode = 'write';
   }
 
@@ -66,10 +69,7 @@ export class Recording {
     const start = this.#commands.length;
     for (const { index, effect } of other.#effects) this.#effects.push({ index: start + index, effect });
     for (const command of other.#commands) this.#commands.push(command);
-    for (const { first, mode } of other.#uses.values()) {
-      this.use(first);
-      this.use({ ...first, mode });
-    }
+    for (const { accesses } of other.#uses.values()) for (const access of accesses) this.use(access);
     for (const build of other.#builds) this.#keep(build);
     for (const turn of other.#turns) this.#turns.add(turn);
   }
@@ -98,16 +98,19 @@ export class Recording {
   replayOn(lane: Lane): void {
     if (this.#commands.length === 0) return;
     for (const turn of this.#turns) for (const point of turn.unfinished()) lane.follow(point);
-    for (const { first } of this.#uses.values()) first.allocation.admit(lane, first);
+    for (const { allocation, accesses } of this.#uses.values()) {
+      allocation.admit(lane);
+      if (allocation.spoils?.damaged) refuseDamage(lane, allocation.spoils, accesses);
+    }
     // The profiler times each command by itself.
     lane.enqueueRun((lane.tap ? undefined : this.#whole) ?? this.#stepwise!);
-    for (const use of this.#uses.values()) use.first.allocation.note(lane, use);
+    for (const use of this.#uses.values()) use.allocation.note(lane, use);
     for (const turn of this.#turns) turn.note(lane);
   }
 
-  /** Replays that are enqueued still run. It may be called twice. */
-  release(): void {
-    for (const allocation of this.#uses.keys()) allocation.release();
+  /** Replays that are enqueued still run. It may be called twice. `isGarbage` if the graph was collected. */
+  release(isGarbage = false): void {
+    for (const allocation of this.#uses.keys()) allocation.release(isGarbage);
     for (const build of this.#builds) build.release();
     this.#uses.clear();
     this.#builds.clear();

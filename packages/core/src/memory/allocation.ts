@@ -93,7 +93,7 @@ export class Allocation {
         this.#prerequisites = this.#prerequisites.filter((point) => !isFinished(point));
       for (const point of this.#prerequisites) lane.follow(point);
     }
-    if (this.spoils?.damaged && access) refuseDamage(lane, this.spoils, access);
+    if (this.spoils?.damaged && access) refuseDamage(lane, this.spoils, [access]);
   }
 
   /** Comes after each command that uses it. */
@@ -147,13 +147,13 @@ export class Allocation {
     this.holders++;
   }
 
-  release(): void {
+  release(isGarbage = false): void {
     if (--this.holders > 0) return;
     this.#noteForeignWork();
     const { finalizers, pool } = this.context;
     finalizers.unregister(this);
-    if (this.#deferred) void this.#deferred.then(giveBack(pool, this.block, false));
-    else pool.give(this.block, false);
+    if (this.#deferred) void this.#deferred.then(giveBack(pool, this.block, isGarbage));
+    else pool.give(this.block, isGarbage);
   }
 
   /** A new allocation of the block, which alone gives it back. Assumes that whoever holds this one holds both. */
@@ -170,12 +170,31 @@ export class Allocation {
   }
 }
 
-/** Fails a command that would use what an upload failed to write, unless that is overwritten before its turn. */
-function refuseDamage(lane: Lane, spoils: Spoils, { byteOffset, byteLength, mode }: Access): void {
-  const damage = (): Outcome => spoils.find(byteOffset, byteOffset + byteLength, (fault) => fault.fatal);
-  if (mode === 'overwrite' || mode === 'report' || !damage()) return;
+/** The failure of an upload whose bytes one of the accesses uses before another has overwritten them. */
+function findDamage(spoils: Spoils, accesses: readonly Access[]): Outcome {
+  const left = spoils.copy();
+  for (const { byteOffset: begin, byteLength, mode } of accesses) {
+    const end = begin + byteLength;
+    if (left.clean) break;
+    if (mode === 'overwrite') left.clear(begin, end);
+    const failure = mode === 'report' ? undefined : left.find(begin, end, (fault) => fault.fatal);
+    if (failure) return failure;
+  }
+  return undefined;
+}
+
+/** Fails the commands that would use what an upload failed to write, unless that is overwritten before their turn. */
+export function refuseDamage(lane: Lane, spoils: Spoils, accesses: readonly Access[]): void {
+  if (!findDamage(spoils, accesses)) return;
+  // A launch's accesses are reused.
+  const kept = accesses.map(({ allocation, byteOffset, byteLength, mode }) => ({
+    allocation,
+    byteOffset,
+    byteLength,
+    mode,
+  }));
   const run = (): void => {
-    const failure = damage();
+    const failure = findDamage(spoils, kept);
     if (failure) throw failure;
   };
   lane.enqueue({ kind: 'host', run });

@@ -85,10 +85,15 @@ export class Spoils {
       .find(counts)?.error;
   }
 
+  copy(): Spoils {
+    const copy = new Spoils();
+    copy.#runs = this.within(0, Infinity);
+    return copy;
+  }
+
   /** Another record, which starts as this one is, and is spoiled whenever this one is. */
   fork(): Spoils {
-    const fork = new Spoils();
-    fork.#runs = this.within(0, Infinity);
+    const fork = this.copy();
     (this.#forks ??= []).push(fork);
     return fork;
   }
@@ -96,6 +101,10 @@ export class Spoils {
   spoil(begin: number, end: number, fault: Fault): void {
     this.change(begin, end, (change) => change(begin, end, [fault]));
     this.#forks?.forEach((fork) => fork.spoil(begin, end, fault));
+  }
+
+  clear(begin: number, end: number): void {
+    if (!this.clean) this.change(begin, end, (change) => change(begin, end));
   }
 
   /** Merges changes that come in ascending order between `first` and `last`, in one pass. */

@@ -37,6 +37,8 @@ export type Effect =
   | Replay
   | { readonly kind: 'may-write'; readonly spoils: Spoils; readonly begin: number; readonly end: number }
   | Overwrite
+  /** Nothing reads what the allocation now holds, whether or not the command fails. */
+  | { readonly kind: 'discard'; readonly spoils: Spoils }
   | {
       readonly kind: 'read';
       readonly spoils: Spoils | undefined;
@@ -118,6 +120,8 @@ export function settle(effect: Exclude<Effect, Replay>, fault: Fault | undefined
       return fault && effect.spoils.spoil(effect.begin, effect.end, fault);
     case 'overwrite':
       return settleOverwrite(effect, fault);
+    case 'discard':
+      return effect.spoils.clear(0, Infinity);
     case 'read': {
       const stands = (found: Fault): boolean => found.standsAt(effect.report.moment);
       const spoiled: Outcome = effect.spoils?.find(effect.begin, effect.end, stands);
