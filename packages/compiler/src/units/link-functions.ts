@@ -80,12 +80,16 @@ export class ExportedFunctions {
     fail(`'${name}' is also defined in ${fileOf(rival)}; ${cure}`, declared.source!.declarator.span);
   }
 
+  match(prototype: DeclaredFunction): DeclaredFunction | undefined {
+    return this.#byName.get(prototype.definition.name)?.find((each) => compatibleFunctions(prototype, each));
+  }
+
   find(prototype: DeclaredFunction): DeclaredFunction | undefined {
     const { name, span } = prototype.definition;
     const candidates = this.#byName.get(name);
     if (!candidates) return undefined;
     return (
-      candidates.find((candidate) => compatibleFunctions(prototype, candidate)) ??
+      this.match(prototype) ??
       fail(`'${name}' is defined in ${fileOf(candidates[0]!)} with other types`, span)
     );
   }

@@ -54,6 +54,7 @@ function linkUnits(
   const { functions, constants } = exportsOf(units);
 
   for (const { unit } of units) {
+    unit.isDefinedByAnother = (prototype) => functions.match(prototype) !== undefined;
     unit.findExternal = (name, span) => {
       const declared = unit.externalObjects.get(name);
       if (!declared) return undefined;

@@ -59,6 +59,23 @@ export function declareBuildRules(fixture: DeviceFixture): void {
     expect(await run(device, linkProgram(device, [main, library]), 4)).toEqual([21, 42, 3, 4]);
   });
 
+  it("a prototype with a built-in's name means another object's function, if one matches it", async () => {
+    const { device } = fixture;
+    const library = compileObject(
+      device,
+      `int rotate(int x, int by) { return x + by; }
+      __attribute__((overloadable)) int clz(int x) { return -x; }`,
+    );
+    const main = compileObject(
+      device,
+      `int rotate(int, int), popcount(int);
+      __attribute__((overloadable)) int clz(int);
+      kernel void k(global int *out) { vstore4((int4)(rotate(1, 4), popcount(7), clz(1), clz(1u)), 0, out); }`,
+    );
+    expect(await run(device, linkProgram(device, [main, library]), 4)).toEqual([5, 3, -1, 31]);
+    expect(await run(device, linkProgram(device, [main]), 4)).toEqual([16, 3, 31, 31]);
+  });
+
   it('a saved program runs on a device that is opened later', async () => {
     const { device } = fixture;
     const program = device.createProgram('kernel void k(global int *out) { *out = N; }', {

@@ -79,7 +79,9 @@ function callOverloaded(context: Context, overloads: readonly DeclaredFunction[]
   const prefersBuiltin =
     builtin?.arity === given.length &&
     given.every(({ type }) => isValueType(type)) &&
-    !overloads.some((callee) => callee.source && fitsExactly(callee, given));
+    !overloads.some(
+      (callee) => (callee.source || context.unit.isDefinedByAnother(callee)) && fitsExactly(callee, given),
+    );
   if (prefersBuiltin)
     return callBuiltin(
       context,
@@ -96,8 +98,10 @@ export function lowerCall(context: Context, node: Call): Operand {
   if (meaning?.kind === 'refused') throw meaning.error;
   if (meaning && meaning.kind !== 'function') fail(`'${name}' is not a function here`, span);
   if (meaning?.overloads) return callOverloaded(context, meaning.overloads, node);
-  // A prototype alone does not hide one of the specification's built-ins.
-  const builtin = meaning && (meaning.source || isUnreserved(name)) ? undefined : findBuiltin(name);
+  // A prototype that nothing defines does not hide one of the specification's built-ins.
+  const isHidden =
+    meaning && (meaning.source || context.unit.isDefinedByAnother(meaning) || isUnreserved(name));
+  const builtin = isHidden ? undefined : findBuiltin(name);
   if (builtin) return callBuiltin(context, builtin, node, lowerValues(context, node.operands));
   const callee = meaning ?? fail(`call to undeclared function '${name}'`, span);
   return callFunction(context, callee, node, lowerArguments(context, node));

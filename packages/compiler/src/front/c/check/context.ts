@@ -49,6 +49,8 @@ export class Unit {
   readonly externalObjects = new Map<string, Qualified>();
   /** Set by the linker: what a name means that this unit does not define. */
   findExternal: ((name: string, span: Span) => Meaning | undefined) | undefined;
+  /** Set by the linker: whether another unit has the body that a prototype stands for. */
+  isDefinedByAnother: (prototype: DeclaredFunction) => boolean = () => false;
   constantBytes = 0;
 
   constructor(settings: Settings, span: Span) {
