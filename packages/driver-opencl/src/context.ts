@@ -13,6 +13,7 @@ export interface Target {
   readonly platform: bigint;
   readonly device: bigint;
   readonly context?: bigint;
+  readonly pocl?: boolean;
   readonly remote?: boolean;
 }
 
@@ -21,6 +22,7 @@ export class Context {
   readonly cl: Api;
   readonly platform: bigint;
   readonly device: bigint;
+  readonly pocl: boolean;
   /** Holds a reference, whoever made it. */
   readonly handle: bigint;
   readonly #onLost: (cause: Error) => void;
@@ -32,11 +34,15 @@ export class Context {
   readonly #spareQueues: bigint[] | undefined;
   #fault: Error | undefined;
 
-  constructor({ cl, platform, device, context, remote }: Target, onLost: (cause: Error) => void) {
+  constructor(
+    { cl, platform, device, context, pocl = false, remote }: Target,
+    onLost: (cause: Error) => void,
+  ) {
     this.cl = remote ? releasingInBackground(cl) : cl;
     this.#spareQueues = remote ? [] : undefined;
     this.platform = platform;
     this.device = device;
+    this.pocl = pocl;
     this.#onLost = onLost;
     const properties = BigUint64Array.of(CL_CONTEXT_PLATFORM, platform, 0n);
     if (context) this.check('clRetainContext', cl.clRetainContext(context));

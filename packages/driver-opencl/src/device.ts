@@ -79,11 +79,12 @@ export class OpenClDevice implements DriverDevice<Memory, Code, bigint> {
     const { fastMath, correctlyRounded } = variant;
     // Fast math would overrule the vendor's flag.
     const roundsCorrectly = correctlyRounded && !fastMath && canRoundCorrectly(context.cl, context.device);
-    const { source, entryPoint, wantsDeviceFence } = printOpenCl(variant, {
+    const { source, entryPoint, wantsDeviceFence, wantsNoOptimizer } = printOpenCl(variant, {
       roundsCorrectly,
       halfArithmetic: features.includes('f16'),
       // CPU runtimes claim it even where they emulate it.
       fusedMultiplyAdd: kind === 'gpu' && floatingPoint?.f32?.fusedMultiplyAdd,
+      pocl: context.pocl && kind === 'cpu',
       nvidia: features.includes('hardware-subgroups'),
       subgroupSize,
       matrixShapes,
@@ -91,6 +92,7 @@ export class OpenClDevice implements DriverDevice<Memory, Code, bigint> {
     compilation.generated('opencl', source);
     const language = wantsDeviceFence ? latestLanguage(context.cl, context.device) : 'CL1.2';
     const options = optionsFor(language, fastMath, roundsCorrectly);
+    if (wantsNoOptimizer) options.push('-cl-opt-disable');
     const program = await buildSource(context, source, { name: entryPoint, options, compilation });
     try {
       return new PortableCode(context, context.create('clCreateKernel', program, entryPoint), variant);

@@ -18,7 +18,8 @@ function createAdapter(target: Target): Adapter {
   const { cl, platform, device } = target;
   const info = describeDevice(cl, device);
   const platformName = textOf(queryInfo(cl.clGetPlatformInfo, platform, CL_PLATFORM_NAME));
-  const used = { ...target, remote: isRemote(platformName, info) };
+  const pocl = platformName === 'Portable Computing Language';
+  const used = { ...target, pocl, remote: pocl && isRemote(info) };
   return {
     info,
     platform: platformName,

@@ -4,9 +4,9 @@ import { createBackgroundCaller, deferred } from '@warpline/ffi/unstable';
 import type { Api } from './api.js';
 
 /** PoCL 6.0 has no query for it. Its remote devices exist only on request, and never share the host's memory. */
-export function isRemote(platformName: string, { memory }: DeviceInfo): boolean {
+export function isRemote({ memory }: DeviceInfo): boolean {
   const isRequested = process.env.POCL_DEVICES?.includes('remote') ?? false;
-  return isRequested && platformName === 'Portable Computing Language' && !memory.unified;
+  return isRequested && !memory.unified;
 }
 
 /**

@@ -59,6 +59,8 @@ export interface BoundKernel {
   readonly addressBytes: 4 | 8;
   /** The memory through which work-items hand data over, once `orderHandOvers` has found any. */
   readonly handedOver?: ReadonlySet<Storage>;
+  /** Whether `keepGroupTogether` has taken its barriers out of their branches. */
+  readonly keptTogether?: true;
   readonly body: Block;
   readonly span: Span;
 }

@@ -11,7 +11,10 @@ import { BOOL } from '../ir/types.js';
 /** Each return may nest the rest of the body one deeper. With more, they break out of a one-trip loop. */
 const MAX_NESTED_RETURNS = 16;
 
-export function removeReturns({ body, span }: FunctionDefinition, result: Variable | undefined): Block {
+export function removeReturns(
+  { body, span }: Pick<FunctionDefinition, 'body' | 'span'>,
+  result: Variable | undefined,
+): Block {
   const returned: Variable = { name: 'returned', type: BOOL };
   const mayReturn = new Set<Statement>();
   const alwaysReturns = new Set<Statement | Block>();

@@ -1,6 +1,24 @@
 import { sequence } from '../sequence.js';
 import type { KernelCase } from './kernel-case.js';
 
+const EXCHANGE = `shared[id] = value; barrier(CLK_LOCAL_MEM_FENCE); value = shared[15 - id]; barrier(CLK_LOCAL_MEM_FENCE);`;
+const SCATTER = `if (id % 3 == 1) for (int i = 0; i < n; i++) if (i < id % 4) out[4 * get_global_id(0) + i] = value;`;
+
+/** In each, group 1 stores nothing, and the others exchange their values an odd number of times before they do. */
+const BYPASSES = {
+  'an early return': `if (group == 1) return; ${EXCHANGE} ${SCATTER}`,
+  'a branch': `if (group != 1) { ${EXCHANGE} ${SCATTER} }`,
+  'a return between barriers': `${EXCHANGE} ${EXCHANGE} if (group == 1) return; ${EXCHANGE} ${SCATTER}`,
+  'a return in a loop': `for (int j = 0; j < n; j++) { ${EXCHANGE} if (group == 1) return; } ${SCATTER}`,
+  'a break': `for (int j = 0; j < n; j++) { if (group == 1) break; ${EXCHANGE} ${SCATTER} }`,
+  'an inner branch': `if (n > 0) { if (group == 1) return; ${EXCHANGE} } else { ${EXCHANGE} ${EXCHANGE} } ${SCATTER}`,
+};
+
+function scattered(index: number): number {
+  const [group, id, i] = [index >> 6, (index >> 2) % 16, index % 4];
+  return group !== 1 && id % 3 === 1 && i < id % 4 ? 16 * group + 16 - id : 0;
+}
+
 export const BARRIER_CASES: readonly KernelCase[] = [
   {
     name: 'a tree reduction has a barrier in its loop',
@@ -47,6 +65,17 @@ export const BARRIER_CASES: readonly KernelCase[] = [
     dims: { global: 16, local: 8 },
     inputs: [guards >> 1, guards & 1],
     expected: new Int32Array(16).fill(4),
+  })),
+  ...Object.entries(BYPASSES).map(([bypass, code]) => ({
+    name: `work-items go their own ways after a barrier that is bypassed by ${bypass}`,
+    source: `kernel void test(global int *out, int n) {
+      local int shared[16];
+      int id = get_local_id(0), group = get_group_id(0), value = get_global_id(0) + 1;
+      ${code}
+    }`,
+    dims: { global: 48, local: 16 },
+    inputs: [3],
+    expected: Int32Array.from(sequence(192, scattered)),
   })),
   {
     name: 'a barrier works inside a helper, in two dimensions',

@@ -5,13 +5,18 @@
  * leaves alone a kernel with neither. Instead of jumping, a work-item notes its destination and skips all but
  * barriers until it is there. So the group goes through both arms of a branch that holds a barrier, and round such
  * a loop until all have left.
+ *
+ * PoCL needs that of every barrier that can be bypassed, even by the whole group: it copies what follows one for each
+ * path, and may then send all work-items down the first one's. `unconditional` leaves it no such barrier.
  */
 import * as build from '../../ir/build.js';
 import type { Expression, Storage, Variable } from '../../ir/expressions.js';
+import { exitsOf } from '../../ir/jumps.js';
 import type { BoundKernel } from '../../ir/kernel.js';
 import type { Block, If, Loop, Statement } from '../../ir/statements.js';
 import { mapBlocks, someStatement } from '../../ir/traverse.js';
 import { U32 } from '../../ir/types.js';
+import { removeReturns } from '../remove-returns.js';
 import { analyzeUniformity } from '../uniformity.js';
 
 /** The destination of a work-item that is not skipping. */
@@ -24,17 +29,34 @@ function holds(kind: Statement['kind'], statement: Statement): boolean {
   return someStatement([statement], (each) => each.kind === kind);
 }
 
-export function keepGroupTogether(kernel: BoundKernel): BoundKernel {
+function bypassesBarrier(statement: Statement): boolean {
+  const { kind } = statement;
+  if (kind !== 'loop' || !holds('barrier', statement))
+    return kind === 'return' || (kind === 'if' && holds('barrier', statement));
+  // The test that opens or ends a loop is no trouble.
+  return exitsOf([...statement.body, ...statement.continuing]).length > 1;
+}
+
+export function keepGroupTogether(kernel: BoundKernel, unconditional = false): BoundKernel {
   const { body, localSize, addressBytes, span } = kernel;
   const head = body.slice(0, body.findLastIndex((statement) => holds('barrier', statement)) + 1);
   const mayPartGroup = (each: Statement): boolean =>
     each.kind === 'return' || (each.kind === 'barrier' && each.subgroup === true);
-  if (!someStatement(head, mayPartGroup)) return kernel;
+  const start = head.findIndex((statement) => holds('barrier', statement));
+  const isBypassed = unconditional && someStatement(head.slice(start), bypassesBarrier);
+  if (!isBypassed && !someStatement(head, mayPartGroup)) return kernel;
   const uniformity = analyzeUniformity(head, { localSize });
   const partsGroup = (each: Statement): boolean =>
     mayPartGroup(each) &&
     !(each.kind === 'return' ? uniformity.jumpsTogether(each) : uniformity.hasUniformControl(each));
-  if (!someStatement(head, partsGroup)) return kernel;
+  const isParted = someStatement(head, partsGroup);
+  const barrier: Statement = { kind: 'barrier', local: true, global: false, span };
+  if (!isBypassed && !isParted) {
+    if (!unconditional || !head.some((statement) => holds('return', statement))) return kernel;
+    // A group that returns before the first barrier meets the others only at the end, so one more there is enough.
+    const tail = removeReturns({ body: body.slice(head.length), span }, undefined);
+    return { ...kernel, body: [...head, ...tail, barrier] };
+  }
 
   const destination: Variable = { name: 'skipping_to', type: U32 };
   const vote: Storage = { name: 'anyone_looping', type: U32, space: 'local', alignment: 4 };
@@ -101,7 +123,6 @@ export function keepGroupTogether(kernel: BoundKernel): BoundKernel {
 
   function loop(statement: Loop, outer: Targets): Block {
     const targets = { ...outer, break: ++lastTarget, continue: ++lastTarget };
-    const barrier: Statement = { kind: 'barrier', local: true, global: false, span };
     const slot = build.address(vote, addressBytes);
     // Work-items race to store the same value, which a compiler may assume that they never do.
     const setVote = (value: number): Statement => ({
@@ -109,13 +130,22 @@ export function keepGroupTogether(kernel: BoundKernel): BoundKernel {
       volatile: true,
     });
     const outcome = { ...build.load(slot, span), volatile: true };
+    const staysTogether =
+      !isParted &&
+      uniformity.hasUniformControl(statement) &&
+      exitsOf([...statement.body, ...statement.continuing]).every((exit) => uniformity.jumpsTogether(exit));
+    const test = staysTogether
+      ? [when(build.unary('not', isBoundFor(HERE)), leave)]
+      : [
+          setVote(0),
+          barrier,
+          when(isBoundFor(HERE), setVote(1)),
+          barrier,
+          when(build.compare('==', outcome, number(0)), leave),
+        ];
     const round = [
       barrier,
-      setVote(0),
-      barrier,
-      when(isBoundFor(HERE), setVote(1)),
-      barrier,
-      when(build.compare('==', outcome, number(0)), leave),
+      ...test,
       ...together(statement.body, targets),
       arrive(targets.continue),
       ...together(statement.continuing, targets),
@@ -139,6 +169,7 @@ export function keepGroupTogether(kernel: BoundKernel): BoundKernel {
   const end = ++lastTarget;
   return {
     ...kernel,
+    keptTogether: true,
     body: [
       build.declare(destination, number(HERE), span),
       ...together(body, { return: end, break: end, continue: end }),

@@ -31,6 +31,8 @@ export interface OpenClOptions {
   readonly fusedMultiplyAdd?: boolean;
   /** Whether the device is an NVIDIA GPU, which takes inline PTX and whose barriers ignore work-items that returned. */
   readonly nvidia?: boolean;
+  /** Whether the runtime is PoCL, which miscompiles a barrier that a branch or a jump can bypass. */
+  readonly pocl?: boolean;
   /** Whether the source will be built so that `float` division and `sqrt` round correctly, if the kernel asks for it. */
   readonly roundsCorrectly?: boolean;
   /** On an NVIDIA GPU, those of `nvidiaMatrixShapes`. Other products of fragments are emulated. */

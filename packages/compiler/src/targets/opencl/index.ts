@@ -32,6 +32,8 @@ const FROM_LIBRARY: readonly IntrinsicName[] = ['ilogb', 'atanpi', 'cospi', 'sin
 export interface OpenClKernel extends PrintedKernel {
   /** Whether its groups hand data over. It is then best built as OpenCL C 2.0 or later, which has a fence for that. */
   readonly wantsDeviceFence: boolean;
+  /** Whether to build it with `-cl-opt-disable`: PoCL aborts on what its first optimiser makes of the skipping. */
+  readonly wantsNoOptimizer: boolean;
 }
 
 /** Prints a kernel as OpenCL C 1.2. */
@@ -39,7 +41,11 @@ export function printOpenCl(variant: KernelVariant, options: OpenClOptions = {})
   const { nvidia = false, halfArithmetic = false } = options;
   const subgroups = nvidia
     ? [onKernel(lowerFragments, WARP_SIZE, options.matrixShapes), onKernel(lowerToShuffles, WARP_SIZE)]
-    : [onKernel(emulateSubgroups, options.subgroupSize), onKernel(bypassCaches), onKernel(keepGroupTogether)];
+    : [
+        onKernel(emulateSubgroups, options.subgroupSize),
+        onKernel(bypassCaches),
+        onKernel(keepGroupTogether, options.pocl),
+      ];
   const kernel = runPasses(variant.ir, [
     onKernel(orderHandOvers),
     ...subgroups,
@@ -56,5 +62,6 @@ export function printOpenCl(variant: KernelVariant, options: OpenClOptions = {})
     onKernel(markAliasing),
   ]);
   const wantsDeviceFence = kernel.handedOver !== undefined && !nvidia;
-  return { ...printKernel(kernel, openClDialect(options)), wantsDeviceFence };
+  const wantsNoOptimizer = (options.pocl && kernel.keptTogether) ?? false;
+  return { ...printKernel(kernel, openClDialect(options)), wantsDeviceFence, wantsNoOptimizer };
 }
