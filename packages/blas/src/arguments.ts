@@ -73,7 +73,7 @@ const LISTS = {
   spr2: RANK_TWO,
   her2: RANK_TWO,
   hpr2: RANK_TWO,
-  gemm: [...MATRICES, 'bias', 'activation', 'tf32'],
+  gemm: [...MATRICES, 'bias', 'activation', 'tf32', 'splitF32'],
   gemmt: [...MATRICES, 'uplo'],
   symm: [...MATRICES, 'uplo', 'side'],
   hemm: [...MATRICES, 'uplo', 'side'],

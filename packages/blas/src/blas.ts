@@ -3,7 +3,7 @@ import { Executor, invalid, show, streamOf } from '@warpline/kit';
 import type { Extensions, Level1, Level2, Level3 } from './signatures.js';
 import { ARGUMENT_NAMES, type Routines } from './arguments.js';
 import { bindRoutine, type Routine } from './call.js';
-import { checkNames } from './checks.js';
+import { checkFlag, checkNames } from './checks.js';
 import * as routines from './routines/index.js';
 import { checkTunedNames } from './templates/shipped.js';
 
@@ -24,6 +24,15 @@ export interface Blas extends Level1, Level2, Level3, Extensions {
   ): number;
 }
 
+/** What holds for every call of one `Blas`. */
+export interface BlasOptions {
+  /**
+   * Lets matrix units do the f32 and c64 products of level 3 at f32's accuracy, where that is faster. It is off by
+   * default because I·A may then differ from A in the last bit.
+   */
+  readonly splitF32?: boolean;
+}
+
 /** The name of a routine of `createBlas`. */
 export type RoutineName = keyof Routines;
 
@@ -42,22 +51,27 @@ export function routineNamed(subject: string, name: string): Routine {
  * const a = matrix(x, { rows: 2, cols: 2 });
  * createBlas(device).gemm({ a, b: a.T, c: matrix(y, { rows: 2, cols: 2 }) });
  */
-export function createBlas(target: Device | Stream): Blas {
+export function createBlas(target: Device | Stream, options: BlasOptions = {}): Blas {
   const stream = streamOf('createBlas', target);
+  checkNames('createBlas', options, ['splitF32']);
+  const { splitF32 } = options;
+  checkFlag('createBlas', 'splitF32', splitF32);
   const executor = new Executor(stream);
   checkTunedNames();
   const blas: Record<string, unknown> = {
     scratchBytes(name: string, args: unknown): number {
       const routine = routineNamed('scratchBytes', name);
       checkNames(name, args, ARGUMENT_NAMES[name as RoutineName]);
-      const graph = Executor.rehearse(stream, [(rehearsal) => bindRoutine(name, routine, rehearsal)(args)]);
+      const graph = Executor.rehearse(stream, [
+        (rehearsal) => bindRoutine(name, routine, rehearsal, splitF32)(args),
+      ]);
       graph.dispose();
       return graph.scratchBytes;
     },
   };
   for (const [name, routine] of ROUTINES) {
     const names = ARGUMENT_NAMES[name as RoutineName];
-    const run = bindRoutine(name, routine, executor);
+    const run = bindRoutine(name, routine, executor, splitF32);
     blas[name] = (args: unknown): unknown => {
       checkNames(name, args, names);
       return run(args);

@@ -12,8 +12,11 @@ export class Call implements Job {
   readonly precision: BlasPrecision;
   readonly executor: Executor;
   readonly info: DeviceInfo;
+  /** Whether its f32 and c64 products may be split for matrix units. */
+  readonly splitF32: boolean;
 
-  constructor(routine: string, dtype: BlasDtype, executor: Executor) {
+  constructor(routine: string, dtype: BlasDtype, executor: Executor, splitF32 = false) {
+    this.splitF32 = splitF32;
     this.routine = routine;
     this.precision = blasPrecisionOf(dtype);
     this.executor = executor;
@@ -84,14 +87,25 @@ export function routine<Arguments, Result>(
   return { dtypes, first, run };
 }
 
-function callFor(name: string, target: Routine, executor: Executor, dtype: BlasDtype): Call {
-  if (target.dtypes.includes(dtype)) return new Call(name, dtype, executor);
+function callFor(
+  name: string,
+  target: Routine,
+  executor: Executor,
+  dtype: BlasDtype,
+  splitF32: boolean,
+): Call {
+  if (target.dtypes.includes(dtype)) return new Call(name, dtype, executor, splitF32);
   const problem = `${name} is defined for ${target.dtypes.join(', ')}, but ${target.first} is ${dtype}.`;
   throw new WarplineError(formatOf(dtype).category === 'float' ? 'unsupported' : 'invalid-argument', problem);
 }
 
 /** A function that runs a routine on named arguments, in the dtype of its first operand. */
-export function bindRoutine(name: string, target: Routine, executor: Executor): (args: unknown) => unknown {
+export function bindRoutine(
+  name: string,
+  target: Routine,
+  executor: Executor,
+  splitF32 = false,
+): (args: unknown) => unknown {
   let call: Call | undefined;
   return (args) => {
     const operand = (args as Record<string, { buffer?: unknown } | undefined> | undefined)?.[target.first];
@@ -102,7 +116,7 @@ export function bindRoutine(name: string, target: Routine, executor: Executor): 
       );
     }
     if (!call || call.precision.dtype !== buffer.dtype)
-      call = callFor(name, target, executor, buffer.dtype as BlasDtype);
+      call = callFor(name, target, executor, buffer.dtype as BlasDtype, splitF32);
     return target.run(call, args as never);
   };
 }

@@ -36,3 +36,8 @@ export function checkSpan(
   if (span > buffer.length)
     throw invalid(`${subject} has ${buffer.length} elements, but ${shape()} needs ${span}.`);
 }
+
+export function checkFlag(subject: string, name: string, value: unknown): void {
+  if (value !== undefined && typeof value !== 'boolean')
+    throw invalid(`${subject}: ${name} must be true or false, but is ${show(value)}.`);
+}

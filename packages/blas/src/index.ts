@@ -1,5 +1,5 @@
 export { clearCache, exportTuning, type TunableKernel } from '@warpline/kit';
-export { createBlas, type Blas, type RoutineName } from './blas.js';
+export { createBlas, type Blas, type BlasOptions, type RoutineName } from './blas.js';
 export type { Diag, Side } from './operands/matrix-operands.js';
 export type { Complex, RealScalar, Scalar } from './operands/scalar.js';
 export type { Uplo } from './operands/stored-matrix.js';

@@ -110,6 +110,11 @@ if (nvrtc) {
     expectBuilt(await buildKernels(multiplyEach(SHAPES[2], TYPES.slice(1)), older), 6);
   });
 
+  it('NVRTC builds a split product', async () => {
+    const split = [['f32', { splitF32: true }]];
+    expectBuilt(await buildKernels(multiplyEach([2048, 2048, 2048], split)), 12);
+  });
+
   it('NVRTC builds every routine', async () => {
     // A GPU of no known kind has one set of parameters for each kernel.
     const plain = { kind: 'accelerator', vendor: 'other', architecture: 'other' };

@@ -74,6 +74,10 @@ export class Executor {
     }
   }
 
+  clear(buffer: BufferView): void {
+    this.#stream.fill(buffer.reinterpret('u8'), 0);
+  }
+
   read(buffer: BufferView): Promise<HostArray> {
     return this.#rehearsing ? new Promise(() => {}) : this.#stream.read(buffer);
   }

@@ -1,6 +1,7 @@
 /** The general matrix product: alone, in batches, and on one triangle of the result. */
-import { checkChoice, show } from '@warpline/kit';
+import { checkChoice } from '@warpline/kit';
 import { routine, type Call } from '../call.js';
+import { checkFlag } from '../checks.js';
 import { batchOperand, checkShape, denseOperand, triangleOf } from '../operands/matrix-operands.js';
 import { checkApart } from '../operands/overlap.js';
 import { scalarOperands, type AlphaBeta } from '../operands/scalar.js';
@@ -42,6 +43,8 @@ export interface GemmArguments<
   readonly activation?: (Record<RealDtype, Activation> & Record<ComplexDtype, never>)[NoInfer<T>];
   /** Lets matrix units round f32 inputs to ten bits of mantissa, which is several times faster. */
   readonly tf32?: boolean;
+  /** Lets matrix units do f32 and c64 products at f32's accuracy. The default is that of `createBlas`. */
+  readonly splitF32?: boolean;
 }
 
 function epilogueOf(call: Call, { bias, activation }: GemmArguments, c: StoredMatrix): Epilogue | undefined {
@@ -65,8 +68,9 @@ function checkBatch(call: Call, name: string, { batch }: Matrix, count: number):
 }
 
 export const gemm = routine(DTYPES, 'a', (call, args: GemmArguments) => {
-  const { tf32 = false } = args;
-  if (typeof tf32 !== 'boolean') throw call.invalid(`tf32 must be true or false, but is ${show(tf32)}.`);
+  const { tf32, splitF32 } = args;
+  checkFlag(call.routine, 'tf32', tf32);
+  checkFlag(call.routine, 'splitF32', splitF32);
   const isWide = call.precision.dtype === 'f16' && args.c?.buffer?.dtype === 'f32';
   const a = batchOperand(call, 'a', args.a);
   const b = batchOperand(call, 'b', args.b);
@@ -83,7 +87,7 @@ export const gemm = routine(DTYPES, 'a', (call, args: GemmArguments) => {
   const { alpha, beta } = scalarOperands(call, args);
   const epilogue = epilogueOf(call, args, c);
   checkApart(call, 'c', c, { a, b, alpha, beta, bias: epilogue?.bias }, batchCount);
-  multiply(call, { a, b, c, alpha, beta, batchCount, epilogue, tf32 });
+  multiply(call, { a, b, c, alpha, beta, batchCount, epilogue, tf32, splitF32 });
 });
 
 export const gemmt = routine(DTYPES, 'a', (call, args: ThreeMatrices & AlphaBeta & Triangle) => {

@@ -29,10 +29,17 @@ interface Options {
 type Peer = (problem: Problem) => Contender | Promise<Contender>;
 
 const SAMPLE_SECONDS = 0.02;
+const MILLIONTHS = { unit: 'millionths', fromSeconds: (error: number): number => error * 1e6 };
 const CPU_SIDE_CAP = 2048;
 
-function peersOf({ info }: Device, type: GemmType): Peer[] {
+function peersOf(device: Device, type: GemmType): Peer[] {
+  const { info } = device;
   const vendor = info.vendor === 'nvidia' ? [cublasGemm] : [];
+  const plain: Peer = (problem) => ({
+    ...warplineGemm(device, { ...problem, type: 'f32' }),
+    name: 'Warpline without splitF32',
+  });
+  if (type === 'split') return [plain, ...vendor];
   if (info.driver === 'cuda' || type !== 'f32') return vendor;
   if (info.driver === 'opencl') return [(problem) => clblastGemm(info.name, problem), ...vendor];
   const backend = info.driver === 'webgpu' ? 'webgpu' : 'wasm';
@@ -78,16 +85,19 @@ async function* benchmarkType(
     }
     const check = productChecker(problem);
     const label = `${type} GEMM ${describeShape(problem)}`;
+    const errors: Timing[] = [];
     for (const contender of contenders) {
       contender.enqueue();
       await contender.finish();
-      check(`${label}: ${contender.name}`, await contender.read());
+      errors.push({ medianSeconds: check(`${label}: ${contender.name}`, await contender.read()), spread: 0 });
     }
     const [named, timings] = withFasterPeer(contenders, await measure(contenders, rounds, SAMPLE_SECONDS));
     for (const contender of contenders) contender.dispose();
 
     const operations = 2 * problem.batch * problem.m * problem.n * problem.k;
     yield resultOf(label, device, rate(operations), named, timings);
+    if (type === 'split' && !family)
+      yield resultOf(`error of ${describeShape(problem)}`, device, MILLIONTHS, named, errors);
     perOperation.push(
       timings.map((timing) => ({ ...timing, medianSeconds: timing.medianSeconds / operations })),
     );
@@ -143,7 +153,7 @@ export async function* benchmarkDrawn(
 ): AsyncGenerator<Result> {
   const cap = size ?? (device.info.kind === 'gpu' ? Infinity : CPU_SIDE_CAP);
   for (const each of type) {
-    const peers = device.info.vendor === 'nvidia' ? [cublasGemm] : peersOf(device, each);
+    const peers = device.info.vendor === 'nvidia' && each !== 'split' ? [cublasGemm] : peersOf(device, each);
     for (const aligned of [true, false]) {
       const shapes = drawShapes({ seed, count: draws, aligned, elementBytes: sizeOf(dtypeOf(each)), cap });
       yield* benchmarkType(

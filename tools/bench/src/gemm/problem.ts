@@ -12,8 +12,8 @@ export interface Shape {
   readonly transposeB: boolean;
 }
 
-/** `f16` is summed in f32. `tf32` is f32 data that may be rounded to ten bits. */
-export const GEMM_TYPES = ['f32', 'f64', 'f16', 'tf32'] as const;
+/** `f16` is summed in f32. `tf32` is f32 data that may be rounded to ten bits, and `split` is f32 with `splitF32`. */
+export const GEMM_TYPES = ['f32', 'f64', 'f16', 'tf32', 'split'] as const;
 export type GemmType = (typeof GEMM_TYPES)[number];
 
 export function dtypeOf(type: GemmType): 'f16' | 'f32' | 'f64' {
@@ -112,6 +112,7 @@ function multiply(
 /** The typical relative error of an element, for sums of `k` terms. */
 const ROUNDING: Record<GemmType, (k: number) => number> = {
   f32: (k) => 2 ** -24 * Math.sqrt(k + 4),
+  split: (k) => ROUNDING.f32(k),
   f64: (k) => 2 ** -50 * Math.sqrt(k + 4),
   f16: () => 2 ** -11,
   tf32: () => 2 ** -10,
@@ -120,8 +121,9 @@ const ROUNDING: Record<GemmType, (k: number) => number> = {
 /**
  * Freivalds's check in double precision: C·x against A·(B·x) for a random x of signs, which covers every element
  * in quadratic time. The bound passes the type's rounding, and fails one wrong element or a coarser type.
+ * The check gives the error of C·x in the norm, which estimates that of C.
  */
-export function productChecker(problem: Problem): (name: string, c: ArrayLike<number>) => void {
+export function productChecker(problem: Problem): (name: string, c: ArrayLike<number>) => number {
   const { m, n, k, batch, transposeA, transposeB, type, a, b } = problem;
   const x = Float64Array.from(randomFloats(n, 3), (value) => (value < 0 ? -1 : 1));
   const expected = Array.from({ length: batch }, (_, member) => {
@@ -131,12 +133,16 @@ export function productChecker(problem: Problem): (name: string, c: ArrayLike<nu
   const rowNorm = Math.sqrt(n * k) / 3;
   const bound = 8 * ROUNDING[type](k) * rowNorm;
   return (name, c) => {
+    let [errors, sizes] = [0, 0];
     for (const [member, rows] of expected.entries()) {
       for (const [row, value] of multiply(c, member, m, n, x).entries()) {
         const error = Math.abs(value - rows[row]!);
+        errors += error ** 2;
+        sizes += rows[row]! ** 2;
         if (!(error <= bound))
           throw new Error(`${name} is wrong in row ${row}: off by ${error}, where ${bound} is allowed.`);
       }
     }
+    return Math.sqrt(errors / sizes);
   };
 }

@@ -15,6 +15,7 @@ export function warplineGemm(device: Device, problem: Problem): Contender {
     b: transposeB ? view(b, n, k).T : view(b, k, n),
     c: view(c, m, n),
     tf32: type === 'tf32',
+    splitF32: type === 'split',
   };
   return {
     name: 'Warpline',

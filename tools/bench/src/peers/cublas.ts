@@ -13,6 +13,7 @@ export const CUBLAS_ENUMS: Readonly<Record<string, number>> = {
 /** `cudaDataType` and `cublasComputeType_t`. Only `tf32` lets f32 data be rounded. */
 const TYPES = {
   f32: { data: 0, compute: 68 },
+  split: { data: 0, compute: 68 },
   f64: { data: 1, compute: 70 },
   f16: { data: 2, compute: 68 },
   tf32: { data: 0, compute: 77 },

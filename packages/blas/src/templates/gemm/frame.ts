@@ -15,6 +15,7 @@ export interface Frame {
   readonly listed: boolean;
   /** Whether it sums parts of a batch or of a product with a triangle. Those of one dense product need less. */
   readonly parted: boolean;
+  readonly gated: boolean;
   readonly biased: boolean;
   readonly activation: Activation | undefined;
 }
@@ -39,6 +40,7 @@ export function frameOf(product: Product): Frame {
     triangular,
     parted: partDepth > 0 && !isPlain,
     listed: offsets !== undefined,
+    gated: product.gate !== undefined,
     biased: epilogue.bias !== undefined,
     activation: epilogue.activation,
   };
@@ -65,6 +67,7 @@ export function frameArguments({ precision }: Call, product: Product): unknown[]
     c.batchStride,
   ];
   if (offsets) args.push(offsets);
+  if (product.gate) args.push(product.gate);
   if (epilogue.bias) args.push(...biasArguments(epilogue));
   return args;
 }
@@ -173,13 +176,15 @@ export function frameCode(
 ): FrameCode {
   const [alpha, beta] = [scalarCode('alpha', frame.alpha), scalarCode('beta', frame.beta)];
   const offsets = frame.listed ? ', global const uint *offsets' : '';
+  const gate = frame.gated ? ', global const uint *gate' : '';
   const bias = frame.biased ? ', bias, bias_origin, bias_row_step, bias_col_step' : '';
   return {
     functions: MATRIX_CODE + updateCode(precision, frame),
     parameters: `${alpha.parameter}, ${beta.parameter}, uint part_depth,
-      global result_element *c, Shape c_shape, uint c_batch_stride${offsets}${frame.biased ? BIAS_PARAMETERS : ''}`,
+      global result_element *c, Shape c_shape, uint c_batch_stride${offsets}${gate}${frame.biased ? BIAS_PARAMETERS : ''}`,
     update: (row, col, sum) => `update_quad(c, c_shape, ${row}, ${col}, ${sum}, alpha, beta${bias});`,
     setup: `
+      ${frame.gated ? 'if (*gate == 0) return;' : ''}
       ${alpha.definition}
       ${beta.definition}
       uint batch = get_group_id(2);

@@ -6,6 +6,7 @@ import { multiplyOnCpu } from './cpu-schedule.js';
 import type { Epilogue } from './epilogue.js';
 import { multiplyOnGpu } from './gpu-dispatch.js';
 import type { Product } from './product.js';
+import { maySplit, multiplySplit } from './split-f32/product.js';
 
 export interface MatrixProduct {
   /** One of the three may be a triangle. Outside it, `a` and `b` hold zeros and `c` is not touched. */
@@ -20,6 +21,8 @@ export interface MatrixProduct {
   readonly epilogue?: Epilogue;
   /** Whether f32 inputs may be rounded to TF32. */
   readonly tf32?: boolean;
+  /** Whether f32 and c64 inputs may be split for matrix units. The default is the call's. */
+  readonly splitF32?: boolean | undefined;
 }
 
 const PLAIN: Epilogue = {};
@@ -42,6 +45,13 @@ export function multiply(call: Call, given: MatrixProduct): void {
     partDepth: 0,
     epilogue: turned && epilogue.bias ? { ...epilogue, biasPerRow: true } : epilogue,
   };
+  if (
+    !offsets &&
+    (given.splitF32 ?? call.splitF32) &&
+    !(tf32 && !call.precision.complex) &&
+    maySplit(call, product)
+  )
+    return multiplySplit(call, product);
   const schedule = call.info.kind === 'cpu' ? multiplyOnCpu : multiplyOnGpu;
   if (!offsets) return schedule(call, product, tf32);
 

@@ -26,7 +26,8 @@ function mayRepack(call: Call, schedule: Schedule, product: Product, name: 'a' |
   const pays = reuse >= schedule.reuseToRepack && a.rows * b.rows * a.cols * batchCount >= WORK_TO_REPACK;
   // The tuner checks a schedule on small products, which must not go to another.
   const isTried = call.executor.trial !== undefined && schedule !== TILED;
-  return !offsets && product[name].batchStride === 0 && (pays || isTried);
+  // A gated product seldom runs, but its copies always would.
+  return !offsets && !product.gate && product[name].batchStride === 0 && (pays || isTried);
 }
 
 function withReadable(

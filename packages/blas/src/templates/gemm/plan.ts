@@ -31,7 +31,8 @@ function estimate(call: Call, schedule: Schedule, sets: readonly Tile[], product
   const mostParts = maySplit ? mostPartsOf(call, product) : 1;
 
   let [best, least]: [Plan | undefined, number] = [undefined, Infinity];
-  for (const parameters of sets) {
+  for (const set of sets) {
+    const parameters = schedule.adapt?.(product, set) ?? set;
     const { tileRows, tileCols } = parameters;
     const { multiplyAdds, elements, saturation } = schedule.speed(call, parameters);
     const [down, across] = [Math.ceil(c.rows / tileRows), Math.ceil(c.cols / tileCols)];
@@ -68,7 +69,7 @@ const recent = new WeakMap<readonly Tile[], { readonly key: readonly unknown[]; 
 export function planProduct(call: Call, schedule: Schedule, product: Product): Plan {
   const sets = everySetFor(call, schedule.tunable);
   const { a, c, batchCount, offsets } = product;
-  const key = [c.rows, c.cols, a.cols, batchCount, !offsets, triangularOf(product)];
+  const key = [c.rows, c.cols, a.cols, batchCount, !offsets, triangularOf(product), product.rounded];
   const known = recent.get(sets) ?? [];
   for (const entry of known) if (entry.key.every((part, index) => part === key[index])) return entry.plan;
   const plan = estimate(call, schedule, sets, product);

@@ -24,6 +24,10 @@ export interface Product {
   /** When not 0, C and `batchCount` are those of parts, each of which sums this much of the depth of a member. */
   readonly partDepth: number;
   readonly epilogue: Epilogue;
+  /** Whether matrix units, which truncate, sum only short runs of the depth, and those are added with rounding. */
+  readonly rounded?: boolean;
+  /** One `u32`. The product is done only if that is not 0. For the schedule that needs no matrix units. */
+  readonly gate?: BufferView;
 }
 
 /** How an operand divides into aligned runs: of adjacent `lines` at one depth, of steps in `depth` on one line, or `none`. */

@@ -34,6 +34,8 @@ export interface Schedule<Set extends Tile = Tile> {
   readonly reuseToRepack: number;
   /** Whether B, though it could be read as it lies, is read so much faster once repacked that this pays. */
   prefersRepackedB?(product: Product, parameters: Set): boolean;
+  /** The set to use in place of one that does not suit the product. */
+  adapt?(product: Product, parameters: Set): Set;
   speed(call: Call, parameters: Set): Speed;
   launch(call: Call, product: Product, parameters: Set): void;
 }

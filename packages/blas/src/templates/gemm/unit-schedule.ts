@@ -25,6 +25,7 @@ interface Configuration {
   readonly subgroupSize: number;
   readonly a: Runs;
   readonly b: Runs;
+  readonly rounded: boolean;
   readonly frame: Frame;
 }
 
@@ -32,6 +33,8 @@ const RUN_BYTES = 16;
 const INPUTS: Partial<Record<string, MatrixShape['input']>> = { f16: 'f16', f32: 'tf32', f64: 'f64' };
 /** More sums than this do not fit in a work-item's registers. */
 const MAX_SUM_BYTES = 512;
+/** The depth that is summed between roundings, when a product asks for them. */
+const ROUNDED_RUN = 384;
 
 function shapeFor({ matrixShapes }: DeviceInfo, { dtype }: Precision): MatrixShape | undefined {
   return matrixShapes?.find(({ input }) => input === INPUTS[dtype]);
@@ -152,43 +155,14 @@ function operandCode(
     }`;
 }
 
-const unitKernel = template<Configuration>(
-  'gemm_units',
-  (precision, { parameters, shape, subgroupSize, a, b, frame }) => {
-    const { tileRows, tileCols, tileDepthRuns, subgroupsDown, subgroupsAcross } = parameters;
-    const { input, m, n, k } = shape;
-    const inputName = input === 'tf32' ? input : formatOf(input).typeName;
-    const framing = frameCode(precision, frame, ['TILE_ROWS', 'TILE_COLS']);
-    return `
-    enum {
-      TILE_ROWS = ${tileRows}, TILE_COLS = ${tileCols}, RUN = ${runLength(precision)}, TILE_DEPTH = ${tileDepthRuns} * RUN,
-      M = ${m}, N = ${n}, K = ${k}, LANES = ${subgroupSize}, ACROSS = ${subgroupsAcross}, GROUP_SIZE = ${subgroupsDown} * ACROSS * LANES,
-      OWN_ROWS = ${tileRows / subgroupsDown}, OWN_COLS = TILE_COLS / ACROSS, STRIP_STRIDE = OWN_COLS + 8
-    };
-    typedef fragment_a_${inputName}_${m}x${k} A_Fragment;
-    typedef fragment_b_${inputName}_${k}x${n} B_Fragment;
-    typedef fragment_c_${formatOf(precision.realDtype).typeName}_${m}x${n} Sums;
-    ${framing.functions}
-    ${operandCode(precision, 'a', a, tileRows, tileDepthRuns)}
-    ${operandCode(precision, 'b', b, tileCols, tileDepthRuns)}
-
-    kernel void gemm_units(${framing.parameters}, ${operandParameters('a')}, ${operandParameters('b')}) {
-      local uint4 room[${localRuns(precision, parameters, shape, [a, b])}];
-      ${framing.setup}
-      a += ${operandStart('a', frame.listed)} + first_depth * a_shape.col_stride;
-      b += ${operandStart('b', frame.listed)} + first_depth * b_shape.col_stride;
-      uint subgroup = get_local_id(0) / LANES, own_row = subgroup / ACROSS * OWN_ROWS, own_col = subgroup % ACROSS * OWN_COLS;
-
-      Sums sums[OWN_ROWS / M][OWN_COLS / N];
+/** Sums from zero, until no more than `end` of the depth is left. */
+function sumCode(end: string): string {
+  return `
       #pragma unroll
       for (uint i = 0; i < sizeof sums / sizeof(Sums); i++) fragment_fill(&sums[i / (OWN_COLS / N)][i % (OWN_COLS / N)], 0);
 
-      uint4 a_held[A_HELD], b_held[B_HELD];
-      a_fetch(a_held, a, a_shape, first_row, k);
-      b_fetch(b_held, b, b_shape, first_col, k);
-
       #pragma unroll 1
-      for (uint left = k, stage = 0; left > 0; stage ^= A_STAGE + B_STAGE) {
+      for (uint stage = 0; left > ${end}; stage ^= A_STAGE + B_STAGE) {
         a_stash(room + stage, a_held);
         b_stash(room + (stage + A_STAGE), b_held);
         left -= min(left, (uint)TILE_DEPTH);
@@ -211,22 +185,82 @@ const unitKernel = template<Configuration>(
             for (uint j = 0; j < OWN_COLS / N; j++) fragment_multiply_add(&sums[i][j], &rows, &cols[j]);
           }
         }
-      }
+      }`;
+}
 
-      local value *strip = (local value *)room + subgroup * M * STRIP_STRIDE;
-      #pragma unroll
-      for (uint i = 0; i < OWN_ROWS / M; i++) {
+/** Runs `body` for each `turn` of a work-item's quads in each row `i` of fragments, which may pass through the strip first. */
+function eachQuad(fillsStrip: boolean, body: string, unroll = ''): string {
+  const fill = `
         barrier(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (uint j = 0; j < OWN_COLS / N; j++) fragment_store(&sums[i][j], strip + j * N, STRIP_STRIDE);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        #pragma unroll 2
-        for (uint index = get_local_id(0) % LANES; index < M * OWN_COLS / 4; index += LANES) {
+        barrier(CLK_LOCAL_MEM_FENCE);`;
+  return `
+      #pragma unroll
+      for (uint i = 0; i < OWN_ROWS / M; i++) {
+        ${fillsStrip ? fill : ''}
+        #pragma unroll ${unroll}
+        for (uint turn = 0; turn < TURNS; turn++) {
+          uint index = get_local_id(0) % LANES + turn * LANES;
           uint down = index / (OWN_COLS / 4), across = index % (OWN_COLS / 4) * 4, row = first_row + own_row + i * M + down;
-          quad sum = *(local const quad *)(strip + (down * STRIP_STRIDE + across));
-          if (row < c_shape.rows) ${framing.update('row', 'first_col + own_col + across', 'sum')}
+          if (TURNS * LANES == M * OWN_COLS / 4 || down < M) { ${body} }
         }
+      }`;
+}
+
+const STRIP_QUAD = '*(local const quad *)(strip + (down * STRIP_STRIDE + across))';
+
+/** Fragments cannot be added, so each run of the depth passes through the strip to the work-items' own totals. */
+function roundedCode(update: (sum: string) => string): string {
+  return `
+      quad totals[OWN_ROWS / M][TURNS] = {0};
+      #pragma unroll 1
+      while (left > 0) {
+        uint end = left - min(left, ${ROUNDED_RUN}u);
+        ${sumCode('end')}
+        ${eachQuad(true, `totals[i][turn] += ${STRIP_QUAD};`)}
+        barrier(CLK_LOCAL_MEM_FENCE);
       }
+      ${eachQuad(false, update('totals[i][turn]'))}`;
+}
+
+const unitKernel = template<Configuration>(
+  'gemm_units',
+  (precision, { parameters, shape, subgroupSize, a, b, rounded, frame }) => {
+    const { tileRows, tileCols, tileDepthRuns, subgroupsDown, subgroupsAcross } = parameters;
+    const { input, m, n, k } = shape;
+    const inputName = input === 'tf32' ? input : formatOf(input).typeName;
+    const framing = frameCode(precision, frame, ['TILE_ROWS', 'TILE_COLS']);
+    const update = (sum: string): string =>
+      `if (row < c_shape.rows) ${framing.update('row', 'first_col + own_col + across', sum)}`;
+    return `
+    enum {
+      TILE_ROWS = ${tileRows}, TILE_COLS = ${tileCols}, RUN = ${runLength(precision)}, TILE_DEPTH = ${tileDepthRuns} * RUN,
+      M = ${m}, N = ${n}, K = ${k}, LANES = ${subgroupSize}, ACROSS = ${subgroupsAcross}, GROUP_SIZE = ${subgroupsDown} * ACROSS * LANES,
+      OWN_ROWS = ${tileRows / subgroupsDown}, OWN_COLS = TILE_COLS / ACROSS, STRIP_STRIDE = OWN_COLS + 8,
+      TURNS = (M * OWN_COLS / 4 + LANES - 1) / LANES
+    };
+    typedef fragment_a_${inputName}_${m}x${k} A_Fragment;
+    typedef fragment_b_${inputName}_${k}x${n} B_Fragment;
+    typedef fragment_c_${formatOf(precision.realDtype).typeName}_${m}x${n} Sums;
+    ${framing.functions}
+    ${operandCode(precision, 'a', a, tileRows, tileDepthRuns)}
+    ${operandCode(precision, 'b', b, tileCols, tileDepthRuns)}
+
+    kernel void gemm_units(${framing.parameters}, ${operandParameters('a')}, ${operandParameters('b')}) {
+      local uint4 room[${localRuns(precision, parameters, shape, [a, b])}];
+      ${framing.setup}
+      a += ${operandStart('a', frame.listed)} + first_depth * a_shape.col_stride;
+      b += ${operandStart('b', frame.listed)} + first_depth * b_shape.col_stride;
+      uint subgroup = get_local_id(0) / LANES, own_row = subgroup / ACROSS * OWN_ROWS, own_col = subgroup % ACROSS * OWN_COLS;
+
+      Sums sums[OWN_ROWS / M][OWN_COLS / N];
+      local value *strip = (local value *)room + subgroup * M * STRIP_STRIDE;
+      uint4 a_held[A_HELD], b_held[B_HELD];
+      a_fetch(a_held, a, a_shape, first_row, k);
+      b_fetch(b_held, b, b_shape, first_col, k);
+      uint left = k;
+      ${rounded ? roundedCode(update) : sumCode('0') + eachQuad(true, update(STRIP_QUAD), '2')}
     }`;
   },
 );
@@ -254,6 +288,7 @@ export const MATRIX_UNITS: Schedule<UnitParameters> = {
       subgroupSize,
       a: runsIn(precision, product.a),
       b: runsIn(precision, product.b),
+      rounded: product.rounded ?? false,
       frame: frameOf(product),
     });
     const groups = groupsOf(product, parameters.tileRows, parameters.tileCols);

@@ -9,7 +9,7 @@ import { ACTIVATIONS, BIAS_STEPS, type Activation } from '../epilogue.js';
 import type { Runs } from '../product.js';
 import { DOUBLE_FUNCTIONS, doubleTileCode } from './doubles.js';
 import { INSTRUCTIONS, multiplyCode, ROW_BYTES } from './instructions.js';
-import { productsCode, storeCode } from './warpgroups.js';
+import { productsCode, roundedProductsCode, storeCode } from './warpgroups.js';
 
 export type HopperDtype = 'f16' | 'f32' | 'f64';
 
@@ -26,6 +26,8 @@ export interface Configuration {
   readonly parameters: HopperParameters;
   readonly a: Runs;
   readonly b: Runs;
+  /** Whether `wgmma` sums only short runs of the depth, which are then added with rounding. */
+  readonly rounded: boolean;
   /** Whether C is of the type that it is summed in. */
   readonly wide: boolean;
   /** Whether the rows of C start at multiples of 16 bytes. */
@@ -53,12 +55,12 @@ export function isMapped(dtype: HopperDtype, { aligned }: Configuration): boolea
 }
 
 /** The largest tiles need the registers of a whole warpgroup that does nothing but fetch. */
-function movesRegisters(dtype: HopperDtype, { tileRows, tileCols }: HopperParameters): boolean {
-  return tileRows === 128 && tileCols >= (dtype === 'f64' ? 128 : 256);
+function movesRegisters(dtype: HopperDtype, { parameters, rounded }: Configuration): boolean {
+  return parameters.tileRows === 128 && parameters.tileCols >= (dtype === 'f64' || rounded ? 128 : 256);
 }
 
-export function threadsOf(dtype: HopperDtype, parameters: HopperParameters): number {
-  return 2 * parameters.tileRows + (movesRegisters(dtype, parameters) ? 128 : 32);
+export function threadsOf(dtype: HopperDtype, configuration: Configuration): number {
+  return 2 * configuration.parameters.tileRows + (movesRegisters(dtype, configuration) ? 128 : 32);
 }
 
 /** The stages and their two barriers, two boxes for each warp, and room to align them. */
@@ -159,10 +161,10 @@ function consumerCode({ alpha, beta, biased, activation }: Configuration): strin
 }
 
 export function hopperSource(dtype: HopperDtype, configuration: Configuration): string {
-  const { parameters, a, b, wide, aligned, alpha, beta } = configuration;
+  const { parameters, a, b, rounded, wide, aligned, alpha, beta } = configuration;
   const isDouble = dtype === 'f64';
   const setRegisters = (change: string, count: number): string =>
-    movesRegisters(dtype, parameters)
+    movesRegisters(dtype, configuration)
       ? `asm volatile("setmaxnreg.${change}.sync.aligned.u32 ${count};");`
       : '';
   const scalar = (name: string, source: ScalarSource): string =>
@@ -185,7 +187,7 @@ export function hopperSource(dtype: HopperDtype, configuration: Configuration): 
     return (result *)(box + row * ${ROW_BYTES} + (col * (unsigned)sizeof(result) ^ row % 8 * 16));
   }
 
-  extern "C" __global__ void __launch_bounds__(${threadsOf(dtype, parameters)}, 1) gemm_hopper(${parametersOf('cuda', dtype, configuration)}) {
+  extern "C" __global__ void __launch_bounds__(${threadsOf(dtype, configuration)}, 1) gemm_hopper(${parametersOf('cuda', dtype, configuration)}) {
     extern __shared__ char room[];
     const unsigned start = __cvta_generic_to_shared(room), stages = (start + ${SWIZZLE_BYTES - 1}) & ~${SWIZZLE_BYTES - 1}u;
     char *const boxes = room + (stages - start) + STAGES * STAGE_BYTES;
@@ -220,7 +222,7 @@ export function hopperSource(dtype: HopperDtype, configuration: Configuration): 
       for (unsigned index = first, turn = 0; index < count; index += stride) {
         const Tile tile = tiles[index];
         ${consumerCode(configuration)}
-        ${isDouble ? doubleTileCode(a, b, aligned) : productsCode(a, b) + storeCode(wide, isMapped(dtype, configuration))}
+        ${isDouble ? doubleTileCode(a, b, aligned) : (rounded ? roundedProductsCode : productsCode)(a, b) + storeCode(wide, isMapped(dtype, configuration))}
       }
       if (lane == 0) await_stores<0>();
     }

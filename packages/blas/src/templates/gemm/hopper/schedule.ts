@@ -104,6 +104,9 @@ export const HOPPER: Schedule<HopperParameters> = {
   repacked: ({ precision }, operand) =>
     operand.colStride === 1 || precision.dtype === 'f32' ? 'depth' : 'lines',
   reuseToRepack: 256,
+  // Rounded sums take twice the registers.
+  adapt: ({ rounded }, parameters) =>
+    rounded && parameters.tileCols > 192 ? { ...parameters, tileCols: 128, stages: 6 } : parameters,
   speed: ({ precision }, { cluster }) => ({
     multiplyAdds: precision.dtype === 'f64' ? 128 : 4096 / elementBytes(precision),
     elements: (100 + 40 * cluster) / elementBytes(precision),
@@ -117,6 +120,7 @@ export const HOPPER: Schedule<HopperParameters> = {
       parameters,
       a: mappedRuns(a),
       b: mappedRuns(b),
+      rounded: product.rounded ?? false,
       wide: c.storage.dtype !== 'f16',
       // The sums of parts are too few to be worth a map.
       aligned: (!partDepth || dtype === 'f64') && mappedRuns(c) === 'depth',
@@ -149,14 +153,14 @@ export const HOPPER: Schedule<HopperParameters> = {
 
     const sharedMemory = sharedBytesOf(parameters);
     const resident =
-      tileRows * tileCols * sizeOf(precision.valueDtype) > 2 ** 15
+      tileRows * tileCols * sizeOf(precision.valueDtype) * (product.rounded ? 2 : 1) > 2 ** 15
         ? 1
         : Math.floor((info.memory.local + RESERVED_BYTES) / (sharedMemory + RESERVED_BYTES));
     const tiles = Math.ceil(c.rows / tileRows / cluster) * Math.ceil(c.cols / tileCols) * batchCount;
     const groups = cluster * Math.min(tiles, Math.floor((resident * info.computeUnits!) / cluster));
     const dims = {
       groups,
-      local: threadsOf(dtype, parameters),
+      local: threadsOf(dtype, configuration),
       sharedMemory,
       cluster: cluster > 1 ? cluster : undefined,
     };

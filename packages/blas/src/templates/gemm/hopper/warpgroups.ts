@@ -6,19 +6,19 @@ import type { Runs } from '../product.js';
 import { ROW_BYTES } from './instructions.js';
 
 /** Needs `release`. */
-export function productsCode(a: Runs, b: Runs): string {
+export function productsCode(a: Runs, b: Runs, sums = 'sums', steps = 'tile.steps'): string {
   // 32 bytes of depth are part of a row, or 16 whole rows.
   const [aStep, bStep] = [a, b].map((runs) => (runs === 'depth' ? 32 : 16 * ROW_BYTES) / 16);
   return `
       unsigned previous = 0;
       #pragma unroll 1
-      for (unsigned step = 0; step < tile.steps; step++, ring.advance()) {
+      for (unsigned step = 0; step < ${steps}; step++, ring.advance()) {
         const auto a = describe(stages + ring.stage * STAGE_BYTES + warp / 4 * BLOCK_BYTES);
         const auto b = describe(stages + ring.stage * STAGE_BYTES + A_BLOCKS * BLOCK_BYTES);
         await_phase(full + 8 * ring.stage, ring.phase);
         begin_products();
         #pragma unroll
-        for (unsigned i = 0; i < 4; i++) multiply(sums, a + i * ${aStep}, b + i * ${bStep}, i > 0 || step > 0);
+        for (unsigned i = 0; i < 4; i++) multiply(${sums}, a + i * ${aStep}, b + i * ${bStep}, i > 0 || step > 0);
         end_products();
         await_products<1>();
         if (step > 0) release(previous);
@@ -28,7 +28,21 @@ export function productsCode(a: Runs, b: Runs): string {
       release(previous);
       // The sums changed behind the compiler's back, so it must not have read them early.
       #pragma unroll
-      for (unsigned i = 0; i < TILE_COLS / 2; i++) asm volatile("" : "+f"(sums[i])::"memory");`;
+      for (unsigned i = 0; i < TILE_COLS / 2; i++) asm volatile("" : "+f"(${sums}[i])::"memory");`;
+}
+
+/** While one warpgroup adds up a run, the other keeps the matrix units busy. A run is the three terms of a split product. */
+export function roundedProductsCode(a: Runs, b: Runs): string {
+  return `
+      #pragma unroll
+      for (unsigned i = 0; i < TILE_COLS / 2; i++) sums[i] = 0;
+      float run[TILE_COLS / 2];
+      #pragma unroll 1
+      for (unsigned done = 0; done < tile.steps; done += 3) {
+        ${productsCode(a, b, 'run', 'min(3u, tile.steps - done)')}
+        #pragma unroll
+        for (unsigned i = 0; i < TILE_COLS / 2; i++) sums[i] += run[i];
+      }`;
 }
 
 /** Needs `finish`. `wide` results are f32, and `mapped` ones are written by the copy engine. */
