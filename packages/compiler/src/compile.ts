@@ -13,11 +13,15 @@ export function compile(source: string, options: CompileOptions): CompiledProgra
   return readProgram((profile) => parseProgram(source, { ...options, profile }), options.profile);
 }
 
-function orElse<Result>(code: CompileError['code'], first: () => Result, second: () => Result): Result {
+function orElse<Result>(
+  code: CompileError['code'],
+  first: () => Result,
+  second: (error: CompileError) => Result,
+): Result {
   try {
     return first();
   } catch (error) {
-    if (error instanceof CompileError && error.code === code) return second();
+    if (error instanceof CompileError && error.code === code) return second(error);
     throw error;
   }
 }
@@ -36,7 +40,15 @@ export function readProgram(
   if (wider === profile) return read(profile);
   let second: CompiledProgram | undefined;
   const readAgain = (): CompiledProgram => (second ??= read(wider));
-  const first = orElse('compile', () => read(profile), readAgain);
+  // Some sources are valid only with doubles. One that is wrong either way gets the first reading's error.
+  const first = orElse(
+    'compile',
+    () => read(profile),
+    (error) =>
+      orElse('compile', readAgain, () => {
+        throw error;
+      }),
+  );
   return {
     ...first,
     kernel: (name) =>

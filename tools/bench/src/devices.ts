@@ -10,11 +10,14 @@ export const DRIVERS = { cuda, opencl, webgpu, cpu };
  * The best device of each driver, open until the next is asked for. A driver that was named must be there;
  * with none named, missing drivers and software GPUs are passed over with a note.
  */
-export async function* openDevices(named?: readonly (keyof typeof DRIVERS)[]): AsyncGenerator<Device> {
+export async function* openDevices(
+  named?: readonly (keyof typeof DRIVERS)[],
+  threads?: number,
+): AsyncGenerator<Device> {
   for (const driver of named?.map((name) => DRIVERS[name]) ?? Object.values(DRIVERS)) {
     let device: Device;
     try {
-      device = await openDevice([driver()]);
+      device = await openDevice([driver === cpu ? cpu({ threads }) : driver()]);
     } catch (error) {
       if (named || !(error instanceof WarplineError) || error.code !== 'unavailable') throw error;
       console.error(error.message);

@@ -38,6 +38,7 @@ const options = new Command('bench')
   .addOption(
     new Option('-d, --driver <names...>', 'where (default: every real device)').choices(Object.keys(DRIVERS)),
   )
+  .option('--threads <n>', 'of the cpu driver (default: one for each core)', positiveInteger)
   .option('--size <n>', 'the side of the matrices (default: 4096 on a GPU, 1024 on a CPU)', positiveInteger)
   .addOption(new Option('--kernel <names...>', 'only these of the kernels suite').choices(Object.keys(JOBS)))
   .addOption(
@@ -58,6 +59,7 @@ const options = new Command('bench')
   .opts<{
     suite: (keyof typeof SUITES)[];
     driver?: (keyof typeof DRIVERS)[];
+    threads?: number;
     size?: number;
     kernel?: string[];
     routine?: string[];
@@ -76,7 +78,7 @@ const results = (options.load ?? []).flatMap(
   (file) => (JSON.parse(readFileSync(file, 'utf8')) as { results: Result[] }).results,
 );
 const asJson = (): string => JSON.stringify({ node: process.version, results }, null, 2);
-for await (const device of openDevices(options.load ? [] : options.driver)) {
+for await (const device of openDevices(options.load ? [] : options.driver, options.threads)) {
   for (const suite of options.suite) {
     for await (const result of await SUITES[suite](device, options)) {
       results.push(result);

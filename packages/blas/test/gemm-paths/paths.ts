@@ -103,7 +103,13 @@ export function describePaths(driver, light) {
     it.for(pairs)('%s: %s', async ([type, name], { skip }) => {
       const { device } = fixture;
       const isReal = device.info.kind === 'gpu' && driver.name !== 'cpu';
-      if (type === 'f64' && !device.info.features.includes('f64')) skip('the device lacks f64');
+      const { features, kind } = device.info;
+      if (
+        type === 'f64' &&
+        !features.includes('f64') &&
+        !(kind === 'gpu' && features.includes('emulated-f64'))
+      )
+        skip('the device lacks f64, or emulates it too slowly');
       if (!isReal && (CASES[name][2]?.heavy || !light.includes(type)))
         skip('only a real GPU runs every case');
       await check(device, TYPES[type], CASES[name]);

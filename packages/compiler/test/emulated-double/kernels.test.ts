@@ -1,5 +1,6 @@
 import { describeDevice } from '@warpline/conformance';
 import { defineProgram } from '@warpline/core';
+import { compileObject, linkProgram, loadProgram, saveProgram } from '@warpline/core/programs';
 import { translate } from '@warpline/core/translate';
 import { webgpu } from '@warpline/driver-webgpu';
 import { expect, it } from 'vitest';
@@ -32,6 +33,11 @@ it('a kernel with no double is translated as for a device without the emulation'
   });
   expect(emulating).toBe(plain);
   expect(emulating).not.toContain('f64');
+});
+
+it('an error in a source of floats is not hidden by one that doubles would cause', () => {
+  const source = 'kernel void test(global int *x) { x[0] = as_int(1.0); x[1] = nope; }';
+  expect(() => compile(source, { profile: { addressBits: 32, features: ['emulated-f64'] } })).toThrow('nope');
 });
 
 it('an unrolled tile makes few copies of fma', () => {
@@ -76,6 +82,16 @@ await describeDevice(webgpu(), (fixture) => {
   it('a source may be told of the extension', async () => {
     const program = fixture.device.createProgram(MIXED, { defines: { cl_khr_fp64: 1 } });
     expect(await run(program, 'narrow', Float64Array.of(3))).toEqual([Math.fround(2.9) * Math.PI]);
+  });
+
+  it('linked objects have double literals too, and are saved and loaded', async () => {
+    const { device } = fixture;
+    const objects = [
+      'double tenth(void) { return 0.1; }',
+      'double tenth(void); kernel void test(global double *x) { *x *= tenth(); }',
+    ].map((source) => compileObject(device, source));
+    const loaded = loadProgram(device, await saveProgram(linkProgram(device, objects)));
+    expect(await run(loaded, 'test', Float64Array.of(3))).toEqual([3 * 0.1]);
   });
 
   it('constant data may need doubles to be valid', async () => {

@@ -13,7 +13,11 @@ export const NARROW = { addressBits: 32, features: ['subgroups'] } as const;
 export const TARGETS = [
   { target: 'CUDA', profile: WIDE, translate: printCuda },
   { target: 'OpenCL', profile: WIDE, translate: printOpenCl },
-  { target: 'WGSL', profile: NARROW, translate: printWgsl },
+  {
+    target: 'WGSL',
+    profile: { ...NARROW, features: [...NARROW.features, 'emulated-f64'] },
+    translate: printWgsl,
+  },
   {
     target: 'JavaScript',
     profile: NARROW,

@@ -14,6 +14,7 @@ import {
   SIGN,
   valueOf,
 } from './bfloat-oracle.js';
+import { missingFeature } from './features.js';
 
 const ROUNDINGS = ['rte', 'rtz', 'rtp', 'rtn'] as const;
 const DRAWS = 12_000;
@@ -133,7 +134,7 @@ function declareConversions(fixture: DeviceFixture): void {
 
   it('doubles round once', async ({ skip }) => {
     const { device } = fixture;
-    if (!device.info.features.includes('f64')) skip('the device lacks f64');
+    if (missingFeature(device, ['f64'])) skip('the device lacks f64');
     const draw = drawing(1);
     const doubles = Float64Array.from({ length: DRAWS }, (_, index) => {
       const bits = draw(INFINITY);

@@ -23,6 +23,17 @@ async function addAndDouble(options, createBuffer) {
   return values;
 }
 
+async function divideDouble() {
+  const device = await openDevice([webgpu()]);
+  const divide = device
+    .createProgram('kernel void divide(global double *x) { *x /= 3; }')
+    .createKernel('divide');
+  const x = device.upload(Float64Array.of(1));
+  const [third] = await device.stream.launch(divide, { global: 1 }, [x]).read(x);
+  await device.close();
+  return third;
+}
+
 async function runChecks() {
   const native = await (await navigator.gpu.requestAdapter()).requestDevice();
   const wrap = (device, data) => {
@@ -34,6 +45,7 @@ async function runChecks() {
   return {
     own: await addAndDouble({}, (device, data) => device.upload(data)),
     adopted: await addAndDouble({ device: native }, wrap),
+    third: await divideDouble(),
   };
 }
 

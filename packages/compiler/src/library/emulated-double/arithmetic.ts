@@ -11,13 +11,14 @@ double add_f64(double x, double y) {
   bool swaps = (as_ulong(x) & LONG_MAX) < (as_ulong(y) & LONG_MAX);
   double large = swaps ? y : x, small = swaps ? x : y;
   int e = EXPONENT(large) + 1;
+  ulong a = SIGNIFICAND(large), b = SIGNIFICAND(small);
   bool subtracts = (int)(HIGH(x) ^ HIGH(y)) < 0;
-  ulong addend = shift_down(SIGNIFICAND(small) << 9, e - 1 - EXPONENT(small));
-  ulong m = (SIGNIFICAND(large) << 9) + (subtracts ? -addend : addend);
+  ulong addend = shift_down(UP(b, 9), e - 1 - EXPONENT(small));
+  ulong m = UP(a, 9) + (subtracts ? -addend : addend);
   if (HIGH(m) == 0 | e == 2048) {
     if (e == 2048) return RANK(large) > INFINITE | m == 0 ? NOT_A_NUMBER : large;
     if (m == 0) return SIGNED(HIGH(x) & HIGH(y), 0);
-    if (e > 32) m <<= 31, e -= 31;
+    if (e > 32) m = UP(m, 31), e -= 31;
   }
   return normalized(HIGH(large), e, m);
 }
@@ -25,10 +26,10 @@ double add_f64(double x, double y) {
 // The product of the significands: bits 44 and up, the bits below at the top of a second ulong, and the first with
 // any of those noted. WGSL has no high product, and limbs of 15 bits let a column add up with no carry.
 ulong3 product(double x, double y) {
-  ulong a = SIGNIFICAND(x), b = SIGNIFICAND(y) << 1;
+  ulong a = SIGNIFICAND(x), b = SIGNIFICAND(y);
   uint mask = 0x7fff;
-  uint a0 = LOW(a) & mask, a1 = LOW(a) >> 15 & mask, a2 = LOW(a >> 30) & mask, a3 = HIGH(a) >> 13;
-  uint b0 = LOW(b) & mask, b1 = LOW(b) >> 15 & mask, b2 = LOW(b >> 30) & mask, b3 = HIGH(b) >> 13;
+  uint a0 = LOW(a) & mask, a1 = LOW(a) >> 15 & mask, a2 = LOW(DOWN(a, 30)) & mask, a3 = HIGH(a) >> 13;
+  uint b0 = LOW(b) << 1 & mask, b1 = LOW(b) >> 14 & mask, b2 = LOW(DOWN(b, 29)) & mask, b3 = HIGH(b) >> 12;
   uint c0 = a0 * b0;
   uint c1 = (c0 >> 15) + a0 * b1 + a1 * b0;
   uint c2 = (c1 >> 15) + a0 * b2 + a1 * b1 + a2 * b0;
@@ -43,16 +44,16 @@ ulong3 product(double x, double y) {
 // Moves 128 bits, not all zero, up until the first 64 suit normalized(). Gives those, and the new exponent.
 long2 raise(ulong top, ulong rest, int e) {
   for (; HIGH(top) < 1 << 22 & e > 8; e -= 8) {
-    top = top << 8 | rest >> 56;
-    rest <<= 8;
+    top = UP(top, 8) | HIGH(rest) >> 24;
+    rest = UP(rest, 8);
   }
   return (long2)(top | rest != 0, e);
 }
 
 // x * y, where either is infinite or NaN.
 double unbounded_product(double x, double y) {
-  bool undefined = max(RANK(x), RANK(y)) > INFINITE | min(RANK(x), RANK(y)) == 0;
-  return undefined ? NOT_A_NUMBER : SIGNED(HIGH(x) ^ HIGH(y), INFINITE);
+  uint a = RANK(x), b = RANK(y);
+  return max(a, b) > INFINITE | min(a, b) == 0 ? NOT_A_NUMBER : SIGNED(HIGH(x) ^ HIGH(y), INFINITE);
 }
 
 double multiply_f64(double x, double y) {
@@ -75,19 +76,24 @@ double multiply_f64(double x, double y) {
 // dot product or a polynomial. Otherwise the sum is taken again in 128 bits, at the scale of the product.
 double fma_f64(double x, double y, double z) {
   uint subtracts = (int)(HIGH(x) ^ HIGH(y) ^ HIGH(z)) >> 31;
-  int product_e = EXPONENT(x) + EXPONENT(y) - 1021, e = max(product_e, EXPONENT(z) + 1), gap = e - EXPONENT(z) - 1;
+  int x_e = EXPONENT(x), y_e = EXPONENT(y), z_e = EXPONENT(z), product_e = x_e + y_e - 1021;
+  int e = max(product_e, z_e + 1), n = product_e - z_e;
+  ulong c = SIGNIFICAND(z);
   ulong3 p = product(x, y);
-  ulong2 sum = combine(shift_down(p.z, e - product_e), shift_up(SIGNIFICAND(z), 9 - gap), subtracts);
+  ulong2 sum = combine(shift_down(p.z, e - product_e), shift_up(c, 10 + z_e - e), subtracts);
   ulong m = sum.x;
   uint flips = sum.y;
-  bool unbounded = max(EXPONENT(x), EXPONENT(y)) == 2047;
-  if (HIGH(m) < 1 << 22 | gap > 8 | unbounded | EXPONENT(z) == 2047) {
-    if (unbounded) return RANK(z) > INFINITE | RANK(z) == INFINITE & subtracts != 0 ? NOT_A_NUMBER : unbounded_product(x, y);
-    if (EXPONENT(z) == 2047) return RANK(z) > INFINITE ? NOT_A_NUMBER : z;
-    if (p.z == 0) return RANK(z) == 0 & subtracts != 0 ? SIGNED(0, 0) : z;
-    int n = product_e - EXPONENT(z);
+  if (HIGH(m) < 1 << 22 | n > 9 | max(max(x_e, y_e), z_e) == 2047) {
+    uint rank = RANK(z);
+    if (max(x_e, y_e) == 2047 | z_e == 2047 | p.z == 0) {
+      bool unbounded = max(x_e, y_e) == 2047;
+      double infinite = unbounded_product(x, y);
+      bool undefined = rank > INFINITE | unbounded & rank == INFINITE & subtracts != 0;
+      return undefined ? NOT_A_NUMBER : unbounded ? infinite : rank == 0 & subtracts != 0 ? SIGNED(0, 0) : z;
+    }
     if (n >= 0) {
-      ulong c = SIGNIFICAND(z) << 10, below = n < 64 ? c << 1 << (63 - n) : shift_down(c, n - 64);
+      c = UP(c, 10);
+      ulong below = n < 64 ? c << 1 << (63 - n) : shift_down(c, n - 64);
       ulong mask = PAIR(subtracts, subtracts), rest = (p.y ^ mask) + below;
       ulong top = (p.x ^ mask) + (n < 64 ? c >> n : 0) + (rest < below);
       flips = (int)HIGH(top) >> 31;

@@ -26,7 +26,9 @@ int headroom(uint x) { return 157 - (as_int((float)(int)(x & ~(x >> 1))) >> 23);
 int word_zeros(uint x) { return (int)x < 0 ? 0 : headroom(x) + 1; }
 int leading_zeros(ulong m) { return word_zeros(HIGH(m) ? HIGH(m) : LOW(m)) + (HIGH(m) ? 0 : 32); }
 
-// By less than a word.
+// By a constant of 1 to 31, and by a variable of 0 to 31.
+#define UP(m, n) PAIR(LOW(m) << n, HIGH(m) << n | LOW(m) >> 32 - n)
+#define DOWN(m, n) PAIR(LOW(m) >> n | HIGH(m) << 32 - n, HIGH(m) >> n)
 ulong shift_up(ulong m, uint n) { return PAIR(LOW(m) << n, HIGH(m) << n | LOW(m) >> 1 >> ~n); }
 
 ulong shift_down(ulong m, uint n) {
@@ -38,7 +40,8 @@ ulong shift_down(ulong m, uint n) {
 
 // Bit 62 is set, unless e is 1. A carry runs on into the exponent.
 double rounded(uint sign, int e, ulong m) {
-  m = (m + (0x1ffu + (LOW(m) >> 10 & 1))) >> 10;
+  m += 0x1ffu + (LOW(m) >> 10 & 1);
+  m = DOWN(m, 10);
   bool overflows = e > 2046;
   return as_double(PAIR(overflows ? 0 : LOW(m), sign & SIGN | (overflows ? INFINITE : HIGH(m) + ((uint)(e - 1) << 20))));
 }
