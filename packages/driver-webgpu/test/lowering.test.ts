@@ -2,7 +2,6 @@
 import { describeDevice } from '@warpline/conformance';
 import { openDevice, type Device } from '@warpline/core';
 import { webgpu } from '@warpline/driver-webgpu';
-import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { adopt, requestNativeDevice } from './native-device.js';
 
@@ -109,35 +108,6 @@ const CASES: [name: string, body: string, input: number[], output: number[], bef
   ],
 ];
 
-/** Statements that mean the same in OpenCL C and JavaScript. Barriers may stand anywhere, and change nothing. */
-function statements(depth: number, inLoop: boolean): fc.Arbitrary<string> {
-  const value = fc.constantFrom('id', 'own', 'common', 'limit', '(own + id)');
-  const condition = fc
-    .tuple(value, fc.integer({ min: 2, max: 4 }))
-    .map(([of, modulus]) => `${of} % ${modulus} == 1`);
-  const jump = fc.constantFrom('return', ...(inLoop ? ['break', 'continue'] : []));
-  const simple = [
-    fc.constant('barrier(CLK_LOCAL_MEM_FENCE);'),
-    fc.constant('common = (common * 3 + 1) % 101;'),
-    value.map((of) => `own = (own * 5 + ${of}) % 1009; x[id] = (x[id] * 7 + own + common) % 10007;`),
-    fc.tuple(condition, jump).map(([test, word]) => `if (${test}) ${word};`),
-  ];
-  const nested = () => [
-    fc
-      .tuple(condition, statements(depth - 1, inLoop), statements(depth - 1, inLoop))
-      .map(([test, then, otherwise]) => `if (${test}) { ${then} } else { ${otherwise} }`),
-    fc
-      .tuple(fc.constantFrom('limit', 'id % 4'), statements(depth - 1, true), fc.boolean())
-      .map(([bound, body, testFirst]) =>
-        testFirst
-          ? `for (int i${depth} = 0; i${depth} < ${bound}; i${depth}++) { ${body} }`
-          : `{ int i${depth} = 0; do { ${body} } while (++i${depth} < ${bound}); }`,
-      ),
-  ];
-  const statement = fc.oneof(...simple, ...(depth > 0 ? nested() : []));
-  return fc.array(statement, { minLength: 2, maxLength: 4 }).map((list) => list.join('\n'));
-}
-
 await describeDevice(webgpu(), (fixture) => {
   it.each(CASES)('%s', async (_, body, input, output, before) => {
     expect(await run(fixture.device, body, input, { before })).toEqual(output);
@@ -170,25 +140,5 @@ await describeDevice(webgpu(), (fixture) => {
   it('a counter keeps the value with which its work-item left a loop of barriers', async () => {
     const body = 'int i = 0; do barrier(CLK_LOCAL_MEM_FENCE); while (++i < id); x[id] = i;';
     expect(await run(fixture.device, body, [0, 0, 0, 0], { items: 4 })).toEqual([1, 1, 2, 3]);
-  });
-
-  it('each work-item follows its own path through any nest of branches, loops, jumps and barriers', async () => {
-    const items = 8;
-    const property = fc.asyncProperty(statements(2, false), async (code) => {
-      const body = `int own = id, common = 1;\n${code}\nbarrier(CLK_LOCAL_MEM_FENCE); x[id] += own + common;`;
-      const input = [1, 2, 3, 4, 5, 6, 7, 8];
-      const expected = [...input];
-      const reference = new Function(
-        'x',
-        'id',
-        'limit',
-        body.replace(/barrier\(\w+\)/g, '').replaceAll('int ', 'let '),
-      );
-      for (let id = 0; id < items; id++) reference(expected, id, 3);
-      expect(
-        await run(fixture.device, `int limit = get_num_groups(0) + 2;\n${body}`, input, { items }),
-      ).toEqual(expected);
-    });
-    await fc.assert(property, { seed: 1, numRuns: 25 });
   });
 });

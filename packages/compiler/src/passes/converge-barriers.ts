@@ -1,22 +1,31 @@
 /**
- * Brings every barrier into control flow that WGSL can prove uniform.
+ * Takes the whole group through all the control flow around barriers, and keeps flags that say which work-items are
+ * really taking part. A divergent jump clears a flag, effects are guarded by the flags, and the group votes on whether
+ * to stay in a loop.
  *
- * Assumes resolved pointers. Leaves a kernel alone when its barriers are already there. Otherwise the whole group
- * goes through all the control flow around barriers, and flags say which work-items are really taking part: a
- * divergent jump clears a flag, effects are guarded by the flags, and the group votes on whether to enter a branch
- * or stay in a loop. Uniform variables are computed by every work-item, so that they stay uniform.
+ * Assumes a bound kernel. Guarantees that every work-item reaches every barrier that any does.
  */
 import * as build from '../ir/build.js';
-import type { Expression, Load, Storage, Variable } from '../ir/expressions.js';
+import type { Expression, Variable } from '../ir/expressions.js';
 import { exitsOf, type Exit } from '../ir/jumps.js';
 import type { Span } from '../ir/span.js';
 import type { Block, If, Loop, Statement } from '../ir/statements.js';
 import { blocksOf, declaredBy, mapBlocks, someStatement, walkStatements } from '../ir/traverse.js';
 import { BOOL } from '../ir/types.js';
-import { branchOnVote, prepareVotes } from './group-vote.js';
-import { locate } from './resolve-pointers.js';
+import { branchOnVote, localBarrier, prepareVotes, type VoteRules } from './group-vote.js';
 import { separateDeclaration } from './separate-declaration.js';
-import { analyzeUniformity, type Uniformity } from './uniformity.js';
+import type { Uniformity } from './uniformity.js';
+
+export interface ConvergenceRules extends VoteRules {
+  /**
+   * With it, what is uniform stays as it is, and the group votes to skip a branch. Work-items that are not taking part
+   * then still compute values, so a stray load must do no harm. Without it they compute nothing, no barrier is left
+   * under a branch, and a loop that holds one has a single way out.
+   */
+  readonly uniformity?: Uniformity;
+  /** Without `uniformity`, the loops that the whole group enters and leaves together, which need no vote. */
+  readonly staysTogether?: (loop: Loop) => boolean;
+}
 
 /** Where the group is. A work-item takes part while all the `flags` hold. */
 interface Scope {
@@ -69,14 +78,15 @@ function clearFlagsOnExit(block: Block, exits: Scope['exits'], inLoop = false): 
 }
 
 class Converger {
-  readonly #uniformity: Uniformity;
+  readonly #rules: ConvergenceRules;
   /** Whether a group with no work-item left could be kept in a loop. */
   readonly #loopsTogether: boolean;
   #votes = false;
 
-  constructor(head: Block, uniformity: Uniformity) {
-    this.#uniformity = uniformity;
-    this.#loopsTogether = someStatement(head, (each) => each.kind === 'loop' && this.#needsGroup(each));
+  constructor(head: Block, rules: ConvergenceRules) {
+    this.#rules = rules;
+    this.#loopsTogether =
+      !!rules.uniformity && someStatement(head, (each) => each.kind === 'loop' && this.#needsGroup(each));
   }
 
   /** `head` ends with the last statement that holds a barrier. */
@@ -86,7 +96,7 @@ class Converger {
     const flags = this.#divergentExits(head).has('return') ? [running] : [];
     const body = this.#block(head, { flags, exits: { return: running, break: running, continue: running } });
     return [
-      ...(this.#votes ? prepareVotes(span) : []),
+      ...(this.#votes ? prepareVotes(this.#rules, span) : []),
       ...flags.map((flag) => setFlag(flag, span)),
       ...body,
       ...guard(flags, tail, span),
@@ -94,15 +104,17 @@ class Converger {
   }
 
   #divergentExits(block: Block): Set<Exit['kind']> {
-    const divergent = exitsOf(block).filter((exit) => !this.#uniformity.jumpsTogether(exit));
+    const divergent = exitsOf(block).filter((exit) => !this.#rules.uniformity?.jumpsTogether(exit));
     return new Set(divergent.map(({ kind }) => kind));
   }
 
   /** Whether work-items that are not taking part must run the statement too. */
   #needsGroup(statement: Statement): boolean {
+    const { uniformity } = this.#rules;
+    if (!uniformity) return hasBarrier([statement]);
     if (statement.kind === 'declare' || statement.kind === 'reserve' || hasBarrier([statement])) return true;
-    if (statement.kind === 'call' && statement.result) return !this.#uniformity.varying.has(statement.result);
-    if (exitsOf([statement]).some((exit) => this.#uniformity.jumpsTogether(exit))) return true;
+    if (statement.kind === 'call' && statement.result) return !uniformity.varying.has(statement.result);
+    if (exitsOf([statement]).some((exit) => uniformity.jumpsTogether(exit))) return true;
     // A uniform variable that such a loop assigns is its counter, which nothing reads afterwards.
     if (statement.kind === 'loop' && this.#divergentExits(blocksOf(statement).flat()).has('break'))
       return false;
@@ -111,7 +123,7 @@ class Converger {
     return someStatement(
       [statement],
       (inner) =>
-        inner.kind === 'assign' && !own.has(inner.variable) && !this.#uniformity.varying.has(inner.variable),
+        inner.kind === 'assign' && !own.has(inner.variable) && !uniformity.varying.has(inner.variable),
     );
   }
 
@@ -142,54 +154,66 @@ class Converger {
 
   #vote(quorum: 'any' | 'none', flags: readonly Variable[], then: Block, span: Span): Block {
     this.#votes = true;
-    return branchOnVote(quorum, allOf(flags), then, span);
+    return branchOnVote(this.#rules, quorum, allOf(flags), then, span);
   }
 
   #branch(statement: If, scope: Scope): Block {
     const { condition, span } = statement;
-    if (this.#uniformity.isUniform(condition))
-      return [mapBlocks(statement, (arm) => this.#block(arm, scope))];
+    const { uniformity } = this.#rules;
+    if (uniformity?.isUniform(condition)) return [mapBlocks(statement, (arm) => this.#block(arm, scope))];
     const taken = { name: 'taken', type: BOOL };
     const skipped = { name: 'skipped', type: BOOL };
     const arm = (block: Block, flag: Variable): Block => {
       const inner = { ...scope, flags: [...scope.flags, flag] };
       if (!hasBarrier(block)) return this.#apart(block, inner, span);
-      return this.#vote('any', inner.flags, this.#block(block, inner), span);
+      const converged = this.#block(block, inner);
+      return uniformity ? this.#vote('any', inner.flags, converged, span) : converged;
     };
-    const head = [build.declare(taken, condition, span), ...arm(statement.then, taken)];
+    const test = uniformity
+      ? [build.declare(taken, condition, span)]
+      : [setFlag(taken, span), ...guard(scope.flags, [build.assign(taken, condition, span)], span)];
+    const head = [...test, ...arm(statement.then, taken)];
     if (statement.otherwise.length === 0) return head;
     const negation = build.declare(skipped, build.unary('not', build.read(taken)), span);
     return [...head, negation, ...arm(statement.otherwise, skipped)];
   }
 
+  #onlyWayOut(loop: Loop, flags: readonly Variable[]): Block {
+    const { span } = loop;
+    const leave: Block = [{ kind: 'break', span }];
+    if (!this.#rules.staysTogether?.(loop)) return this.#vote('none', flags, leave, span);
+    return [localBarrier(span), build.branch(build.unary('not', allOf(flags)), leave, [], span)];
+  }
+
   #loop(loop: Loop, scope: Scope): Block {
     const { span } = loop;
+    const { uniformity } = this.#rules;
     const kinds = this.#divergentExits(blocksOf(loop).flat());
     const exits = {
       ...scope.exits,
       break: { name: 'looping', type: BOOL },
       continue: { name: 'in_round', type: BOOL },
     };
-    const perLoop = kinds.has('break') ? [exits.break] : [];
+    const perLoop = kinds.has('break') || !uniformity ? [exits.break] : [];
     const perRound = kinds.has('continue') ? [exits.continue] : [];
     const loopFlags = [...scope.flags, ...perLoop];
+    const test = uniformity ? [] : this.#onlyWayOut(loop, loopFlags);
     const body = this.#block(loop.body, { flags: [...loopFlags, ...perRound], exits, loopFlags });
     const continuing = this.#block(loop.continuing, { flags: loopFlags, exits, loopFlags });
     return [
       ...perLoop.map((flag) => setFlag(flag, span)),
-      { ...loop, body: [...perRound.map((flag) => setFlag(flag, span)), ...body], continuing },
+      { ...loop, body: [...test, ...perRound.map((flag) => setFlag(flag, span)), ...body], continuing },
       ...this.#leaveIfEmpty([loop], scope, span),
     ];
   }
 }
 
-export function convergeBarriers(block: Block, readOnly: ReadonlySet<Storage>): Block {
-  const end = block.findLastIndex((statement) => hasBarrier([statement])) + 1;
-  if (end === 0) return block;
-  const head = block.slice(0, end);
-  const loadVaries = ({ pointer }: Load): boolean => !readOnly.has(locate(pointer).storage);
-  const asWgsl = analyzeUniformity(head, { loadVaries, continueDiverges: true });
-  if (!someStatement(head, (each) => each.kind === 'barrier' && !asWgsl.hasUniformControl(each)))
-    return block;
-  return new Converger(head, analyzeUniformity(block, { loadVaries })).kernel(head, block.slice(end));
+/** Up to the last statement that holds a barrier. */
+export function headOf(body: Block): Block {
+  return body.slice(0, body.findLastIndex((statement) => hasBarrier([statement])) + 1);
+}
+
+export function convergeBarriers(body: Block, rules: ConvergenceRules): Block {
+  const head = headOf(body);
+  return new Converger(head, rules).kernel(head, body.slice(head.length));
 }

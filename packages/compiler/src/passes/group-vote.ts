@@ -1,16 +1,22 @@
-/** The one way to give WGSL a condition that it accepts as uniform: pass it through workgroup memory. */
+/** Makes a condition uniform by passing it through local memory, which is the one way that WGSL accepts. */
 import * as build from '../ir/build.js';
 import type { Expression, Storage, Variable } from '../ir/expressions.js';
 import type { Span } from '../ir/span.js';
 import type { Block, Statement } from '../ir/statements.js';
 import { BOOL, U32 } from '../ir/types.js';
 
+export interface VoteRules {
+  readonly addressBytes: 4 | 8;
+  /** Whether the load of `VOTE_OUTCOME` brings its own barrier. */
+  readonly hasUniformLoad: boolean;
+}
+
 const VOTES: Storage = { name: 'votes', type: U32, space: 'local', alignment: 4 };
 
-/** A load from here is printed as `workgroupUniformLoad`, which has a barrier on each side. */
+/** In WGSL a load from here is a `workgroupUniformLoad`. */
 export const VOTE_OUTCOME: Storage = { name: 'vote_outcome', type: U32, space: 'local', alignment: 4 };
 
-function barrier(span: Span): Statement {
+export function localBarrier(span: Span): Statement {
   return { kind: 'barrier', local: true, global: false, span };
 }
 
@@ -24,30 +30,37 @@ function inFirstWorkItem(block: Block, span: Span): Statement {
   return build.branch(build.compare('==', ids, build.constant(U32, 0)), block, [], span);
 }
 
-function setVotes(value: number, span: Span, result?: Variable): Statement {
-  const operands = [build.address(VOTES, 4), build.constant(U32, value)];
+function setVotes({ addressBytes }: VoteRules, value: number, span: Span, result?: Variable): Statement {
+  const operands = [build.address(VOTES, addressBytes), build.constant(U32, value)];
   return { kind: 'atomic', operator: 'exchange', operands, result, span };
 }
 
 /** Goes before the first vote, since workgroup memory need not start as zeros. */
-export function prepareVotes(span: Span): Block {
-  return [inFirstWorkItem([setVotes(0, span)], span), barrier(span)];
+export function prepareVotes(rules: VoteRules, span: Span): Block {
+  return [inFirstWorkItem([setVotes(rules, 0, span)], span), localBarrier(span)];
 }
 
 /** Runs `then` in the whole group if `condition` holds in any work-item, or with `none` if it holds in none. */
-export function branchOnVote(quorum: 'any' | 'none', condition: Expression, then: Block, span: Span): Block {
+export function branchOnVote(
+  rules: VoteRules,
+  quorum: 'any' | 'none',
+  condition: Expression,
+  then: Block,
+  span: Span,
+): Block {
   const tally = { name: 'tally', type: U32 };
   const outcome = { name: quorum, type: BOOL };
-  const slot = build.address(VOTE_OUTCOME, 4);
+  const slot = build.address(VOTE_OUTCOME, rules.addressBytes);
   const passed = build.compare(
     quorum === 'any' ? '!=' : '==',
     build.load(slot, span),
     build.constant(U32, 0),
   );
   return [
-    build.branch(condition, [setVotes(1, span)], [], span),
-    barrier(span),
-    inFirstWorkItem([setVotes(0, span, tally), build.store(slot, build.read(tally), span)], span),
+    build.branch(condition, [setVotes(rules, 1, span)], [], span),
+    localBarrier(span),
+    inFirstWorkItem([setVotes(rules, 0, span, tally), build.store(slot, build.read(tally), span)], span),
+    ...(rules.hasUniformLoad ? [] : [localBarrier(span)]),
     build.declare(outcome, passed, span),
     build.branch(build.read(outcome), then, [], span),
   ];

@@ -9,6 +9,7 @@ import type { Access, Expression, Load } from '../../ir/expressions.js';
 import type { Atomic, Block, Statement, Store } from '../../ir/statements.js';
 import { mapOperands, rewrite, type Emitter } from '../../ir/traverse.js';
 import { elementOf, F32, lanesOf, U32, vectorOf, withElement, type NumericType } from '../../ir/types.js';
+import { retried } from '../atomics.js';
 import { locate } from '../resolve-pointers.js';
 import { wholeLanes, type ArrayLayout, type ArrayLayouts } from './array-layout.js';
 
@@ -51,52 +52,17 @@ function fitStore(node: Store, layout: ArrayLayout, before: Emitter): Statement 
   }));
 }
 
-/** A float addition, or a signed minimum or maximum in a `u32` array: retried until no work-item came between. */
-function updateByRetrying(node: Atomic, pointer: Expression, before: Emitter): Expression {
-  const { operator, span } = node;
-  const operand = before.share(node.operands[1]!, 'operand');
-  const expected = { name: 'expected', type: U32 };
-  const found = { name: 'found', type: U32 };
-  const current = build.bitcast(operand.type, build.read(expected));
-  const updated =
-    operator === 'min' || operator === 'max'
-      ? build.intrinsic(operator, [current, operand])
-      : build.binary('+', current, operand);
-  const operands = [pointer, build.read(expected), build.bitcast(U32, updated)];
-  const swapped = build.compare('==', build.read(found), build.read(expected));
-  before.emit(build.declare(expected, build.load(pointer, span), span));
-  before.emit({
-    kind: 'loop',
-    body: [
-      { kind: 'atomic', operator: 'compareExchange', operands, result: found, span },
-      build.branch(swapped, [{ kind: 'break', span }], [], span),
-      build.assign(expected, build.read(found), span),
-    ],
-    continuing: [],
-    span,
-  });
-  return build.read(expected);
-}
-
 function fitAtomic(node: Atomic, { scalar }: ArrayLayout, before: Emitter): Statement | Block {
   const [original, ...values] = node.operands as [Expression, Expression, ...Expression[]];
   const type = elementOf(values[0].type as NumericType);
   if (type === scalar) return node;
-  const pointer = build.retarget(pinned(original, before), scalar);
-  const ordered = node.operator === 'min' || node.operator === 'max';
-  let old: Expression;
-  if (ordered || (type === F32 && node.operator === 'add')) old = updateByRetrying(node, pointer, before);
-  else {
-    const result = node.result && { name: 'old', type: scalar };
-    before.emit({
-      ...node,
-      operands: [pointer, ...values.map((value) => build.bitcast(scalar, value))],
-      result,
-    });
-    if (!result) return [];
-    old = build.read(result);
-  }
-  return node.result ? build.declare(node.result, build.bitcast(type, old), node.span) : [];
+  const pointer = pinned(original, before);
+  if (node.operator === 'min' || node.operator === 'max' || (type === F32 && node.operator === 'add'))
+    return retried({ ...node, operands: [pointer, before.share(values[0], 'operand')] });
+  const result = node.result && { name: 'old', type: scalar };
+  const operands = [build.retarget(pointer, scalar), ...values.map((value) => build.bitcast(scalar, value))];
+  before.emit({ ...node, operands, result });
+  return result ? build.declare(node.result, build.bitcast(type, build.read(result)), node.span) : [];
 }
 
 export function fitAccesses(block: Block, layouts: ArrayLayouts): Block {

@@ -4,7 +4,7 @@
  *
  * WGSL evaluates constant expressions as it compiles, and rejects infinities, NaNs, overflow, division by zero, long
  * shifts and indices out of range, even in code that never runs. A `let` makes a value a run-time one. This also
- * guarantees shallow expressions, a way out of every loop, and that an `insert` only updates a variable in place.
+ * guarantees a way out of every loop, and that an `insert` only updates a variable in place.
  */
 import * as build from '../../ir/build.js';
 import type { Binary, Compare, Convert, Expression, Insert } from '../../ir/expressions.js';
@@ -29,9 +29,6 @@ import {
   type PointerType,
 } from '../../ir/types.js';
 import { locate, pointerAt } from '../resolve-pointers.js';
-
-/** Well under the 128 levels that parsers take. */
-const MAX_DEPTH = 40;
 
 function isLiteral(node: Expression): boolean {
   const gathers = node.kind === 'splat' || node.kind === 'construct' || node.kind === 'swizzle';
@@ -150,16 +147,8 @@ function expandInserts(block: Block): Block {
 }
 
 export function legalize(block: Block): Block {
-  const depths = new Map<Expression, number>();
   return rewrite(expandInserts(block), {
-    expression: (original, before) => {
-      const depth = 1 + Math.max(0, ...operandsOf(original).map((operand) => depths.get(operand) ?? 0));
-      const node = legalizeExpression(original, before);
-      if (depth > MAX_DEPTH && node.type.kind !== 'pointer' && node.kind !== 'insert')
-        return before.share(node);
-      depths.set(node, depth);
-      return node;
-    },
+    expression: legalizeExpression,
     statement: (node, before) => {
       if (node.kind === 'loop') return withWayOut(node);
       return mapOperands(node, (operand) =>

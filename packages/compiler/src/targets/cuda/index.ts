@@ -5,7 +5,7 @@ import { orderHandOvers } from '../../passes/hand-overs/order.js';
 import { limitExpressionDepth } from '../../passes/limit-depth.js';
 import { lowerHalves, NATIVE_CONVERSIONS } from '../../passes/lower-halves.js';
 import { lowerIntrinsics } from '../../passes/lower-intrinsics.js';
-import { onBody, onKernel, runPasses } from '../../passes/pipeline.js';
+import { onBody, onEachFunction, onKernel, runPasses } from '../../passes/pipeline.js';
 import { proveAlignment } from '../../passes/prove-alignment.js';
 import { scalarize } from '../../passes/scalarize.js';
 import { splitUnalignedAccesses } from '../../passes/split-unaligned.js';
@@ -44,7 +44,7 @@ export function printCuda(variant: KernelVariant, options: CudaOptions = {}): Cu
     onBody(splitUnalignedAccesses),
     onBody(scalarize, () => false, { wholeAccesses: true }),
     onBody(lowerHalves, { ...NATIVE_CONVERSIONS, computes: (node) => halfArithmeticOf(node) !== undefined }),
-    onBody(limitExpressionDepth),
+    onEachFunction(limitExpressionDepth),
     onKernel(markAliasing),
   ]);
   const dialect = new CudaDialect(options.groupsPerUnit);

@@ -11,9 +11,6 @@ import type { Symbols } from './symbols.js';
 export const LOCAL_IDS = ['$localX', '$localY', '$localZ'] as const;
 export const GROUP_IDS = ['$groupX', '$groupY', '$groupZ'] as const;
 
-/** Engines parse by recursion, so a deeper expression is cut into named parts. */
-const MAX_DEPTH = 48;
-
 function scalarOf({ type }: Expression): ScalarType {
   return type as ScalarType;
 }
@@ -22,24 +19,10 @@ function scalarOf({ type }: Expression): ScalarType {
 export class ExpressionPrinter {
   readonly #symbols: Symbols;
   readonly #localSize: Size3;
-  readonly #emit: (line: string) => void;
-  #depth = 0;
 
-  /** `emit` puts a statement before the one being printed. */
-  constructor(symbols: Symbols, localSize: Size3, emit: (line: string) => void) {
+  constructor(symbols: Symbols, localSize: Size3) {
     this.#symbols = symbols;
     this.#localSize = localSize;
-    this.#emit = emit;
-  }
-
-  print(expression: Expression): Code {
-    const depth = ++this.#depth;
-    const code = this.#print(expression);
-    this.#depth--;
-    if (depth % MAX_DEPTH !== 0) return code;
-    const name = this.#symbols.names.fresh('part');
-    this.#emit(`const ${name} = ${code.text};`);
-    return atom(name);
   }
 
   /** The array element of `type` that a pointer stands for. */
@@ -48,7 +31,7 @@ export class ExpressionPrinter {
     return atom(`${this.#symbols.view(storage, type)}[${this.print(countOf(offset, type.size)).text}]`);
   }
 
-  #print(node: Expression): Code {
+  print(node: Expression): Code {
     const type = scalarOf(node);
     switch (node.kind) {
       case 'constant':

@@ -1,6 +1,9 @@
 import type { KernelVariant } from '../../kernel-interface.js';
 import { instrument } from '../../passes/checked/instrument.js';
+import { makeAtomicsPlain } from '../../passes/cpu/plain-atomics.js';
 import { splitAtBarriers } from '../../passes/cpu/split.js';
+import { onEachRegion } from '../../passes/cpu/steps.js';
+import { isPlainValue, limitExpressionDepth } from '../../passes/limit-depth.js';
 import { lowerIntrinsics } from '../../passes/lower-intrinsics.js';
 import { optimize } from '../../passes/optimize.js';
 import { onBody, onEachFunction, onKernel, runPasses } from '../../passes/pipeline.js';
@@ -30,8 +33,9 @@ export function printJs(variant: KernelVariant): string {
     onBody(scalarize, () => false),
     onBody(optimize),
     onEachFunction(resolvePointers),
+    onEachFunction(limitExpressionDepth, isPlainValue),
   ]);
-  return printKernel(onKernel(splitAtBarriers)(lowered));
+  return printKernel(runPasses(onKernel(splitAtBarriers)(lowered), [onEachRegion(makeAtomicsPlain)]));
 }
 
 /** A kernel that looks for its own faults. */

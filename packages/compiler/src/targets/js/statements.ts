@@ -3,7 +3,7 @@ import type { Expression, Variable } from '../../ir/expressions.js';
 import { hasJump } from '../../ir/jumps.js';
 import type { Size3 } from '../../ir/kernel.js';
 import type { GroupIf, GroupLoop, GroupStatement, Region } from '../../ir/split-kernel.js';
-import type { Atomic, If, Loop, Statement, Store } from '../../ir/statements.js';
+import type { If, Loop, Statement, Store } from '../../ir/statements.js';
 import { F32, I32, type ScalarType } from '../../ir/types.js';
 import { call } from './code.js';
 import { ExpressionPrinter, LOCAL_IDS } from './expressions.js';
@@ -18,25 +18,6 @@ interface Exits {
   readonly continue: string;
 }
 
-function atomicUpdate({ operator, operands }: Atomic, old: Expression): Expression {
-  const [, value, replacement] = operands as [Expression, Expression, Expression];
-  switch (operator) {
-    case 'exchange':
-      return value;
-    case 'compareExchange':
-      return build.select(build.compare('==', old, value), replacement, old);
-    case 'min':
-    case 'max':
-      return build.intrinsic(operator, [old, value]);
-    default:
-      return build.binary(
-        ({ add: '+', subtract: '-', and: '&', or: '|', xor: '^' } as const)[operator],
-        old,
-        value,
-      );
-  }
-}
-
 /** Prints lowered statements as indented lines. */
 export class StatementPrinter {
   readonly lines: string[] = [];
@@ -48,7 +29,7 @@ export class StatementPrinter {
   constructor(symbols: Symbols, localSize: Size3, depth: number) {
     this.#symbols = symbols;
     this.#localSize = localSize;
-    this.#expressions = new ExpressionPrinter(symbols, localSize, (line) => this.#line(line));
+    this.#expressions = new ExpressionPrinter(symbols, localSize);
     this.#indent = '  '.repeat(depth);
   }
 
@@ -75,8 +56,6 @@ export class StatementPrinter {
         return this.#line(`${names.of(node.variable)} = ${this.#text(node.value)};`);
       case 'store':
         return this.#store(node);
-      case 'atomic':
-        return this.#atomic(node);
       case 'call':
       case 'print': {
         const { text } = call(
@@ -118,14 +97,6 @@ export class StatementPrinter {
     this.#line(
       `${this.#expressions.element(pointer, value.type as ScalarType).text} = ${this.#text(value)};`,
     );
-  }
-
-  /** Nothing else runs at the same time, so a plain load and store will do. */
-  #atomic(node: Atomic): void {
-    const [pointer, value] = node.operands as [Expression, Expression];
-    const old = node.result ?? { name: 'old', type: value.type };
-    this.#declare(old, this.#expressions.element(pointer, value.type as ScalarType).text);
-    this.#store(build.store(pointer, atomicUpdate(node, build.read(old)), node.span));
   }
 
   #branch(node: If | GroupIf, exits: Exits): void {

@@ -57,7 +57,7 @@ export function printOpenCl(variant: KernelVariant, options: OpenClOptions = {})
     !halfArithmetic && onBody(lowerHalves, NATIVE_CONVERSIONS),
     onBody(proveAlignment),
     onBody(alignForVload),
-    onBody(limitExpressionDepth),
+    onEachFunction(limitExpressionDepth),
     !options.fusedMultiplyAdd && onEachFunction(expandMads),
     onKernel(markAliasing),
   ]);

@@ -3,9 +3,9 @@ import type { BoundKernel } from '../../ir/kernel.js';
 import { bodiesOf, someStatement, someValue } from '../../ir/traverse.js';
 import { F64 } from '../../ir/types.js';
 import type { KernelVariant } from '../../kernel-interface.js';
-import { convergeBarriers } from '../../passes/converge-barriers.js';
 import type { DoubleEmulation } from '../../passes/emulate-doubles.js';
 import { bypassCaches, orderHandOvers } from '../../passes/hand-overs/order.js';
+import { isPlainValue, limitExpressionDepth } from '../../passes/limit-depth.js';
 import { onBody, onEachFunction, onKernel, runPasses, when } from '../../passes/pipeline.js';
 import { roundCorrectly } from '../../passes/round-correctly.js';
 import { lowerFragments } from '../../passes/subgroups/fragments.js';
@@ -20,6 +20,7 @@ import { scaleDivisors } from '../../passes/wgsl/scale-divisors.js';
 import { showBounds } from '../../passes/wgsl/show-bounds.js';
 import { suitsLayouts, suitsSubgroupMatrices } from '../../passes/wgsl/subgroup-matrices.js';
 import { lowerSubgroups } from '../../passes/wgsl/subgroups.js';
+import { makeBarriersUniform } from '../../passes/wgsl/uniform-barriers.js';
 import { lowerValues } from './lower-values.js';
 import { printModule, type WgslShader } from './print-module.js';
 
@@ -69,7 +70,7 @@ export function printShader(
     ...lowerValues(shaderF16, fastMath, doubles),
     onEachFunction(countLoops, readOnly),
     onEachFunction(flattenBranches),
-    onBody(convergeBarriers, readOnly),
+    onBody(makeBarriersUniform, readOnly),
     onKernel(showBounds),
   ]);
   const layouts = chooseLayouts(bodiesOf(lowered.body), independentLanes);
@@ -79,6 +80,7 @@ export function printShader(
     onEachFunction(fitAccesses, layouts),
     !!lowered.handedOver && onBody(awaitAccesses, lowered.handedOver, layouts),
     onEachFunction(legalize),
+    onEachFunction(limitExpressionDepth, isPlainValue),
     onBody(legalizeFunctions),
   ]);
   return printModule(legal, layouts, shaderF16);
