@@ -8,10 +8,11 @@
 import * as build from '../ir/build.js';
 import type { Compare, Convert, Expression } from '../ir/expressions.js';
 import type { IntrinsicName } from '../ir/intrinsics.js';
-import type { Block } from '../ir/statements.js';
+import type { Block, FunctionDefinition } from '../ir/statements.js';
 import { rewrite, rewriteFunctions, walkExpressions, walkStatements, type Emitter } from '../ir/traverse.js';
 import { elementOf, F64, I32, lanesOf, vectorOf, type ScalarType } from '../ir/types.js';
-import { emulationFunction } from '../library/emulated-double/index.js';
+import { emulationDefinition } from '../library/emulated-double/index.js';
+import { flatten } from './library-functions.js';
 import { retype } from './retype.js';
 import { shareCalls } from './share-calls.js';
 
@@ -23,6 +24,11 @@ export interface DoubleEmulation {
   readonly mayCopy: (trip: Block, copies: number) => boolean;
   /** Comes after the last optimisation. */
   readonly compact: (block: Block) => Block;
+}
+
+/** Its 64-bit integers are scalars. */
+function emulationFunction(name: string): FunctionDefinition {
+  return flatten(emulationDefinition(name), ({ element }) => element.size === 4);
 }
 
 /** Not the `uint2` of a 64-bit integer, since a function that returns one of those is inlined at every call. */

@@ -23,7 +23,7 @@ import {
   type NumericType,
   type ScalarType,
 } from '../ir/types.js';
-import { libraryFunction } from '../library/index.js';
+import { libraryFunction } from './library-functions.js';
 
 /** `element` is that of the first operand. Native means within OpenCL's error bound, over the whole range. */
 export type IsNative = (name: IntrinsicName, element: ScalarType) => boolean;

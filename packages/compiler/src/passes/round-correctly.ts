@@ -5,7 +5,7 @@
 import type { Block } from '../ir/statements.js';
 import { rewrite } from '../ir/traverse.js';
 import { elementOf, F32 } from '../ir/types.js';
-import { libraryFunction } from '../library/index.js';
+import { libraryFunction } from './library-functions.js';
 import { callByLane } from './lower-intrinsics.js';
 
 export function roundCorrectly(block: Block): Block {

@@ -10,7 +10,7 @@ import type { BinaryOperator, Convert, Expression } from '../ir/expressions.js';
 import type { Block, FunctionDefinition } from '../ir/statements.js';
 import { rewrite, rewriteFunctions, type Emitter } from '../ir/traverse.js';
 import { F32, I32, I64, U32, U64, vectorOf, type ScalarType, type Type } from '../ir/types.js';
-import { pairFunction } from '../library/index.js';
+import { pairFunction } from './library-functions.js';
 import { retype } from './retype.js';
 
 export const PAIR = vectorOf(U32, 2);
