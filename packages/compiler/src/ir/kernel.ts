@@ -50,6 +50,7 @@ export interface Binding {
  * read from the argument block. Local memory is storage of a fixed size, and the alignment of each access
  * allows for the views that were passed. The calls that remain are to self-contained functions, which take
  * and return no pointers, and touch nothing but their own private storage and constant data. It has no `bf16`.
+ * Only a pass for WGSL, where the argument block is in every function's scope, may have a callee read that.
  */
 export interface BoundKernel {
   readonly name: string;

@@ -109,7 +109,7 @@ export interface MatrixOperation extends Located {
 
 /**
  * `printf`, which `specialize` removes. Operands are numeric and match the format's conversions; `%s` arguments are
- * already in it.
+ * already in it. In `checked` mode, `instrument` brings it back as a call of the probe that `format` names.
  */
 export interface Print extends Yielding {
   readonly kind: 'print';

@@ -3,7 +3,7 @@
  *
  * Assumes resolved pointers, and aligned accesses of at most 16 bytes whose lanes, unless they are words already,
  * number a power of two. Values keep their types, by bitcasts. A store of less than a word updates the word, and does
- * so atomically where other work-items may own the rest of it.
+ * so atomically where other work-items may own the rest of it. Guarantees that no access has lanes of another size.
  */
 import * as build from '../ir/build.js';
 import type { Access, Expression, Load } from '../ir/expressions.js';

@@ -1,7 +1,9 @@
 /**
- * Makes the `alignment` of every access true. A kernel's own storage is aligned as its accesses need, since
- * reading a `float` array as `float4` is common. A view cannot move, so its accesses claim less. They stay
- * whole: targets that need natural alignment call `splitUnalignedAccesses`.
+ * Makes the `alignment` of every access true. A kernel's own storage is aligned as its accesses need, since reading a
+ * `float` array as `float4` is common. A view cannot move, so its accesses claim less. They stay whole: targets that
+ * need natural alignment call `splitUnalignedAccesses`.
+ *
+ * Assumes that `views` lists every buffer argument. Guarantees that no access claims more than its memory has.
  */
 import type { Expression, Storage, Variable } from '../ir/expressions.js';
 import type { Block } from '../ir/statements.js';

@@ -1,6 +1,9 @@
 /**
- * Moves `constant` buffer parameters, and every pointer derived from them, to the `global` space, where their
- * bindings are. Program-scope data stays `constant`. Assumes that no call takes or returns a pointer.
+ * Moves `constant` buffer parameters, and every pointer derived from them, to the `global` space, where their bindings
+ * are. Program-scope data stays `constant`.
+ *
+ * Assumes that no call takes or returns a pointer. Guarantees that a `constant` pointer reaches only program-scope
+ * data.
  */
 import { read, retarget } from '../ir/build.js';
 import type { Expression, Variable } from '../ir/expressions.js';

@@ -1,6 +1,9 @@
 /**
- * Removes what no effect depends on: variables, private storage, calls to self-contained functions and empty
- * branches. Loops stay. Assumes a function's whole body, so that nothing reads its variables afterwards.
+ * Removes what no effect depends on: variables, private storage, calls to self-contained functions and empty branches.
+ * Loops stay.
+ *
+ * Assumes a function's whole body, so that nothing reads its variables afterwards. Guarantees the same effects in the
+ * same order.
  */
 import type { Storage, Variable } from '../ir/expressions.js';
 import type { Block, Statement } from '../ir/statements.js';

@@ -1,4 +1,9 @@
-/** Replaces calls with their callees' bodies, in a block and in every function that it still calls. */
+/**
+ * Replaces calls with their callees' bodies, in a block and in every function that it still calls.
+ *
+ * Assumes that no function is recursive. Guarantees that no call of a chosen function is left, and that each copy has
+ * variables and private storage of its own.
+ */
 import { CompileError } from '../compile-error.js';
 import { declare } from '../ir/build.js';
 import type { Variable } from '../ir/expressions.js';

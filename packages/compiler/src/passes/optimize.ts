@@ -1,6 +1,8 @@
 /**
- * The optimiser for targets whose engines do little themselves: WGSL, JavaScript and WebAssembly. It assumes
- * a function's whole body, and a target whose signed arithmetic wraps. Float results never change.
+ * The optimiser for targets whose engines do little themselves: WGSL, JavaScript and WebAssembly.
+ *
+ * Assumes a function's whole body, and a target whose signed arithmetic wraps. Guarantees that float results never
+ * change.
  */
 import type { Block, FunctionDefinition } from '../ir/statements.js';
 import { rewriteFunctions, someStatement } from '../ir/traverse.js';

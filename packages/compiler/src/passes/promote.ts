@@ -1,7 +1,9 @@
 /**
- * Turns private storage into variables when it is only loaded and stored, in bounds and at constant offsets.
- * Accesses that overlap share variables: one vector when an access spans them all, and else a scalar for each
- * lane. Assumes that `propagate` has carried addresses to their uses, and that dead code is gone.
+ * Turns private storage into variables when it is only loaded and stored, in bounds and at constant offsets. Accesses
+ * that overlap share variables: one vector when an access spans them all, and else a scalar for each lane.
+ *
+ * Assumes that `propagate` has carried addresses to their uses, and that dead code is gone. Guarantees the very same
+ * block where there is nothing to promote.
  */
 import { assign, bitcast, construct, declare, insert, lane, read } from '../ir/build.js';
 import type { Access, Expression, Storage, Variable } from '../ir/expressions.js';

@@ -1,7 +1,10 @@
 /**
- * One forward sweep that folds expressions, propagates constants and copies, drops branches that cannot be
- * taken and unrolls loops. These feed each other, so a nest of loops and its indices resolve in a single sweep.
- * It leaves unused variables behind for `removeDeadCode`.
+ * One forward sweep that folds expressions, propagates constants and copies, drops branches that cannot be taken and
+ * unrolls loops. These feed each other, so a nest of loops and its indices resolve in a single sweep. It leaves unused
+ * variables behind for `removeDeadCode`.
+ *
+ * Assumes a target whose signed arithmetic wraps. Guarantees the same effects in the same order, and the same float
+ * results.
  */
 import { branch, constant, declare, read, unary } from '../ir/build.js';
 import type { Expression, Variable } from '../ir/expressions.js';

@@ -1,6 +1,8 @@
 /**
  * Raises the alignment of vector accesses, such as `vload4(i, p)`, where arithmetic shows that the address has more
- * than was promised. Assumes a kernel's whole body.
+ * than was promised.
+ *
+ * Assumes a kernel's whole body. Guarantees that every alignment is still true.
  */
 import type { Access, Expression, Variable } from '../ir/expressions.js';
 import type { Block } from '../ir/statements.js';

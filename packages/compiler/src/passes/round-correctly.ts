@@ -1,6 +1,8 @@
 /**
- * Makes division and `sqrt` of `float` correctly rounded, on a target whose own are only close. Must come before
- * `native_divide` and the library bring in divisions of their own.
+ * Makes division and `sqrt` of `float` correctly rounded, on a target whose own are only close.
+ *
+ * Assumes that `native_divide` and the library are yet to bring in divisions of their own. Guarantees that each is a
+ * call of the library.
  */
 import type { Block } from '../ir/statements.js';
 import { rewrite } from '../ir/traverse.js';

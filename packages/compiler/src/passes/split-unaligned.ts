@@ -1,7 +1,10 @@
 /**
- * Guarantees that every load and store, in callees too, is aligned to the size of its type. `specialize` only
- * lowers `alignment`, since a CPU is fastest with an unaligned vector left whole; other targets run this pass.
- * A vector becomes the widest vectors that its alignment allows, and a scalar narrower unsigned integers.
+ * Splits accesses that are less aligned than their type. `specialize` only lowers `alignment`, since a CPU is fastest
+ * with an unaligned vector left whole; other targets run this pass. A vector becomes the widest vectors that its
+ * alignment allows, and a scalar narrower unsigned integers.
+ *
+ * Assumes true alignments. Guarantees that every load and store, in callees too, is aligned to the size of its type,
+ * but for those kept.
  */
 import { constant, construct, convert, lane, load, offset, retarget, store, swizzle } from '../ir/build.js';
 import type { Access, Expression } from '../ir/expressions.js';

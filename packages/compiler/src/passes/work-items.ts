@@ -1,6 +1,8 @@
 /**
- * Reduces work-item queries to `localId`, `groupId` and the subgroup queries, each computed once at the top,
- * and adds the guard of a padded grid. Assumes that no callee makes a query.
+ * Reduces work-item queries to `localId`, `groupId` and the subgroup queries, each computed once at the top, and adds
+ * the guard of a padded grid.
+ *
+ * Assumes that no callee makes a query. Guarantees that no other query is left.
  */
 import { binary, branch, compare, constant, declare, read, workItem } from '../ir/build.js';
 import type { Axis, Expression, WorkItemQuery } from '../ir/expressions.js';

@@ -1,10 +1,11 @@
 /**
  * Decides what runs once for the group and what runs in regions.
  *
- * Guarantees a tree whose regions still share their top-level variables and private storage: see `carry.ts`.
+ * Where work-items may disagree about a branch or jump that spans regions, those that leave are parked: a variable of
+ * their own names the place where they rejoin, and they sit out every region until then.
  *
- * Where work-items may disagree about a branch or jump that spans regions, those that leave are parked: a
- * variable of their own names the place where they rejoin, and they sit out every region until then.
+ * Assumes a bound kernel. Guarantees a tree whose regions still share their top-level variables and private storage:
+ * see `carry.ts`.
  */
 import { assign, branch, compare, constant, declare, read, select, unary } from '../../ir/build.js';
 import type { Expression, Variable } from '../../ir/expressions.js';

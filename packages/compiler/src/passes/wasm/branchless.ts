@@ -1,4 +1,9 @@
-/** Turns a branch that only moves a few integers into selects. Engines leave it a jump, which data makes hard to predict. */
+/**
+ * Turns a branch that only moves a few integers into selects. Engines leave it a jump, which data makes hard to
+ * predict.
+ *
+ * Assumes the body of a region. Guarantees that no load or division runs that did not before.
+ */
 import { assign, read, select, unary } from '../../ir/build.js';
 import type { Expression } from '../../ir/expressions.js';
 import type { Block, Statement } from '../../ir/statements.js';

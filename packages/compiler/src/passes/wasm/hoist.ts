@@ -1,4 +1,8 @@
-/** Takes out of a region the declarations that give every work-item the same value, without touching memory. */
+/**
+ * Takes out of a region the declarations that give every work-item the same value, without touching memory.
+ *
+ * Assumes the body of a region. Guarantees that the rest does the same once those have run.
+ */
 import type { Expression, Variable } from '../../ir/expressions.js';
 import type { Block, Declare, Statement } from '../../ir/statements.js';
 import { declaredBy, someExpression } from '../../ir/traverse.js';

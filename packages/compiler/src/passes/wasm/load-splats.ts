@@ -1,11 +1,14 @@
-/** Where a loaded scalar is only ever spread over a vector, spreads it as it is loaded: one instruction does both. */
+/**
+ * Where a loaded scalar is only ever spread over a vector, spreads it as it is loaded: one instruction does both.
+ *
+ * Assumes that nothing outside the block reads its variables. Guarantees the same loads in the same order.
+ */
 import { read, splat } from '../../ir/build.js';
 import type { Variable } from '../../ir/expressions.js';
 import type { Block } from '../../ir/statements.js';
 import { rewrite, walkExpressions, walkStatements } from '../../ir/traverse.js';
 import type { VectorType } from '../../ir/types.js';
 
-/** Assumes that nothing outside `block` reads its variables. */
 export function fuseLoadSplats(block: Block): Block {
   const otherUses = new Map<Variable, number>();
   const vectors = new Map<Variable, Variable & { readonly type: VectorType }>();

@@ -1,19 +1,24 @@
-/** Runs a region for every local id: chooses how many work-items share a turn, and builds the loops. */
+/**
+ * Runs a region for every local id: chooses how many work-items share a turn, and builds the loops.
+ *
+ * Assumes a region, which has no vector types if it may be vectorised. Guarantees that each work-item runs it once,
+ * unless it would do nothing.
+ */
 import { assign, binary, compare, constant, declare, read, unary } from '../../ir/build.js';
 import type { Axis, Expression, Variable } from '../../ir/expressions.js';
 import type { Size3 } from '../../ir/kernel.js';
 import type { Span } from '../../ir/span.js';
+import type { GroupBlock, GroupIf, Region } from '../../ir/split-kernel.js';
 import type { Block } from '../../ir/statements.js';
 import { BOOL, U32 } from '../../ir/types.js';
 import { codeSize } from '../code-size.js';
-import type { GroupBlock, GroupIf, Region } from '../../ir/split-kernel.js';
 import { removeShortBranches } from './branchless.js';
 import { mayBeBusy } from './busy-items.js';
 import { hoistGroupValues } from './hoist.js';
 import { splitVectors } from './split-vectors.js';
 import { costOf } from './vectorize/cost.js';
-import { usualCaseOf, type UsualCase } from './vectorize/usual-case.js';
 import { REGISTER_LANES } from './vectorize/lane-bits.js';
+import { usualCaseOf, type UsualCase } from './vectorize/usual-case.js';
 import { vectorize } from './vectorize/vectorize.js';
 
 export type Vectorization = 'never' | 'whenCheaper' | 'always';

@@ -1,8 +1,8 @@
 /**
  * Cuts vectors that are wider than a register into pieces that fill one: `double4` becomes two `double2`.
  *
- * Guarantees that every vector fits a register. What has no form in pieces, such as a `double3`,
- * is taken apart into scalars.
+ * Assumes that calls are to self-contained functions. Guarantees that every vector fits a register. What has no form in
+ * pieces, such as a `double3`, is taken apart into scalars.
  */
 import * as build from '../../ir/build.js';
 import type { Access, Convert, Expression, Variable } from '../../ir/expressions.js';

@@ -5,7 +5,8 @@
  * handed over gives a result, and a fence is a branch on all of those. The branch is never taken, but neither a
  * compiler nor the GPU can know that before they arrive.
  *
- * Assumes fitted accesses, and that each of `shared` is an array of atomics.
+ * Assumes fitted accesses, and that each of `shared` is an array of atomics. Guarantees that no work-item passes a
+ * fence or a barrier before its accesses to those are over.
  */
 import * as build from '../../ir/build.js';
 import type { Expression, Storage } from '../../ir/expressions.js';

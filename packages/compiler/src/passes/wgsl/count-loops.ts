@@ -1,9 +1,11 @@
 /**
- * Makes it plain to the WGSL compiler that a loop which steps by one will end. Assumes resolved pointers.
+ * Makes it plain to the WGSL compiler that a loop which steps by one will end.
  *
  * Tint adds a 64-bit countdown to every loop but a `for` that declares its counter, steps it by one and compares it
- * with a value fixed beforehand. That costs as much as a short body does. This gives such a counter to the loops that
- * C spells otherwise: with the counter declared earlier, a computed bound, several steps or several conditions.
+ * with a value fixed beforehand. That costs as much as a short body does. This gives such a counter to the loops that C
+ * spells otherwise: with the counter declared earlier, a computed bound, several steps or several conditions.
+ *
+ * Assumes resolved pointers. Guarantees the same trips, and no dead code.
  */
 import * as build from '../../ir/build.js';
 import type { Expression, Storage, Variable } from '../../ir/expressions.js';

@@ -1,6 +1,8 @@
 /**
  * Cuts long chains of `if`s, each the last statement in an arm of the one before, into short chains that follow one
  * another. WGSL compilers count every link, `else if` included, against a nesting limit of 127.
+ *
+ * Assumes any block. Guarantees that no chain has more than `MAX_LINKS` links of its own.
  */
 import * as build from '../../ir/build.js';
 import type { Block, If, Statement } from '../../ir/statements.js';

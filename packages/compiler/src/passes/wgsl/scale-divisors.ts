@@ -1,6 +1,9 @@
 /**
- * Makes `float` division hold over the whole range. GPUs multiply by the reciprocal, which for a divisor above 2^126
- * is subnormal and becomes zero. Must come before `native_divide` and the library bring in divisions of their own.
+ * Makes `float` division hold over the whole range. GPUs multiply by the reciprocal, which for a divisor above 2^126 is
+ * subnormal and becomes zero.
+ *
+ * Assumes that `native_divide` and the library are yet to bring in divisions of their own. Guarantees that no finite
+ * divisor is above 2^126.
  */
 import * as build from '../../ir/build.js';
 import type { Expression } from '../../ir/expressions.js';

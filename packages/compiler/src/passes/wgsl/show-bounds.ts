@@ -1,10 +1,12 @@
 /**
- * Makes it plain to the WGSL compiler that indices into local memory are in range. Assumes resolved pointers.
+ * Makes it plain to the WGSL compiler that indices into local memory are in range.
  *
- * WebGPU clamps each index that it cannot prove safe, and a clamp on `tile[i + 33]` also keeps the 33 from being
- * folded into the instruction: several operations for every load of an unrolled inner loop. Where `i` is known to be
- * at most some `n` that keeps the access inside, this writes `tile[min(i, n) + 33]`. That changes no value, the one
- * `min` serves all the accesses around `i`, and the compiler can prove the rest.
+ * WebGPU clamps each index that it cannot prove safe, and a clamp on `tile[i + 33]` also keeps the 33 from being folded
+ * into the instruction: several operations for every load of an unrolled inner loop. Where `i` is known to be at most
+ * some `n` that keeps the access inside, this writes `tile[min(i, n) + 33]`. That changes no value, the one `min`
+ * serves all the accesses around `i`, and the compiler can prove the rest.
+ *
+ * Assumes resolved pointers, and that nothing is folded afterwards. Guarantees the same addresses.
  */
 import * as build from '../../ir/build.js';
 import type { Binary, Expression, Variable } from '../../ir/expressions.js';

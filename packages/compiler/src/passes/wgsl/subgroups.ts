@@ -1,8 +1,11 @@
 /**
  * Lowers subgroup functions to `subgroupShuffle` where the device has subgroups of one size, and else to local memory.
  *
- * WGSL does not say which work-items share a subgroup. Devices fill subgroups in order along one axis, but some
- * tile or pad a group of several. So a kernel that shuffles runs as a one-dimensional group.
+ * WGSL does not say which work-items share a subgroup. Devices fill subgroups in order along one axis, but some tile or
+ * pad a group of several. So a kernel that shuffles runs as a one-dimensional group.
+ *
+ * Assumes a bound kernel whose intrinsics are yet to be lowered. Guarantees that no subgroup query is left, and that
+ * every collective is a `shuffle` of a `u32` from a lane within the subgroup.
  */
 import * as build from '../../ir/build.js';
 import type { Expression } from '../../ir/expressions.js';

@@ -1,17 +1,9 @@
 /** Writes the instructions that leave an expression's value on the stack. Assumes `legalize` has run. */
-import { address, binary, constant, swizzle } from '../../ir/build.js';
+import { address, swizzle } from '../../ir/build.js';
 import type { Constant, Construct, Expression, Select, Swizzle } from '../../ir/expressions.js';
 import { encodeFloat, FORMATS } from '../../ir/formats.js';
 import { operandsOf } from '../../ir/traverse.js';
-import {
-  F16,
-  isInteger,
-  sizeOf,
-  U32,
-  type ScalarType,
-  type ValueType,
-  type VectorType,
-} from '../../ir/types.js';
+import { F16, sizeOf, U32, type ValueType, type VectorType } from '../../ir/types.js';
 import {
   instructionFor,
   isShift,
@@ -20,6 +12,7 @@ import {
   shapeOf,
   shuffleOf,
 } from '../../passes/wasm/instructions.js';
+import { peelConstant } from '../../passes/wasm/peel-constant.js';
 import { littleEndian, type FunctionWriter } from './binary.js';
 import { SCRATCH, type Frame } from './frame.js';
 import { LAUNCH_RECORD, type MemoryLayout } from './memory-layout.js';
@@ -30,27 +23,6 @@ import { ANY_ALIGNMENT, writeBitcast, writeLoad, writeShuffle, writeWrap } from 
  * a smaller constant may go there: the rest of a valid address is then never negative.
  */
 const LOWEST_ADDRESS = 65536;
-
-/** Splits an index into what varies and a constant, which add up to it modulo 2³². */
-function peelConstant(index: Expression): [rest: Expression | undefined, addend: number] {
-  if (index.kind === 'constant') return [undefined, Number(BigInt.asIntN(32, BigInt(index.value)))];
-  if (index.kind === 'convert' || index.kind === 'bitcast') {
-    const { type } = index.operand;
-    if (type.kind === 'scalar' && isInteger(type) && type.size >= 4) return peelConstant(index.operand);
-  }
-  if (index.kind !== 'binary' || !['+', '-', '*'].includes(index.operator)) return [index, 0];
-  const [left, first] = peelConstant(index.left);
-  const [right, second] = peelConstant(index.right);
-  if (index.operator === '*') {
-    if (right || !left || first === 0) return [index, 0];
-    return [binary('*', left, constant(left.type as ScalarType, second)), Math.imul(first, second)];
-  }
-  const addend = (index.operator === '+' ? first + second : first - second) | 0;
-  if (!right) return [left, addend];
-  if (!left) return index.operator === '+' ? [right, addend] : [index, 0];
-  const canJoin = addend !== 0 && scalarOf(left.type).size === scalarOf(right.type).size;
-  return canJoin ? [binary(index.operator, left, right), addend] : [index, 0];
-}
 
 function bitsOf({ type, value }: Constant): number | bigint {
   return type === F16 ? encodeFloat(FORMATS.f16, Number(value)) : value;
