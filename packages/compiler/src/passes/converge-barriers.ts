@@ -128,10 +128,15 @@ class Converger {
   }
 
   #block(block: Block, scope: Scope): Block {
-    return block.flatMap((statement) => {
+    const run: Statement[] = [];
+    return block.flatMap((statement, index) => {
       if (!this.#needsGroup(statement)) {
         const { declaration, action } = separateDeclaration(statement);
-        return [...declaration, ...this.#apart(action, scope, statement.span)];
+        run.push(...action);
+        // Where nothing is computed apart from the flags, one guard serves up to the next jump or barrier.
+        const next = block[index + 1];
+        const goesOn = !this.#rules.uniformity && next && !hasBarrier([next]) && exitsOf(action).length === 0;
+        return goesOn ? declaration : [...declaration, ...this.#apart(run.splice(0), scope, statement.span)];
       }
       if (statement.kind === 'if') return this.#branch(statement, scope);
       return statement.kind === 'loop' ? this.#loop(statement, scope) : [statement];
