@@ -8,6 +8,7 @@ import { inlineCalls } from './passes/inline.js';
 import { lowerBfloats } from './passes/lower-bfloats.js';
 import { lowerPrints } from './passes/lower-print.js';
 import { onBody, onEachFunction, onKernel, runPasses } from './passes/pipeline.js';
+import { readLengths } from './passes/read-arguments.js';
 import { roundEachStep } from './passes/round-each-step.js';
 import { isSelfContained } from './passes/self-contained.js';
 import { reduceWorkItemQueries } from './passes/work-items.js';
@@ -37,6 +38,7 @@ export function specialize(kernel: CompiledKernel, specialization: Specializatio
   const { localSize } = specialization;
   const bindings = bindingsOf(kernel, specialization.bindings);
   const { body } = runPasses(definition, [
+    onKernel(readLengths, kernel.parameters, specialization.localMemory),
     !!definition.roundsEachStep && onEachFunction(roundEachStep),
     onBody(inlineCalls, (callee) => !isSelfContained(callee)),
     onKernel(bindParameters, kernel.parameters, bindings, specialization),

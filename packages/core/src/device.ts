@@ -103,6 +103,7 @@ export class Device implements AsyncDisposable {
     this.#context.assertUsable();
     const bytes = wholeElementsOf('upload', data, dtype);
     const allocation = Allocation.create(this.#context, bytes.length);
+    allocation.clamped = data[Symbol.toStringTag] === 'Uint8ClampedArray';
     initialize(allocation, bytes);
     return new DeviceBuffer(this, allocation, dtype, 0, bytes.length / sizeOf(dtype));
   }
@@ -181,7 +182,7 @@ export class Device implements AsyncDisposable {
     this.#context.assertUsable();
     if (work instanceof Graph)
       return deliver(Graph.recordingOf('prepare', work, this.#context).prepare(), undefined);
-    const variant = launcherOf(work, this.#context).variantFor(dims!, args);
+    const variant = launcherOf(work, this.#context, dims!, args).variantFor(dims!, args);
     return deliver(variant?.compiled ?? Promise.resolve(undefined), undefined);
   }
 

@@ -2,6 +2,7 @@ import type { CompiledProgram, LanguageProfile, SourceOptions } from '@warpline/
 import type { Context } from './context.js';
 import { invalidArgument, WarplineError } from './errors.js';
 import type { KernelArguments } from './launch/arguments.js';
+import type { Dims } from './launch/grid.js';
 import type { Launcher } from './launch/launcher.js';
 import type { PrintOptions } from './print/print-buffer.js';
 import { findKernel, type Build } from './programs/build.js';
@@ -173,6 +174,14 @@ export class Kernel<Arguments extends KernelArguments = KernelArguments> {
     const { parameters } = findKernel(this.program.outline, this.name);
     return parameters.map(({ name, type, kind }) => ({ name, type, kind }));
   }
+
+  /** That of its program. For a TypeScript kernel it names each line that needed a slow form. */
+  get buildLog(): string {
+    return this.program.buildLog;
+  }
+
+  /** @internal The kernel that serves one launch, if some launches need code of their own. */
+  editionFor?(dims: Dims, args: KernelArguments): Kernel;
 
   /** @internal */
   get [PORTABLE](): PortableProgram | 'native' {

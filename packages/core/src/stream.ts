@@ -61,7 +61,7 @@ export class Stream implements Disposable {
   ): this;
   launch(kernel: Kernel, dims: Dims, args: KernelArguments = []): this {
     const sink = this.#sink();
-    launcherOf(kernel, sink.context).launch(sink, dims, args);
+    launcherOf(kernel, sink.context, dims, args).launch(sink, dims, args);
     return this;
   }
 

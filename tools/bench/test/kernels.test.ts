@@ -5,6 +5,7 @@ import { afterAll, describe, expect, it } from 'vitest';
 import { checkSmall } from '../src/kernels/benchmark.js';
 import { checkOutputs, sourceOf } from '../src/kernels/job.js';
 import { JOBS } from '../src/kernels/jobs.js';
+import { TWINS } from '../src/kernels/twins.js';
 
 it('has a job for each file of kernels', () => {
   const files = readdirSync(new URL('../kernels', import.meta.url));
@@ -15,17 +16,28 @@ it('has a job for each file of kernels', () => {
   );
 });
 
+it('needs no slow form for a kernel in TypeScript', () => {
+  expect([...TWINS.values()].map(({ buildLog }) => buildLog).join('')).toBe('');
+});
+
 describe.each(['simd', 'checked'])('in %s mode', async (mode) => {
   const device = await openDevice([cpu({ mode })]);
   afterAll(() => device.close());
 
   it.each(Object.keys(JOBS))('%s agrees with its plain loop', async (name) => {
-    await expect(checkSmall(device, name, device.createProgram(sourceOf(name)))).resolves.toBeUndefined();
+    const program = device.createProgram(sourceOf(name));
+    await expect(checkSmall(device, name, (each) => program.createKernel(each))).resolves.toBeUndefined();
+  });
+
+  it.each(Object.keys(JOBS))('%s does in TypeScript too', async (name) => {
+    await expect(checkSmall(device, name, (each) => TWINS.get(each))).resolves.toBeUndefined();
   });
 
   it('a wrong kernel does not', async () => {
     const program = device.createProgram(sourceOf('saxpy').replace('i < n', 'i < n - 1'));
-    await expect(checkSmall(device, 'saxpy', program)).rejects.toThrow(/element 2999 of output 0/);
+    await expect(checkSmall(device, 'saxpy', (each) => program.createKernel(each))).rejects.toThrow(
+      /element 2999 of output 0/,
+    );
   });
 });
 

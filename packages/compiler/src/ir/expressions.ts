@@ -216,6 +216,8 @@ export interface Argument {
   readonly offset: number;
   /** A hint for the field's name in generated code. */
   readonly name: string;
+  /** Before `specialize`, which gives it its offset: it is the byte length of this parameter's argument. */
+  readonly lengthOf?: Variable;
 }
 
 export type Expression =

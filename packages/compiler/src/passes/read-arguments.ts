@@ -11,8 +11,10 @@ import {
   store,
 } from '../ir/build.js';
 import type { Argument, Expression, Storage } from '../ir/expressions.js';
+import type { KernelDefinition } from '../ir/kernel.js';
 import type { Span } from '../ir/span.js';
 import type { Block } from '../ir/statements.js';
+import { rewrite } from '../ir/traverse.js';
 import {
   alignmentOf,
   arrayOf,
@@ -30,6 +32,7 @@ import {
   type ScalarType,
   type Type,
 } from '../ir/types.js';
+import type { KernelParameter } from '../kernel-interface.js';
 
 /** Where a parameter, or a part of one, lies in the argument block. */
 export type Slot = Pick<Argument, 'name' | 'offset'>;
@@ -83,4 +86,21 @@ export function readView(binding: Storage, type: PointerType, alignment: number,
   const bytes = argument(sizeType, partOf(slot, 'offset', 0));
   const count = binary('>>', bytes, constant(sizeType, Math.log2(alignment)));
   return retarget(offset(retarget(address(binding, type.size), unit), count), type.pointee);
+}
+
+/** The kernel's body, with the length of each buffer read from its view, and that of local memory a constant. */
+export function readLengths(
+  kernel: KernelDefinition,
+  parameters: readonly KernelParameter[],
+  localMemory: readonly number[],
+): KernelDefinition {
+  const variables = kernel.parameters.map((each) => 'variable' in each && each.variable);
+  const locals = parameters.filter(({ kind }) => kind === 'local');
+  const expression = (node: Expression): Expression => {
+    if (node.kind !== 'argument' || !node.lengthOf) return node;
+    const parameter = parameters[variables.indexOf(node.lengthOf)];
+    if (parameter?.kind === 'buffer') return argument(node.type, { ...node, offset: parameter.offset + 8 });
+    return constant(node.type, localMemory[locals.indexOf(parameter!)] ?? 0);
+  };
+  return { ...kernel, body: rewrite(kernel.body, { expression }) };
 }

@@ -25,12 +25,9 @@ interface ByLanes {
   4: Vec4;
 }
 
-/** An array as a kernel or a helper sees it. It has no length, so pass one beside it. */
-export interface KernelArray<Element> {
+/** An array as a kernel or a helper sees it. */
+export interface KernelArray<Element> extends Iterable<Element> {
   [index: number]: Element;
-}
-
-interface FixedKernelArray<Element> extends KernelArray<Element> {
   readonly length: number;
 }
 
@@ -39,9 +36,9 @@ type VectorTypes = { [Lanes in 2 | 3 | 4 as `vec${Lanes}${'f' | 'i' | 'u'}`]: By
 type ElementTypes = Record<'i32' | 'u32' | 'f32' | 'f64', number> & VectorTypes;
 
 type Shaped<Element, Shape> = Shape extends readonly [number, ...infer Rest]
-  ? FixedKernelArray<Shaped<Element, Rest>>
+  ? KernelArray<Shaped<Element, Rest>>
   : Shape extends number
-    ? FixedKernelArray<Element>
+    ? KernelArray<Element>
     : Element;
 
 type MakeArray = <Name extends keyof ElementTypes, const Shape extends number | readonly number[]>(
@@ -60,12 +57,22 @@ type Atomics = Record<
   `atomic${'Add' | 'Sub' | 'Min' | 'Max' | 'And' | 'Or' | 'Xor' | 'Exchange'}`,
   (array: KernelArray<number>, index: number, value: number) => number
 >;
+/** Of a number, or of each lane of a vector. */
+interface Collective<More extends unknown[] = []> {
+  (value: number, ...more: More): number;
+  <V extends Vec>(value: V, ...more: More): V;
+}
+type Collectives = Record<`${'group' | 'subgroup'}${'Sum' | 'Min' | 'Max'}`, Collective> &
+  Record<`${'group' | 'subgroup'}Scan`, Collective<[kind?: 'inclusive' | 'exclusive']>> &
+  Record<`subgroup${'Broadcast' | `Shuffle${'' | 'Xor' | 'Up' | 'Down'}`}`, Collective<[lane: number]>> &
+  Record<`subgroup${'Any' | 'All'}`, (condition: boolean) => boolean> &
+  Record<`subgroup${'Size' | 'Count' | 'Id' | 'LocalId'}`, number>;
 type Constructors = { [Name in keyof VectorTypes]: (...lanes: (number | Vec)[]) => VectorTypes[Name] };
 type Casts = Record<'i32' | 'u32' | 'f32' | 'f64', (value: number | boolean) => number>;
 
 /** A kernel's second parameter. Atomics give the old value, and a vector is made from one number or from all its lanes. */
 export interface KernelContext<Constants = object, Helpers = object> extends Readonly<
-  Atomics & Constructors & Casts & Record<'add' | 'sub' | 'mul' | 'div', Lanewise<[unknown]>>
+  Atomics & Collectives & Constructors & Casts & Record<'add' | 'sub' | 'mul' | 'div', Lanewise<[unknown]>>
 > {
   readonly globalId: Axes;
   /** Within the group. */
@@ -88,7 +95,9 @@ export interface KernelContext<Constants = object, Helpers = object> extends Rea
     expected: number,
     value: number,
   ) => number;
-  /** The exact quotient of two integers, rounded toward zero. */
+  /** The work-item's next draw, from 0 up to but not 1. The kernel's schema must have `seed: u32`. */
+  readonly random: () => number;
+  /** `Math.trunc(a / b)`. */
   readonly idiv: (a: number, b: number) => number;
   readonly floatToBits: (value: number) => number;
   readonly floatFromBits: (bits: number) => number;

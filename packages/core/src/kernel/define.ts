@@ -2,32 +2,35 @@ import type { HelperText, KernelText } from '@warpline/compiler/unstable/typescr
 import type { BufferView } from '../buffer.js';
 import { describe, invalidArgument } from '../errors.js';
 import type { LocalMemory } from '../launch/arguments.js';
-import { callCompiler } from '../launch/variant.js';
+import type { Extent } from '../launch/grid.js';
 import { checkOptions } from '../options.js';
-import { Program, type Kernel } from '../program.js';
+import { PRINT_OPTIONS, type PrintOptions } from '../print/print-buffer.js';
+import type { Kernel } from '../program.js';
 import type { KernelArray, KernelContext, Vec2, Vec3, Vec4 } from './context.js';
-import { FunctionRecipe } from './function-recipe.js';
-import { checkData, checkParameter, type ArrayType, type ValueType } from './schema.js';
+import { FunctionKernel } from './function-kernel.js';
+import { checkData, checkParameter, checkPassed, type ArrayType, type ValueType } from './schema.js';
 
 // Generic code leaves these types unresolved. A user's declarations can spell them out only while they are neither
 // exported from this file nor recursive.
 type Parameter = ValueType | ArrayType;
+type Returned = ValueType | ArrayType<ValueType, 'private'>;
+type Passed = Parameter | Returned;
 
 type ValueOf<Given extends ValueType> = { 1: number; 2: Vec2; 3: Vec3; 4: Vec4 }[Given['lanes']];
 
 type InKernel<Given> = Given extends ValueType
   ? ValueOf<Given>
-  : Given extends ArrayType<infer Element>
+  : Given extends ArrayType<infer Element, 'global' | 'local' | 'private'>
     ? Given['writable'] extends true
       ? KernelArray<ValueOf<Element>>
-      : Readonly<KernelArray<Readonly<ValueOf<Element>>>>
+      : ArrayLike<Readonly<ValueOf<Element>>> & Iterable<Readonly<ValueOf<Element>>>
     : void;
 
 type AtLaunch<Given> =
   Given extends ArrayType<infer Element, infer Space>
     ? Space extends 'local'
       ? LocalMemory
-      : BufferView<Element['dtype']>
+      : BufferView<Element extends ValueType<'f32', 2> ? 'f32' | 'c64' : Element['dtype']>
     : Given extends { readonly lanes: 1 }
       ? number
       : ArrayLike<number>;
@@ -96,6 +99,20 @@ function textOf(
   };
 }
 
+function checkLocal(local: unknown): KernelText['localSize'] {
+  const sizes = (Array.isArray(local) ? local : [local]) as number[];
+  if (sizes.length >= 1 && sizes.length <= 3 && sizes.every((size) => Number.isInteger(size) && size >= 1))
+    return [sizes[0]!, sizes[1] ?? 1, sizes[2] ?? 1];
+  throw invalidArgument(
+    `defineKernel: local is ${describe(local)}. Pass one to three whole numbers, 1 or more.`,
+  );
+}
+
+/** The file, line and column that called the function which made `error`, as far as the engine says. */
+function callerOf({ stack = '' }: Error): string | undefined {
+  return stack.match(/(?<=\(|@|at (?![^\n]*\())[^\n]+:\d+:\d+/g)?.[1];
+}
+
 /**
  * A kernel from a function, which is compiled from its text and never run on the host. It launches on any device.
  * A fault in the function throws here, with its line.
@@ -103,7 +120,7 @@ function textOf(
  * @example
  * const saxpy = defineKernel({ n: u32, a: f32, x: input(f32), y: inout(f32) }, ({ n, a, x, y }, t) => {
  *   const i = t.globalId.x;
- *   if (i < n) y[i] += a * x[i];
+ *   if (i < n) y[i]! += a * x[i]!;
  * });
  */
 export function defineKernel<
@@ -116,17 +133,22 @@ export function defineKernel<
     args: { [Name in keyof Schema]: InKernel<Schema[Name]> },
     t: ContextOf<NoInfer<Constants>, NoInfer<Helpers>>,
   ) => void,
-  options: KernelOptions<Constants, Helpers> & { readonly name?: string } = {},
+  options: KernelOptions<Constants, Helpers> &
+    PrintOptions & {
+      readonly name?: string;
+      /** The size of its groups. A launch then needs none, and may give no other. */
+      readonly local?: Extent;
+    } = {},
 ): Kernel<{ readonly [Name in keyof Schema]: AtLaunch<Schema[Name]> }> {
-  checkOptions('defineKernel', options, ['name', 'constants', 'helpers']);
+  checkOptions('defineKernel', options, ['name', 'local', 'constants', 'helpers', ...PRINT_OPTIONS]);
   const kernel: KernelText = {
     ...textOf('defineKernel', body, options),
     name: String(options.name ?? (body.name || 'anonymous')),
     parameters: checkEach('defineKernel: schema', schema, checkParameter),
+    ...(options.local !== undefined && { localSize: checkLocal(options.local) }),
+    ...(options.name === undefined && !body.name && { origin: callerOf(new Error()) }),
   };
-  const program = new Program(new FunctionRecipe(kernel));
-  callCompiler(() => program.outline.kernel(kernel.name));
-  return program.createKernel(kernel.name) as never;
+  return new FunctionKernel(kernel, options) as never;
 }
 
 /**
@@ -137,8 +159,8 @@ export function defineKernel<
  * const square = defineFunction([f32], f32, (x) => x * x);
  */
 export function defineFunction<
-  const Parameters extends readonly Parameter[],
-  Returns extends ValueType | null,
+  const Parameters extends readonly Passed[],
+  Returns extends Returned | null,
   Constants extends ConstantTable = Record<never, never>,
   Helpers extends HelperTable = Record<never, never>,
 >(
@@ -153,15 +175,17 @@ export function defineFunction<
   const list: unknown = parameters;
   if (!Array.isArray(list))
     throw invalidArgument(`defineFunction: the parameters are ${describe(list)}. Pass an array of types.`);
+  const isPrivate = (returns as { space?: string } | undefined)?.space === 'private';
   return new Helper({
     ...textOf('defineFunction', body, options),
-    parameters: parameters.map((each, index) =>
-      checkParameter(`defineFunction: parameter ${index + 1}`, each),
-    ),
-    returns: returns === null ? null : checkData('defineFunction: the return type', returns),
+    parameters: parameters.map((each, index) => checkPassed(`defineFunction: parameter ${index + 1}`, each)),
+    returns:
+      returns === null
+        ? null
+        : (isPrivate ? checkPassed : checkData)('defineFunction: the return type', returns),
   });
 }
 
-type InKernelAll<List extends readonly Parameter[]> = {
+type InKernelAll<List extends readonly Passed[]> = {
   -readonly [Index in keyof List]: InKernel<List[Index]>;
 };

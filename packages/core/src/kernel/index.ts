@@ -5,6 +5,7 @@ export type { KernelArray, KernelContext, Vec2, Vec3, Vec4 } from './context.js'
 export { defineFunction, defineKernel, type Helper, type KernelOptions } from './define.js';
 export {
   bf16,
+  c64,
   f16,
   f32,
   f64,
@@ -15,9 +16,11 @@ export {
   input,
   local,
   output,
+  privateArray,
   u16,
   u32,
   u8,
+  u8Clamped,
   vec2f,
   vec2i,
   vec2u,

@@ -57,6 +57,8 @@ export class Allocation {
   onDispose: (() => void) | undefined;
   /** Whether foreign code has its handle. */
   exposed = false;
+  /** Whether it was uploaded from a `Uint8ClampedArray`, so that TypeScript kernels clamp what they store. */
+  clamped = false;
   /** How many buffers from `wrapBuffer` share it. */
   wrappers = 0;
   /** What every lane must follow, at most one point for each lane. */

@@ -2,6 +2,8 @@
 import type { CompiledProgram, SourceOptions } from '@warpline/compiler';
 import type { Context } from '../context.js';
 import { describe, invalidArgument } from '../errors.js';
+import type { KernelArguments } from '../launch/arguments.js';
+import type { Dims } from '../launch/grid.js';
 import type { Launcher } from '../launch/launcher.js';
 import { compileSource } from '../launch/variant.js';
 import type { PrintOptions } from '../print/print-buffer.js';
@@ -41,7 +43,8 @@ function adopt(portable: PortableProgram, name: string): Kernel {
   return new Program(recipe).createKernel(name);
 }
 
-export function launcherOf(kernel: Kernel, context: Context): Launcher {
+export function launcherOf(given: Kernel, context: Context, dims: Dims, args: KernelArguments): Launcher {
+  const kernel = given?.editionFor?.(dims, args) ?? given;
   if (kernel instanceof Kernel) return kernel.launcherFor(context);
   const foreign = kernel as Kernel | undefined;
   const portable = foreign?.[PORTABLE];

@@ -20,7 +20,7 @@ export async function generatedSource(
   dims: Dims,
   args: KernelArguments = [],
 ): Promise<GeneratedSource> {
-  const variant = launcherOf(kernel, contextOf(device, 'generatedSource')).variantFor(dims, args);
+  const variant = launcherOf(kernel, contextOf(device, 'generatedSource'), dims, args).variantFor(dims, args);
   if (!variant)
     throw invalidArgument(`${kernel.name}: an empty grid has no code. Give at least one work-item.`);
   const failure = await variant.compiled;

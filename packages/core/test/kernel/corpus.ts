@@ -228,6 +228,26 @@ export const CORPUS = {
       out[4] = weights[0] + weights[1];
     },
   ),
+  'loops over arrays, with names that hide others': asInJavaScript(
+    { x: input(f32), out: output(f32) },
+    { x: Float32Array.of(1.5, -2, NaN, 4) },
+    new Float32Array(3),
+    ({ x, out }) => {
+      const k = 2;
+      for (const value of x) {
+        if (Number.isNaN(value)) continue;
+        for (let k = 0; k < x.length; k++) out[0] += value;
+        switch (Math.floor(value) + 4) {
+          case k:
+            out[1] = value;
+            continue;
+          case 8:
+            out[1] *= 2;
+        }
+        out[k]++;
+      }
+    },
+  ),
   'control flow': {
     kernel: defineKernel({ out: output(i32) }, ({ out }, t) => {
       const i = t.globalId.x;

@@ -1,13 +1,10 @@
 import { describeDevice } from '@warpline/conformance';
 import { defineKernel, f32, f64, i32, input, output, u32 } from '@warpline/core/kernel';
-import { cpu } from '@warpline/driver-cpu';
-import { cuda } from '@warpline/driver-cuda';
-import { opencl } from '@warpline/driver-opencl';
-import { webgpu } from '@warpline/driver-webgpu';
 import fc from 'fast-check';
 import { minify_sync as terser } from 'terser';
 import { expect, it } from 'vitest';
 import { CORPUS, outputOf } from './corpus.js';
+import { DRIVERS } from './drivers.js';
 
 /** Expressions whose values stay small and whole, where kernels must agree with JavaScript exactly. */
 const { expression } = fc.letrec((tie) => {
@@ -50,7 +47,7 @@ const { extremes } = fc.letrec((tie) => {
   };
 });
 
-for (const driver of [cpu(), cpu({ mode: 'basic' }), opencl(), webgpu(), cuda()]) {
+for (const driver of DRIVERS) {
   await describeDevice(driver, (fixture) => {
     it.for(Object.keys(CORPUS))('%s', async (name) => {
       expect(await outputOf(fixture.device, CORPUS[name])).toEqual([...CORPUS[name].expected]);

@@ -1,5 +1,15 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { openDevice } from '@warpline/core';
-import { defineFunction, defineKernel, f32, input, output, u32, vec4f } from '@warpline/core/kernel';
+import {
+  defineFunction,
+  defineKernel,
+  f32,
+  input,
+  output,
+  privateArray,
+  u32,
+  vec4f,
+} from '@warpline/core/kernel';
 import { cpu } from '@warpline/driver-cpu';
 import { expect, it } from 'vitest';
 import { typeProblems } from '../type-problems.js';
@@ -16,28 +26,23 @@ it.for([
   ['y[0] = scale;', 8, /'scale' is not defined in the kernel.*t\.constants\.scale/],
   ['x[0] = 1;', 1, /read-only\. Declare it with inout/],
   ['t.atomicAdd(x, 0, 1);', 1, /read-only/],
-  ['t.helpers.clear(x);', 1, /argument 1 of clear must be a writable global array of f32/],
-  ['y[0] = x.length;', 10, /Pass it as an argument/],
-  ['y[0] = Math.random();', 13, /Math has no 'random'/],
+  ['t.helpers.clear(x);', 1, /argument 1 of clear must be a writable array of f32/],
+  ['y[0] = t.random();', 8, /Add 'seed: u32'/],
+  ['y[0] = Math.random();', 13, /Math has no 'random'\. Use t\.random/],
   ['y[0] = v + 1;', 8, /t\.add/],
-  ['y[0] = v;', 1, /expected a f32, but this is a vec4f/],
-  ['let w = v; w = v.xy;', 12, /do not go together/],
+  ['y[0] = v;', 1, /expected a number, but this is a vector of 4/],
+  ['let w = v; w = v.xy;', 12, /expected a vector of 4 lanes/],
   ['y[0] = v.xy.z;', 8, /has no member 'z'/],
   ["t.localArray('f32', n);", 1, /positive whole constant/],
   ["t.privateArray('float', 4);", 1, /one of the strings/],
   ['const f = (a) => a;', 11, /defineFunction/],
-  ['for (const a of x) {}', 1, /for of statement/],
-  ['y[0] = t.idiv(x[0], 2);', 8, /takes integers/],
+  ['for (const a of n) {}', 17, /takes an array/],
+  ['const [a, b] = x;', 7, /length is not known/],
   ['y[0] = "1";', 1, /this is a string/],
   ['y[0] = 1n;', 8, /bigint/],
   ['let a = n; a ??= 1;', 12, /has no '\?\?'/],
-  ['y[0] = ((n ^ 1) * 69069) % 2 ** 32;', 8, /Write >>> 0/],
-  ['let a = [0]; for (;;) { const b = [a[0]]; a = b; }', 43, /lasts only as long as its block/],
-  [
-    'const a = [0.5], b = t.privateArray("u32", 1); y[0] = (n ? a : b)[0];',
-    56,
-    /differ in their element type/,
-  ],
+  ['let a = [0]; for (;;) if (y[0]) a = [a[0]];', 14, /lasts only as long as one turn/],
+  ['const a = [0.5]; y[0] = (n ? a : x)[0];', 26, /differ in their element type/],
   ['switch (n) { case 1: case 1: }', 27, /already has a case/],
 ])('refuses %s', ([line, column, message]) => {
   const location = { file: 'sample()', line: 2, column };
@@ -53,6 +58,8 @@ it.for([
   [() => defineKernel({}, Math.max), /no text/],
   [() => defineKernel({}, async () => {}), /plain function/],
   [() => defineKernel({}, () => {}, { constants: { A: 'a' } }), /constants\.A/],
+  [() => defineKernel({}, () => {}, { local: [8, 0] }), /local is/],
+  [() => defineFunction([], privateArray(f32, 0), () => []), /has the length 0/],
   [() => defineKernel({}, () => {}, { helpers: { f: () => 1 } }), /defineFunction/],
 ])('refuses a wrong definition (%#)', ([define, message]) => {
   expect(define).toThrow(message);
@@ -73,4 +80,25 @@ it('has the checked mode point at the line in the function', async () => {
 
 it('makes a wrong name or dtype a type error', () => {
   expect(typeProblems(new URL('typed-usage.ts', import.meta.url))).toEqual([]);
+});
+
+it("has kernels in its manual that pass tsc --init's defaults", () => {
+  const page = readFileSync(new URL('../../../../docs/typescript-kernels.md', import.meta.url), 'utf8');
+  const samples = Array.from(page.matchAll(/```ts\n(.*?)```/gs), ([, code]) => code);
+  const given =
+    "declare const device: import('@warpline/core').Device, console: { log(value: unknown): void };";
+  const defaults = {
+    noUncheckedIndexedAccess: true,
+    exactOptionalPropertyTypes: true,
+    verbatimModuleSyntax: true,
+    target: 99,
+  };
+  // Within the package, so that they find their imports.
+  const folder = new URL('../../.cache/', import.meta.url);
+  mkdirSync(folder, { recursive: true });
+  samples.forEach((code, index) => writeFileSync(new URL(`sample-${index}.ts`, folder), given + code));
+  const all = new URL('samples.ts', folder);
+  writeFileSync(all, samples.map((_, index) => `import './sample-${index}.js';`).join(''));
+  expect(samples.length).toBeGreaterThan(1);
+  expect(typeProblems(all, [], defaults)).toEqual([]);
 });

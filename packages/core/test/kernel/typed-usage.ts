@@ -1,6 +1,18 @@
 // Checked, never run: errors.test.ts compiles it against the built declarations.
 import { localMemory, type Device, type Kernel } from '@warpline/core';
-import { defineFunction, defineKernel, f32, inout, input, local, u32, vec4f } from '@warpline/core/kernel';
+import {
+  c64,
+  defineFunction,
+  defineKernel,
+  f32,
+  inout,
+  input,
+  local,
+  privateArray,
+  u32,
+  u8Clamped,
+  vec4f,
+} from '@warpline/core/kernel';
 
 const weigh = defineFunction(
   [vec4f, f32],
@@ -39,4 +51,30 @@ export function use(device: Device): Kernel {
   // @ts-expect-error A name is missing.
   void device.prepare(kernel, { global: 1 }, { n: 1 });
   return kernel;
+}
+
+const swap = defineFunction([privateArray(f32, 2)], privateArray(f32, 2), ([a, b]) => [b, a]);
+const first = defineFunction([input(f32)], f32, (values) => values[0] / values.length);
+
+const other = defineKernel(
+  { seed: u32, z: input(c64), x: input(f32), bytes: inout(u8Clamped) },
+  ({ z, x, bytes }, t) => {
+    const { swap, first } = t.helpers;
+    const [a, b] = swap([t.random(), first(x) + first([1, 2]) + first(t.privateArray('f32', 2))]);
+    for (const each of z) bytes[0] = t.groupSum(each).x + t.subgroupScan(a, 'exclusive') + b;
+  },
+  { local: [8, 8], helpers: { swap, first } },
+);
+
+export function useOther(device: Device): string {
+  const args = {
+    seed: 1,
+    z: device.alloc('c64', 1),
+    x: device.alloc('f32', 1),
+    bytes: device.alloc('u8', 1),
+  };
+  device.stream.launch(other, { global: [8, 8] }, args);
+  // @ts-expect-error A number is not complex.
+  device.stream.launch(other, { global: [8, 8] }, { ...args, x: args.z });
+  return other.buildLog;
 }

@@ -1,4 +1,4 @@
-import type { Device, Program } from '@warpline/core';
+import type { Device, Kernel } from '@warpline/core';
 import { geometricMeans, measure, type Timing } from '../measure.js';
 import { ifAvailable } from '../peers/availability.js';
 import { OpenClSource } from '../peers/opencl-source.js';
@@ -28,9 +28,13 @@ async function checkAgree(name: string, job: Job, runners: readonly Runner[]): P
 }
 
 /** Throws unless the device gets what the plain loop does, at a size where both are quick. */
-export async function checkSmall(device: Device, name: string, program: Program): Promise<void> {
+export async function checkSmall(
+  device: Device,
+  name: string,
+  kernelNamed: (name: string) => Kernel,
+): Promise<void> {
   const job = JOBS[name]!('small');
-  const runner = warplineRunner(device, (kernel) => program.createKernel(kernel), job);
+  const runner = warplineRunner(device, kernelNamed, job);
   await checkAgree(name, job, [runner, plainRunner(job)]);
   runner.dispose();
 }
@@ -48,7 +52,7 @@ export async function benchmarkKernels(
   for (const name of options.kernel ?? Object.keys(JOBS)) {
     const source = sourceOf(name);
     const program = device.createProgram(source, { name: `${name}.cl` });
-    await checkSmall(device, name, program);
+    await checkSmall(device, name, (kernel) => program.createKernel(kernel));
     const job = JOBS[name]!(scale);
     runners = [
       warplineRunner(device, (kernel) => program.createKernel(kernel), job),
@@ -73,18 +77,22 @@ export async function benchmarkKernels(
 /** Kernels written as TypeScript functions, beside their twins in OpenCL C. */
 export async function* benchmarkTypeScript(
   device: Device,
-  options: { rounds: number },
+  options: { rounds: number; kernel?: readonly string[] },
 ): AsyncGenerator<Result> {
-  for (const [name, twin] of Object.entries(TWINS)) {
+  const rows: Timing[][] = [];
+  let runners: Runner[] = [];
+  for (const name of options.kernel ?? Object.keys(JOBS)) {
     const program = device.createProgram(sourceOf(name));
     const job = JOBS[name]!(device.info.kind === 'gpu' ? 'gpu' : 'cpu');
-    const runners = [
-      { ...warplineRunner(device, () => twin, job), name: 'TypeScript' },
+    runners = [
+      { ...warplineRunner(device, (kernel) => TWINS.get(kernel)!, job), name: 'TypeScript' },
       { ...warplineRunner(device, (kernel) => program.createKernel(kernel), job), name: 'OpenCL C' },
     ];
     await checkAgree(name, job, runners);
     const timings = await measure(runners, options.rounds, SAMPLE_SECONDS);
     for (const runner of runners) runner.dispose();
+    rows.push(timings);
     yield resultOf(`${name} ${job.size}`, device, MICROSECONDS, runners, timings);
   }
+  yield resultOf(`geometric mean of ${rows.length}`, device, MICROSECONDS, runners, geometricMeans(rows));
 }

@@ -1,81 +1,62 @@
-/** `const`, `let`, `var` and parameters. A name that never changes and stands for a constant needs no variable. */
+/** `const`, `let`, `var` and parameters. */
 import type { Identifier, Node, Pattern, VariableDeclaration } from 'acorn';
-import { capture, evaluate, memberOf, refuseConstruct } from './expressions.js';
-import { accommodate, inMemory, layOut, storedType } from './inference.js';
-import { codeAs, variablePlace } from './places.js';
+import { inMemory, itemsOf } from './arrays.js';
+import { evaluate, memberOf, refuseConstruct } from './expressions.js';
+import { variablePlace } from './places.js';
 import type { Routine } from './routine.js';
-import { describe, isNewArray, spell, type Value } from './values.js';
+import { describe, UNSET, type Value } from './values.js';
 
-function declareName(routine: Routine, node: Identifier, initial: Value | undefined, isVar: boolean): string {
-  const depth = isVar ? 1 : routine.scopes.length;
-  const scope = routine.scopes[depth - 1]!;
-  const earlier = scope.get(node.name);
-  if (earlier)
-    return initial ? variablePlace(routine, earlier).store(inMemory(routine, initial, node), node) : '';
-  const bind = (name: string, alias?: Value): unknown => scope.set(node.name, { node, name, depth, alias });
-
-  if (initial && isNewArray(initial) && !routine.isReassigned(node)) {
-    const name = routine.freshName(node.name);
-    const [array, items = ['0']] = layOut(routine, initial, name);
-    bind(name, array);
-    return `${routine.mark(node)}${spell(array.element)} ${name}[${array.lengths.join('][')}] = {${items.join(', ')}};`;
-  }
-
-  const value = initial && inMemory(routine, initial, node);
-  const isComputed = value?.kind === 'computed' || value?.kind === 'array';
-  if (value && value.kind !== 'void' && !routine.isReassigned(node) && !(isComputed && !value.stable)) {
-    bind(node.name, value);
-    return '';
-  }
-  const name = routine.freshName(node.name);
-  const given = value?.kind === 'void' ? undefined : value;
-  const before = value?.kind === 'void' ? value.code : '';
-  const type = given ? accommodate(routine, node, given, node) : storedType(routine, node);
-  const start = given ? codeAs(routine, given, type, node) : '0';
-  bind(name);
-  if (!isVar) return `${before}${routine.mark(node)}${spell(type)} ${name} = ${start};`;
-  routine.hoisted.push(`${routine.mark(node)}${spell(type)} ${name} = 0;`);
-  return given ? `${name} = ${start};` : before;
+function declareName(routine: Routine, node: Identifier, initial: Value | undefined, isVar: boolean): void {
+  const { name } = node;
+  const scope = routine.scopes.at(isVar ? 0 : -1)!;
+  if (!scope.has(name)) scope.set(name, { node, name });
+  const binding = scope.get(name)!;
+  if (initial || !isVar) variablePlace(routine, binding).store(initial ?? UNSET, node);
+  // The cases of a switch share a scope, but not a path.
+  if (routine.parsed.assigned.has(name) || routine.flow.targets.at(-1)?.role === 'switch') return;
+  scope.set(name, { node, name, value: routine.flow.read(binding) });
+  routine.flow.forget(binding);
 }
 
-export function declare(routine: Routine, pattern: Pattern, value: Value | undefined, isVar = false): string {
+/** A `var` exists from the start of its function. */
+export function hoistVariables(routine: Routine): void {
+  for (const node of routine.parsed.hoisted)
+    if (!routine.scopes[0]!.has(node.name)) declareName(routine, node, UNSET, true);
+}
+
+export function declare(routine: Routine, pattern: Pattern, value: Value | undefined, isVar = false): void {
   if (pattern.type === 'Identifier') return declareName(routine, pattern, value, isVar);
   const keyOf = (key: Node & { name?: string }, isComputed: boolean): string => {
     if (!isComputed && key.name) return key.name;
     const text = evaluate(routine, key as Identifier);
-    return text.kind === 'text'
+    return text.is === 'text'
       ? text.value
       : routine.fail(key, `expected a member's name, but this is ${describe(text)}`);
   };
   if (pattern.type === 'ObjectPattern') {
-    const [declarations, object] = capture(routine, value!, pattern);
-    const members = pattern.properties.map((property) =>
-      property.type === 'RestElement'
-        ? refuseConstruct(routine, property)
-        : declare(
-            routine,
-            property.value,
-            memberOf(routine, object, keyOf(property.key, property.computed), property),
-            isVar,
-          ),
-    );
-    return declarations + members.join('');
+    for (const property of pattern.properties) {
+      if (property.type === 'RestElement') refuseConstruct(routine, property);
+      declare(
+        routine,
+        property.value,
+        memberOf(routine, value!, keyOf(property.key, property.computed), property),
+        isVar,
+      );
+    }
+    return;
   }
-  if (pattern.type !== 'ArrayPattern') return refuseConstruct(routine, pattern);
-  if (value?.kind !== 'list' || value.items.length < pattern.elements.length)
-    return routine.fail(pattern, 'only an array literal with enough items can be taken apart');
-  return pattern.elements
-    .map((element, index) => (element ? declare(routine, element, value.items[index], isVar) : ''))
-    .join('');
+  if (pattern.type !== 'ArrayPattern') refuseConstruct(routine, pattern);
+  const items = itemsOf(routine, value!, pattern);
+  if (items.length < pattern.elements.length) routine.fail(pattern, 'there are fewer values than names');
+  pattern.elements.forEach((element, index) => element && declare(routine, element, items[index], isVar));
 }
 
-export function declareAll(routine: Routine, { kind, declarations }: VariableDeclaration): string {
-  return declarations
-    .map(({ id, init }) => {
-      routine.declaring = id.type === 'Identifier' ? id.name : undefined;
-      const value = init ? evaluate(routine, init) : undefined;
-      routine.declaring = undefined;
-      return declare(routine, id, value, kind === 'var');
-    })
-    .join('');
+export function declareAll(routine: Routine, { kind, declarations }: VariableDeclaration): void {
+  for (const { id, init } of declarations) {
+    routine.declaring = id.type === 'Identifier' ? id.name : undefined;
+    const given = init ? evaluate(routine, init) : undefined;
+    const value = given && id.type === 'Identifier' ? inMemory(routine, given, id) : given;
+    routine.declaring = undefined;
+    declare(routine, id, value, kind === 'var');
+  }
 }

@@ -2,118 +2,56 @@
 import type {
   AnyNode,
   AssignmentExpression,
-  Expression,
+  BinaryExpression,
+  LogicalExpression,
   MemberExpression,
   Node,
   UpdateExpression,
 } from 'acorn';
-import {
-  arrayCode,
-  commonType,
-  convert,
-  converted,
-  hold,
-  operandOf,
-  pointerOf,
-  scalarOf,
-  share,
-  typeOf,
-} from './conversions.js';
-import { commonPointer, inMemory } from './inference.js';
-import { mathRecord } from './math.js';
-import { binary, unary } from './operators.js';
+import { checkNesting } from '../c/limits.js';
+import { inMemory, itemsOf } from './arrays.js';
+import { globalValue } from './globals.js';
+import type { Term } from './graph.js';
+import { binary, truthOf, unary } from './operators.js';
 import { constructOf, isCoverageCounter } from './parse.js';
-import { elementOf, elementPlace, lanesPlace, swizzle, variablePlace, type Place } from './places.js';
+import { elementAt, lanesNamed, lanesPlace, swizzle, variablePlace, type Place } from './places.js';
 import type { Routine } from './routine.js';
-import {
-  BOOL,
-  computed,
-  describe,
-  enclose,
-  isFloat,
-  isNewArray,
-  isOperand,
-  literal,
-  pointer,
-  spell,
-  truthValue,
-  type ArrayValue,
-  type Computed,
-  type NumberType,
-  type Operand,
-  type Value,
-} from './values.js';
+import { describe, NOTHING, text, type Value } from './values.js';
 
-const NOTHING: Value = { kind: 'void', code: '' };
 const NO_NULLISH = "nothing is null or undefined in a kernel, so it has no '??'";
-
-function globalValue(routine: Routine, name: string, site: Node): Value {
-  if (name === 'Math') return mathRecord(routine);
-  // Minifiers write these as 1/0, 0/0 and void 0, so they are literals rather than names.
-  if (name === 'Infinity' || name === 'NaN') return literal(Number(name));
-  if (name === 'undefined') return NOTHING;
-  return routine.fail(
-    site,
-    `'${name}' is not defined in the kernel, which sees nothing outside itself but Math. Pass it as an argument, ` +
-      `or in the options' constants or helpers, and reach it as t.constants.${name} or t.helpers.${name}`,
-  );
-}
+const HINTS: Readonly<Record<string, string>> = { random: 'Use t.random()' };
 
 export function memberOf(routine: Routine, object: Value, name: string, site: Node): Value {
-  if (object.kind === 'computed') return swizzle(routine, object, name, site);
-  if (object.kind === 'record') {
-    const known = [...object.members.keys()].join(', ') || 'nothing';
-    return object.members.get(name) ?? routine.fail(site, `${object.name} has no '${name}'. It has ${known}`);
-  }
-  if (name === 'length' && object.kind === 'list') return literal(object.items.length);
-  if (name === 'length' && object.kind === 'array')
-    return literal(
-      object.lengths[0] ??
-        routine.fail(site, "a buffer's length is not known in a kernel. Pass it as an argument"),
+  if (object.is === 'record') {
+    if (Object.hasOwn(object.members, name)) return object.members[name]!(site);
+    const known = `It has ${Object.keys(object.members).join(', ') || 'nothing'}`;
+    return routine.fail(
+      site,
+      `${object.name} has no '${name}'. ${Object.hasOwn(HINTS, name) ? HINTS[name] : known}`,
     );
-  return routine.fail(site, `${describe(object)} has no member '${name}'`);
-}
-
-/** An array literal that is indexed where it stands. */
-function unnamedArray(routine: Routine, items: readonly Operand[], site: Node): ArrayValue {
-  const type = commonType(routine, items, site, 'u32');
-  const code = `((${spell(type)}[${items.length}]){${items.map((item) => convert(routine, item, type, site)).join(', ')}})`;
-  return pointer({ element: type as ArrayValue['element'], space: 'private', writable: false }, code);
-}
-
-/** C promises no order between reading a variable and assigning it within one expression. This reads it at once. */
-function readNow<Each extends Value>(value: Each): Each {
-  return value.kind === 'computed' && !value.stable
-    ? (enclose(value, (code) => `({ ${code}; })`) as Each)
-    : value;
-}
-
-function evaluateInOrder(routine: Routine, nodes: readonly AnyNode[]): Value[] {
-  const evaluated = nodes.map((node) => ({ value: evaluate(routine, node), effects: routine.effects }));
-  return evaluated.map(({ value, effects }) => (effects < routine.effects ? readNow(value) : value));
-}
-
-function isPlace(found: Place | Value): found is Place {
-  return 'load' in found;
+  }
+  if (name === 'length' && object.is === 'list') return routine.flow.constant(object.items.length);
+  if (name === 'length' && object.is === 'array') return object.length;
+  return swizzle(object, lanesNamed(routine, object, name, site));
 }
 
 function access(routine: Routine, node: MemberExpression): Place | Value {
-  const base = locate(routine, node.object);
-  const loaded = isPlace(base) ? base.load() : base;
-  const effects = routine.effects;
-  const key: Value = node.computed
+  // Terser joins `v = w; v.x = 1` into `(v = w).x = 1`.
+  const { object } = node;
+  const isJoined = object.type === 'AssignmentExpression' && object.left.type === 'Identifier';
+  if (isJoined) perform(routine, object);
+  const base = locate(routine, isJoined ? object.left : object);
+  const loaded = base.is === 'place' ? base.load() : base;
+  const key = node.computed
     ? evaluate(routine, node.property)
-    : { kind: 'text', value: (node.property as { name: string }).name };
-  if (key.kind === 'text')
-    return isPlace(base) && loaded.kind === 'computed'
-      ? lanesPlace(routine, base, key.value, node)
+    : text((node.property as { name: string }).name);
+  if (key.is === 'text')
+    return base.is === 'place' && (loaded.is === 'vector' || loaded.is === 'number')
+      ? lanesPlace(base, loaded, lanesNamed(routine, loaded, key.value, node))
       : memberOf(routine, loaded, key.value, node.property);
-  const array =
-    loaded.kind === 'list' ? unnamedArray(routine, loaded.items, node) : inMemory(routine, loaded, node);
-  if (array.kind !== 'array') return routine.fail(node, `${describe(array)} cannot be indexed`);
-  const indices = routine.effects > effects ? array.indices.map(readNow) : array.indices;
-  const element = elementOf(routine, { ...array, indices }, scalarOf(routine, key, node.property), node);
-  return element.lengths.length > 0 ? element : elementPlace(routine, element, node);
+  const array = inMemory(routine, loaded, node);
+  if (array.is !== 'array') return routine.fail(node, `${describe(array)} cannot be indexed`);
+  return elementAt(routine, array, routine.number(key, node.property), node);
 }
 
 function locate(routine: Routine, node: AnyNode): Place | Value {
@@ -125,222 +63,185 @@ function locate(routine: Routine, node: AnyNode): Place | Value {
 
 function placeOf(routine: Routine, node: AnyNode): Place {
   const found = locate(routine, node);
-  return isPlace(found) ? found : routine.fail(node, 'this cannot be assigned to');
+  return found.is === 'place' ? found : routine.fail(node, 'this cannot be assigned to');
 }
 
-/** Gives `value` after the statements `before`. */
-function after(routine: Routine, before: string, value: Value, site: Node): Value {
-  if (!before) return value;
-  if (value.kind === 'void') return { kind: 'void', code: before + value.code };
-  if (isNewArray(value)) return after(routine, before, inMemory(routine, value, site), site);
-  if (value.kind === 'array')
-    return pointer(value, `({ ${before} ${arrayCode(pointerOf(routine, value, site))}; })`);
-  const operand = operandOf(routine, value, site);
-  const typed =
-    operand.kind === 'computed' ? operand : converted(routine, operand, typeOf(routine, operand, site), site);
-  return enclose(typed, (code) => `({ ${before} ${code}; })`);
+/** Assigns to a place, or to each of a list of them. */
+export function assignTo(routine: Routine, target: AnyNode, value: Value, site: Node): void {
+  if (target.type !== 'ArrayPattern') return placeOf(routine, target).store(value, site);
+  const items = itemsOf(routine, value, site);
+  if (target.elements.length > items.length) routine.fail(site, 'there are fewer values than targets');
+  target.elements.forEach((each, index) => each && assignTo(routine, each, items[index]!, site));
 }
 
-/** A copy that later assignments do not change. */
-export function capture(routine: Routine, value: Value, site: Node): [declarations: string, Value] {
-  if (isOperand(value)) {
-    const { declarations, held } = hold(routine, [value]);
-    return [declarations, held[0]!];
-  }
-  if (value.kind !== 'array' || value.stable) return ['', value];
-  const name = routine.freshName('array');
-  return [`${spell(value)} ${name} = ${arrayCode(pointerOf(routine, value, site))};`, pointer(value, name)];
-}
-
-/** `&&=` and `||=`, which find their target once and may leave their right side alone. */
-function assignIf(routine: Routine, node: AssignmentExpression, used: boolean): [string, Value] {
-  if (node.operator === '??=') routine.fail(node, NO_NULLISH);
-  const { declarations, place } = placeOf(routine, node.left).fix();
-  const [keeping, old] = used ? capture(routine, place.load(), node) : ['', place.load()];
-  const truth = convert(routine, scalarOf(routine, old, node.left), BOOL, node);
-  const test = node.operator === '&&=' ? truth : `(!${truth})`;
-  const right = evaluate(routine, node.right);
-  routine.effects++;
-  if (!used) return [`${declarations}if (${test}) { ${place.store(right, node)} }`, NOTHING];
-  const [holding, stored] = capture(routine, right, node);
-  const assigned = after(routine, holding + place.store(stored, node), stored, node);
-  return [declarations + keeping, choose(routine, test, [assigned, old], node)];
-}
-
-/** Notes a variable that counts down, or by a signed step. */
-function noteCounter(routine: Routine, node: AssignmentExpression | UpdateExpression, right: Value): void {
-  const target = node.type === 'UpdateExpression' ? node.argument : node.left;
-  if (target.type !== 'Identifier') return;
-  const counts =
-    node.operator === '='
-      ? node.right.type === 'BinaryExpression' &&
-        node.right.operator === '-' &&
-        node.right.left.type === 'Identifier' &&
-        node.right.left.name === target.name
-      : node.operator.startsWith('-') ||
-        (node.operator === '+=' && isOperand(right) && typeOf(routine, right, node).dtype === 'i32');
-  if (counts) routine.countWith(routine.find(target.name)!.node);
-}
-
-/** Gives statements, and with `used` the expression's value after them. */
-function assign(
+/** `left && right` or `left || right`. */
+function lazily(
   routine: Routine,
-  node: AssignmentExpression | UpdateExpression,
-  used: boolean,
-): [string, Value] {
-  const isUpdate = node.type === 'UpdateExpression';
-  const target = isUpdate ? node.argument : node.left;
-  // Terser joins `v = w; v.x = 1` into `(v = w).x = 1`.
-  if (
-    target.type === 'MemberExpression' &&
-    target.object.type === 'AssignmentExpression' &&
-    target.object.left.type === 'Identifier'
-  ) {
-    const first = perform(routine, target.object);
-    const member = { ...target, object: target.object.left };
-    const [rest, value] = assign(
-      routine,
-      isUpdate ? { ...node, argument: member } : { ...node, left: member },
-      used,
-    );
-    return [first + rest, value];
-  }
-  if (!isUpdate && ['&&=', '||=', '??='].includes(node.operator)) return assignIf(routine, node, used);
-  if (!isUpdate && target.type === 'ArrayPattern' && node.right.type === 'ArrayExpression') {
-    const copies = node.right.elements.map((item) =>
-      capture(routine, item ? inMemory(routine, evaluate(routine, item), item) : NOTHING, node),
-    );
-    if (target.elements.length > copies.length) routine.fail(node, 'there are fewer values than targets');
-    const stores = target.elements.map((item, index) =>
-      item ? placeOf(routine, item).store(copies[index]![1], node) : '',
-    );
-    routine.effects++;
-    return [copies.map(([declarations]) => declarations).join('') + stores.join(''), NOTHING];
-  }
+  operator: string,
+  given: Value,
+  right: () => Value | void,
+  site: Node,
+): Value {
+  if (operator === '??') routine.fail(site, NO_NULLISH);
+  const { flow } = routine;
+  const left = routine.number(given, site);
+  const truth = truthOf(flow, left, routine.span(site));
+  const kept = (): Value => (truth === left ? flow.constant(operator === '||') : flow.known(left));
+  const other = (): Value => right() ?? kept();
+  return flow.branch(
+    truth,
+    routine.span(site),
+    operator === '&&' ? other : kept,
+    operator === '&&' ? kept : other,
+  );
+}
 
-  const effects = routine.effects;
-  const given = placeOf(routine, target);
-  const right = isUpdate ? literal(1) : inMemory(routine, evaluate(routine, node.right), node);
-  noteCounter(routine, node, right);
-  // JavaScript finds the target first, and once.
-  const hasEffects = routine.effects++ > effects;
-  const { declarations, place } = hasEffects || used ? given.fix() : { declarations: '', place: given };
+function assign(routine: Routine, node: AssignmentExpression | UpdateExpression): Value {
+  const [{ flow }, span] = [routine, routine.span(node)];
+  if (node.type === 'AssignmentExpression' && node.left.type === 'ArrayPattern') {
+    const value = evaluate(routine, node.right);
+    assignTo(routine, node.left, value, node);
+    return value;
+  }
+  const target = node.type === 'UpdateExpression' ? node.argument : node.left;
+  const place = placeOf(routine, target);
   const operator = node.operator.slice(0, -1);
-  const keepsOld = isUpdate && used && !node.prefix;
-  const [keeping, old] =
-    keepsOld || (operator && hasEffects)
-      ? capture(routine, place.load(), node)
-      : ['', operator ? place.load() : right];
-  const value = operator
-    ? binary(routine, operator, scalarOf(routine, old, target), scalarOf(routine, right, node), node)
-    : right;
-  const [holding, stored] = used && !keepsOld ? capture(routine, value, node) : ['', value];
-  return [declarations + keeping + holding + place.store(stored, node), keepsOld ? old : stored];
+  const stored = (value: Value): Value => (place.store(value, node), value);
+  const right = (): Value =>
+    node.type === 'UpdateExpression'
+      ? flow.constant(1)
+      : inMemory(routine, evaluate(routine, node.right), node);
+  if (!operator) return stored(right());
+  const old = routine.number(flow.known(place.load()), target);
+  if (['&&', '||', '??'].includes(operator))
+    return lazily(routine, operator, old, () => stored(right()), node);
+  const value = stored(binary(flow, operator, old, routine.number(right(), node), span));
+  return node.type === 'UpdateExpression' && !node.prefix ? old : value;
 }
 
-export function condition(routine: Routine, node: AnyNode): string {
-  if (node.type === 'LogicalExpression' && node.operator !== '??')
-    return `(${condition(routine, node.left)} ${node.operator} ${condition(routine, node.right)})`;
+/** The operators of `a + b + c`, innermost first, so that a long run is not recursed into. */
+function chainOf<Link extends BinaryExpression | LogicalExpression>(
+  node: Link,
+): [first: AnyNode, links: Link[]] {
+  const links: Link[] = [];
+  let first: AnyNode = node;
+  for (; first.type === node.type; first = (first as Link).left) links.push(first as Link);
+  return [first, links.reverse()];
+}
+
+/** Whether `node` is truthy. */
+export function condition(routine: Routine, node: AnyNode): Term {
   if (node.type === 'UnaryExpression' && node.operator === '!')
-    return `(!${condition(routine, node.argument)})`;
-  return convert(routine, scalarOf(routine, evaluate(routine, node), node), BOOL, node);
+    return nested(routine, node, () =>
+      routine.flow.not(condition(routine, node.argument), routine.span(node)),
+    );
+  if (node.type !== 'LogicalExpression')
+    return truthOf(routine.flow, routine.number(evaluate(routine, node), node), routine.span(node));
+  const [first, links] = chainOf(node);
+  return links.reduce(
+    (left, link) => lazily(routine, link.operator, left, () => condition(routine, link.right), link) as Term,
+    condition(routine, first),
+  );
 }
 
-function choose(routine: Routine, test: string, given: Value[], site: Node): Value {
-  const choices = given.map((choice) => inMemory(routine, choice, site));
-  if (choices[0]!.kind === 'array') {
-    const arrays = choices.map((choice) => pointerOf(routine, choice, site));
-    return pointer(commonPointer(routine, arrays, site), `(${test} ? ${arrays.map(arrayCode).join(' : ')})`);
-  }
-  const operands = choices.map((choice) => operandOf(routine, choice, site));
-  const type = commonType(routine, operands, site);
-  const codeAs = (to: NumberType): string =>
-    `(${test} ? ${operands.map((operand) => convert(routine, operand, to, site)).join(' : ')})`;
-  // Minifiers merge the assignments of two branches into one, so neither arm may be rounded for the other's sake.
-  return {
-    ...computed(type, codeAs(type)),
-    ...((isFloat(type) || type.dtype === 'mixed') && { directly: codeAs }),
-  };
+function nested<Result>(routine: Routine, node: Node, translate: () => Result): Result {
+  checkNesting(++routine.depth, routine.span(node));
+  const result = translate();
+  routine.depth--;
+  return result;
 }
 
-export function evaluate(routine: Routine, node: AnyNode): Value {
-  const scalar = (operand: AnyNode): Operand => scalarOf(routine, evaluate(routine, operand), operand);
+function infix(routine: Routine, left: Value, link: BinaryExpression): Value {
+  const right = evaluate(routine, link.right);
+  const parts = [left, right];
+  if (link.operator === '+' && parts.some(({ is }) => is === 'text' || is === 'template'))
+    return { is: 'template', parts };
+  const [a, b] = [routine.number(left, link.left), routine.number(right, link.right)];
+  return binary(routine.flow, link.operator, a, b, routine.span(link));
+}
+
+function valueOf(routine: Routine, node: AnyNode): Value {
+  const { flow } = routine;
   switch (node.type) {
     case 'Literal':
-      if (typeof node.value === 'number') return literal(node.value);
-      if (typeof node.value === 'boolean') return truthValue(node.value);
-      if (typeof node.value === 'string') return { kind: 'text', value: node.value };
+      if (typeof node.value === 'number' || typeof node.value === 'boolean') return flow.constant(node.value);
+      if (typeof node.value === 'string') return text(node.value);
       return routine.fail(
         node,
         `${node.raw} is not a number, and kernels have no null, bigint or regular expression`,
       );
-    case 'TemplateLiteral':
-      if (node.expressions.length > 0) break;
-      return { kind: 'text', value: node.quasis[0]!.value.cooked! };
+    case 'TemplateLiteral': {
+      const parts = node.quasis.flatMap(({ value }, index) => {
+        const after = node.expressions[index];
+        return [text(value.cooked!), ...(after ? [evaluate(routine, after)] : [])];
+      });
+      return parts.length === 1 ? parts[0]! : { is: 'template', parts };
+    }
     case 'Identifier':
     case 'MemberExpression': {
       const found = locate(routine, node);
-      return isPlace(found) ? found.load() : found;
+      return flow.known(found.is === 'place' ? found.load() : found);
     }
-    case 'ArrayExpression':
+    case 'ArrayExpression': {
       if (node.elements.length === 0)
         routine.fail(node, 'an array cannot grow in a kernel. Use t.privateArray(type, length)');
-      return {
-        kind: 'list',
-        node,
-        items: evaluateInOrder(
-          routine,
-          node.elements.map((item) => item ?? routine.fail(node, 'this array has a hole')),
-        ).map((item) => operandOf(routine, item, node)),
-      };
-    case 'UnaryExpression':
-      if (node.operator === 'void') return { kind: 'void', code: perform(routine, node.argument) };
-      return unary(routine, node.operator, scalar(node.argument), node);
-    case 'BinaryExpression': {
-      const [left, right] = evaluateInOrder(routine, [node.left, node.right]);
-      return binary(
-        routine,
-        node.operator,
-        scalarOf(routine, left!, node.left),
-        scalarOf(routine, right!, node.right),
-        node,
+      const items = node.elements.map((item) =>
+        evaluate(routine, item ?? routine.fail(node, 'this array has a hole')),
       );
+      return { is: 'list', items };
+    }
+    case 'UnaryExpression':
+      if (node.operator === 'void') return (perform(routine, node.argument), NOTHING);
+      if (node.operator === '!') return condition(routine, node);
+      return unary(
+        flow,
+        node.operator,
+        routine.number(evaluate(routine, node.argument), node.argument),
+        routine.span(node),
+      );
+    case 'BinaryExpression': {
+      const [first, links] = chainOf(node);
+      return links.reduce((left, link) => infix(routine, left, link), evaluate(routine, first));
     }
     case 'LogicalExpression': {
-      if (node.operator === '??') routine.fail(node, NO_NULLISH);
-      const [left, right] = [scalar(node.left), scalar(node.right)];
-      return share(routine, [left], (held) => {
-        const choices = node.operator === '&&' ? [right, held] : [held, right];
-        return choose(routine, convert(routine, held, BOOL, node), choices, node) as Computed;
-      });
-    }
-    case 'ConditionalExpression':
-      return choose(
-        routine,
-        condition(routine, node.test),
-        [evaluate(routine, node.consequent), evaluate(routine, node.alternate)],
-        node,
+      const [first, links] = chainOf(node);
+      return links.reduce(
+        (left, link) => lazily(routine, link.operator, left, () => evaluate(routine, link.right), link),
+        evaluate(routine, first),
       );
-    case 'SequenceExpression': {
-      const before = node.expressions
-        .slice(0, -1)
-        .map((each) => perform(routine, each))
-        .join('');
-      return after(routine, before, evaluate(routine, node.expressions.at(-1)!), node);
     }
+    case 'ConditionalExpression': {
+      const side = (each: AnyNode) => (): Value => inMemory(routine, evaluate(routine, each), each);
+      return flow.branch(
+        condition(routine, node.test),
+        routine.span(node),
+        side(node.consequent),
+        side(node.alternate),
+      );
+    }
+    case 'SequenceExpression':
+      for (const each of node.expressions.slice(0, -1)) perform(routine, each);
+      return evaluate(routine, node.expressions.at(-1)!);
     case 'AssignmentExpression':
     case 'UpdateExpression':
-      return after(routine, ...assign(routine, node, true), node);
+      return assign(routine, node);
     case 'CallExpression': {
       // Some tools wrap a named function in a call that keeps its name.
       const inner = node.arguments.find(({ type }) => type.endsWith('FunctionExpression'));
       const callee = evaluate(routine, inner ?? node.callee);
-      if (callee.kind !== 'function') return routine.fail(node, `${describe(callee)} cannot be called`);
-      return callee.call(evaluateInOrder(routine, node.arguments), node);
+      if (callee.is !== 'function') return routine.fail(node, `${describe(callee)} cannot be called`);
+      return callee.call(
+        node.arguments.map((each) => evaluate(routine, each)),
+        node,
+      );
     }
     default:
+      return refuseConstruct(routine, node);
   }
-  return refuseConstruct(routine, node);
+}
+
+export function evaluate(routine: Routine, node: AnyNode): Value {
+  return nested(routine, node, () => valueOf(routine, node));
 }
 
 export function refuseConstruct(routine: Routine, node: Node): never {
@@ -352,19 +253,20 @@ export function refuseConstruct(routine: Routine, node: Node): never {
   return routine.fail(node, `kernels cannot use this construct (${constructOf(node)})`);
 }
 
-/** Statements that have an expression's effects. */
-export function perform(routine: Routine, node: Expression): string {
-  if (isCoverageCounter(node)) return '';
-  if (node.type === 'SequenceExpression')
-    return node.expressions.map((each) => perform(routine, each)).join('');
-  if (node.type === 'AssignmentExpression' || node.type === 'UpdateExpression')
-    return routine.mark(node) + assign(routine, node, false)[0];
-  if (node.type === 'UnaryExpression' && node.operator === '!') return perform(routine, node.argument);
-  if (node.type === 'LogicalExpression' && node.operator !== '??')
-    return `if (${node.operator === '||' ? '!' : ''}${condition(routine, node.left)}) { ${perform(routine, node.right)} }`;
-  if (node.type === 'ConditionalExpression')
-    return `if (${condition(routine, node.test)}) { ${perform(routine, node.consequent)} } else { ${perform(routine, node.alternate)} }`;
-  const value = evaluate(routine, node);
-  if (value.kind === 'void') return value.code;
-  return value.kind === 'computed' ? `(void)${value.code};` : '';
+/** An expression whose value is not wanted, so that its branches need not agree on one. */
+export function perform(routine: Routine, node: AnyNode): void {
+  if (isCoverageCounter(node)) return;
+  const side = (each: AnyNode) => (): void => perform(routine, each);
+  if (node.type === 'SequenceExpression') for (const each of node.expressions) perform(routine, each);
+  else if (node.type === 'UnaryExpression' && node.operator === '!') perform(routine, node.argument);
+  else if (node.type === 'LogicalExpression')
+    lazily(routine, node.operator, condition(routine, node.left), side(node.right), node);
+  else if (node.type === 'ConditionalExpression')
+    routine.flow.branch(
+      condition(routine, node.test),
+      routine.span(node),
+      side(node.consequent),
+      side(node.alternate),
+    );
+  else evaluate(routine, node);
 }

@@ -1,146 +1,207 @@
-/** Whole functions: a kernel, and the helpers that it calls. */
+/** Whole functions: a kernel, and the helpers that it calls, each of which is translated anew at every call. */
 import type { Node } from 'acorn';
-import { callable, contextMembers } from './context.js';
-import { arrayCode, commonType, convert, operandOf, pointerOf } from './conversions.js';
-import { declare } from './declarations.js';
-import type { DataType, FunctionText, HelperText, KernelText, ParameterType } from './definition.js';
-import { parseFunction } from './parse.js';
-import { Routine } from './routine.js';
+import { FORMATS } from '../../ir/formats.js';
+import { UINT32 } from '../../ir/range.js';
+import { MAX_CALL_DEPTH } from '../c/limits.js';
+import { arrayOf, isWhole, itemsOf, table, unpacked } from './arrays.js';
+import { contextMembers } from './context.js';
+import { declare, hoistVariables } from './declarations.js';
+import type {
+  ArrayType,
+  DataType,
+  FunctionText,
+  GridLimits,
+  HelperText,
+  KernelText,
+  ParameterType,
+} from './definition.js';
+import { Flow } from './flow.js';
+import { callable } from './globals.js';
+import { Kind, type Memory, type Native, type Term } from './graph.js';
+import { ShapeLearned } from './loops.js';
+import { round, toFloat } from './operators.js';
+import { parseFunction, type ParsedFunction } from './parse.js';
+import { Routine, type Translation } from './routine.js';
 import { giveBack, translate } from './statements.js';
-import { safeName, type Unit } from './unit.js';
+import { parameterName } from './unit.js';
 import {
-  computed,
-  literal,
-  loadedType,
+  fromLanes,
+  mapTable,
   nameOf,
-  pointer,
+  NOTHING,
   record,
-  spell,
-  truthValue,
-  type Computed,
+  termsOf,
+  UNSET,
+  type ArrayValue,
   type Value,
 } from './values.js';
 
-function constantValue(
-  routine: Routine,
+const elementOf = (type: ParameterType): DataType => ('element' in type ? type.element : type);
+const hasDouble = (types: readonly (ParameterType | null)[]): boolean =>
+  types.some((type) => type && elementOf(type).dtype === 'f64');
+
+/** A signature says whether a number is whole or a fraction. It does not wrap a whole number that is too large. */
+function passed(routine: Routine, type: DataType, value: Value, site: Node): readonly Term[] {
+  const [{ flow }, span] = [routine, routine.span(site)];
+  return routine
+    .lanes(value, type.lanes, site)
+    .map((lane) =>
+      isWhole(type) ? round(flow, 'trunc', lane, span) : toFloat(flow, 'fraction', lane, span),
+    );
+}
+
+/** Any array with the right elements will do, wherever it is stored. */
+function passedArray(routine: Routine, type: ArrayType, value: Value, label: string, site: Node): ArrayValue {
+  const array = arrayOf(routine, value, site);
+  const { element = type.element, lanes, writable } = array.memory;
+  const isShort = array.length.op === 'constant' && array.length.value < (type.length ?? 0);
+  const mustWrite = type.writable && type.space !== 'private';
+  if (
+    nameOf(element) !== nameOf(type.element) ||
+    lanes !== element.lanes ||
+    (mustWrite && !writable) ||
+    isShort
+  )
+    routine.fail(
+      site,
+      `${label} must be ${mustWrite ? 'a writable' : 'an'} array of ${type.length ? `${type.length} ` : ''}${nameOf(type.element)}`,
+    );
+  return { ...array, memory: { ...array.memory, writable: writable && type.writable } };
+}
+
+function callHelper(
+  caller: Routine,
   name: string,
-  value: FunctionText['constants'][string],
+  helper: HelperText,
+  args: readonly Value[],
   site: Node,
 ): Value {
-  if (typeof value === 'number') return literal(value);
-  if (typeof value === 'boolean') return truthValue(value);
-  const items = value.map(literal);
-  const type = commonType(routine, items, site);
-  const codes = (): string => items.map((item) => convert(routine, item, type, site)).join(', ');
-  const code = routine.unit.define(
-    value,
-    name,
-    (code) => `constant ${spell(type)} ${code}[] = {${codes()}};`,
+  const { translation, flow } = caller;
+  const { parameters, returns } = helper;
+  if (flow.targets.filter(({ role }) => role === 'helper').length >= MAX_CALL_DEPTH)
+    caller.fail(site, `helpers call one another more than ${MAX_CALL_DEPTH} deep`);
+  const { real } = flow;
+  if (hasDouble([...parameters, returns])) flow.real = Kind.f64;
+  const values = parameters.map((type, index) =>
+    'element' in type
+      ? passedArray(caller, type, args[index]!, `argument ${index + 1} of ${name}`, site)
+      : fromLanes(passed(caller, type, args[index]!, site)),
   );
-  return {
-    ...pointer({ element: type as DataType, space: 'constant', writable: false }, code),
-    lengths: [value.length],
-    stable: true,
-  };
-}
 
-function helperValue(routine: Routine, name: string, helper: HelperText): Value {
-  const { unit } = routine;
-  return callable(routine, name, helper.parameters.length, (args, site) => {
-    const codes = helper.parameters.map((type, index) => {
-      if (!('element' in type))
-        return convert(routine, operandOf(routine, args[index]!, site), loadedType(type), site);
-      const array = pointerOf(routine, args[index]!, site);
-      if (spell({ ...array, writable: array.writable && type.writable }) !== spell(type))
-        routine.fail(
-          site,
-          `argument ${index + 1} of ${name} must be a ${type.writable ? 'writable ' : ''}${type.space} array of ${nameOf(type.element)}`,
-        );
-      return arrayCode(array);
-    });
-    const names = helper.parameters.map((type, index) => [`argument${index + 1}`, type] as const);
-    const defined = unit.define(helper, name, (code) =>
-      translateFunction(unit, name, code, helper, names, helper.returns),
-    );
-    const code = `${routine.mark(site)}${defined}(${codes.join(', ')})`;
-    routine.effects++;
-    return helper.returns ? computed(loadedType(helper.returns), code) : { kind: 'void', code: `${code};` };
-  });
-}
+  const routine = new Routine(translation, parsedOnce(translation.parsed, helper, `${name}()`));
+  routine.depth = caller.depth;
+  const result = { name };
+  const count = returns && 'element' in returns ? returns.length! : undefined;
+  if (returns)
+    routine.giveBack = (value, at) => {
+      const items = count ? itemsOf(routine, value, at) : [value];
+      if (items.length !== (count ?? 1))
+        routine.fail(at, `${name} must return ${count} elements, not ${items.length}`);
+      flow.write(result, fromLanes(items.flatMap((item) => passed(routine, elementOf(returns), item, at))));
+    };
+  flow.write(result, UNSET);
+  flow.region('helper', () => translateBody(routine, helper, values));
+  const lanes = termsOf(flow.read(result));
+  flow.forget(result);
+  flow.real = real;
 
-/** C would compute with a narrow unsigned argument as an `int`. */
-function argumentValue(given: DataType, name: string): Computed {
-  const type = loadedType(given);
-  return computed(type, type.dtype === given.dtype ? name : `((${spell(type)})${name})`);
-}
-
-/** `returns` is absent for a kernel, which takes its arguments in one object. */
-function translateFunction(
-  unit: Unit,
-  title: string,
-  name: string,
-  { text, constants, helpers }: FunctionText,
-  parameters: readonly (readonly [string, ParameterType])[],
-  returns?: DataType | null,
-): string {
-  const { file, node } = parseFunction(`${title}()`, text);
-  const isKernel = returns === undefined;
-  const dtypes = [returns, ...parameters.map(([, type]) => ('element' in type ? type.element : type))].map(
-    (type) => type?.dtype,
+  if (!returns) return NOTHING;
+  if (lanes.length === 0) caller.fail(site, `${name} returns nothing`);
+  const width = elementOf(returns).lanes;
+  const items = Array.from({ length: count ?? 1 }, (_, at) =>
+    fromLanes(lanes.slice(at * width, (at + 1) * width)),
   );
-  const routine = new Routine(unit, file, {
-    isKernel,
-    returns: returns ?? null,
-    real: dtypes.includes('f64') ? 'f64' : 'f32',
-  });
-  const mapped = <Each>(
-    table: Readonly<Record<string, Each>>,
-    valueOf: (name: string, each: Each) => Value,
-  ): Record<string, Value> =>
-    Object.fromEntries(Object.entries(table).map(([name, each]) => [name, valueOf(name, each)]));
-
-  return routine.untilSettled(() => {
-    const declared = parameters.map(([key, given]) => {
-      const code = routine.freshName(key);
-      const type = 'element' in given || (isKernel && given.dtype !== 'f16') ? given : loadedType(given);
-      const value = 'element' in given ? pointer(given, code) : argumentValue(given, code);
-      return { key, declaration: `${spell(type)} ${code}`, value: { ...value, stable: true } };
-    });
-    const context = record('the second parameter', {
-      ...contextMembers(routine),
-      constants: record(
-        'constants',
-        mapped(constants, (key, value) => constantValue(routine, key, value, node)),
-      ),
-      helpers: record(
-        'helpers',
-        mapped(helpers, (key, helper) => helperValue(routine, key, helper)),
-      ),
-    });
-    const values = isKernel
-      ? [record('the schema', Object.fromEntries(declared.map(({ key, value }) => [key, value]))), context]
-      : [...declared.map(({ value }) => value), context];
-    const entry = node.params.map((pattern, index) =>
-      declare(
-        routine,
-        pattern,
-        values[index] ?? routine.fail(pattern, 'nothing is passed for this parameter'),
-      ),
-    );
-    const body =
-      node.body.type === 'BlockStatement' ? translate(routine, node.body) : giveBack(routine, node.body);
-    const result = isKernel ? 'kernel void' : returns ? spell(loadedType(returns)) : 'void';
-    const head = `${result} ${name}(${declared.map(({ declaration }) => declaration).join(', ')})`;
-    return `${routine.mark(node)}${head} { ${routine.hoisted.join('')} ${entry.join('')} ${body} }`;
-  });
+  return count ? { is: 'list', items } : items[0]!;
 }
 
-export function translateKernel(unit: Unit, kernel: KernelText): string {
-  return translateFunction(
-    unit,
-    kernel.name,
-    safeName(kernel.name),
+function parsedOnce(parsed: Translation['parsed'], text: FunctionText, title: string): ParsedFunction {
+  if (!parsed.has(text)) parsed.set(text, parseFunction(title, text.text));
+  return parsed.get(text)!;
+}
+
+function translateBody(routine: Routine, { constants, helpers }: FunctionText, args: readonly Value[]): void {
+  const { node } = routine.parsed;
+  const constant =
+    (value: FunctionText['constants'][string]) =>
+    (site: Node): Value =>
+      typeof value === 'object'
+        ? routine.once(value, () => table(routine, value, site))
+        : routine.flow.constant(value);
+  const helper = (text: HelperText, name: string) => (): Value =>
+    callable(routine, name, text.parameters.length, (given, site) =>
+      callHelper(routine, name, text, given, site),
+    );
+  const context = record('the second parameter', {
+    ...(node.params.length > args.length && contextMembers(routine)),
+    constants: () => record('constants', mapTable(constants, constant)),
+    helpers: () => record('helpers', mapTable(helpers, helper)),
+  });
+  node.params.forEach((pattern, index) =>
+    declare(
+      routine,
+      pattern,
+      [...args, context][index] ?? routine.fail(pattern, 'nothing is passed for this parameter'),
+    ),
+  );
+  hoistVariables(routine);
+  if (node.body.type === 'BlockStatement') translate(routine, node.body);
+  else giveBack(routine, node.body, node.body);
+  routine.closeScope();
+}
+
+function argumentOf(routine: Routine, name: string, type: ParameterType, index: number): Value {
+  const [{ flow }, span] = [routine, routine.span(routine.parsed.node)];
+  const parameter = parameterName(name, index);
+  const make = (native: Native, inputs: Term[] = []): Term => flow.invariant(native, inputs, span);
+  if (!('element' in type)) return unpacked(type, make, parameter);
+  const { element, space, writable } = type;
+  const memory: Memory = { space, writable, element, lanes: element.lanes };
+  const pointer = Object.assign(flow.floating({ op: 'array', parameter }, [], span), { memory });
+  const bytes = FORMATS[element.dtype].size * (element.lanes === 3 ? 4 : element.lanes);
+  const code = `min(__warpline_byte_length(${parameter}) >> ${Math.log2(bytes)}, (size_t)${UINT32.max}u)`;
+  const length = Object.assign(make({ code, takes: [], gives: 'word', range: () => UINT32 }), {
+    name: `${name}_length`,
+  });
+  return { is: 'array', memory, pointer, offset: flow.constant(0), length, inner: [] };
+}
+
+export function translateKernel(kernel: KernelText, limits: GridLimits): Translation {
+  const [parsed, shapes, resized] = [
+    new Map<object, ParsedFunction>(),
+    new Map<Node, Value>(),
+    new Set<Node>(),
+  ];
+  const own = parsedOnce(
+    parsed,
     kernel,
-    Object.entries(kernel.parameters),
+    `${kernel.name}(${kernel.origin ? `defined at ${kernel.origin}` : ''})`,
   );
+  const entries = Object.entries(kernel.parameters);
+  const real = hasDouble(Object.values(kernel.parameters)) ? Kind.f64 : Kind.f32;
+  for (;;) {
+    const flow = new Flow(real, { file: own.file, start: own.node.start, end: own.node.end });
+    const translation: Translation = {
+      kernel,
+      limits,
+      flow,
+      shared: new Map(),
+      localAccesses: [],
+      parsed,
+      shapes,
+      resized,
+    };
+    const routine = new Routine(translation, own);
+    const members = entries.map(([name, type], index) => {
+      const value = argumentOf(routine, name, type, index);
+      if (name === 'seed' && value.is === 'number' && isWhole(elementOf(type)))
+        translation.shared.set(name, value);
+      return [name, () => value] as const;
+    });
+    try {
+      translateBody(routine, kernel, [record('the schema', Object.fromEntries(members))]);
+      return translation;
+    } catch (error) {
+      if (!(error instanceof ShapeLearned)) throw error;
+    }
+  }
 }

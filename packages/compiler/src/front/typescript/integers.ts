@@ -1,163 +1,138 @@
-/**
- * Integer operations that keep the value of each operand. Where a signed one meets an unsigned one that may be 2³¹ or
- * more, they work on signs and magnitudes, so that nothing divides in 64 bits.
- */
-import type { Node } from 'acorn';
-import { commonType, convert, share, typeOf, withBits } from './conversions.js';
-import type { Routine } from './routine.js';
-import {
-  BOOL,
-  computed,
-  I32,
-  isFloat,
-  reachOf,
-  SMALL,
-  spell,
-  U32,
-  unsigned,
-  type Computed,
-  type NumberType,
-  type Operand,
-} from './values.js';
+/** Operations in 32-bit and 64-bit integers. Division works on signs and magnitudes, so that it is seldom 64 bits wide. */
+import { exponentOf, hasInfinity, hasZero, INT32, isFinite } from '../../ir/range.js';
+import { isCarrier, sourcesOf, type Term, type TermOf } from './graph.js';
+import type { Lowering } from './lowering.js';
+import { isInt, isMask, isNarrow, isSafe, isUint } from './representation.js';
 
-/** Toward minus infinity, zero or infinity. */
-export type Direction = -1 | 0 | 1;
-
-function isNegative(routine: Routine, operand: Operand, site: Node): string {
-  const type = typeOf(routine, operand, site);
-  return type.dtype === 'u32' ? '0' : `(${convert(routine, operand, type, site)} < 0)`;
+export function all(tests: readonly string[]): string {
+  const open = tests.filter((test) => test !== '1');
+  return open.length === 0 ? '1' : `(${open.join(' & ')})`;
 }
 
-export function magnitude(routine: Routine, operand: Operand, site: Node): Computed {
-  const type = typeOf(routine, operand, site);
-  const code = convert(routine, operand, type, site);
-  if (type.dtype === 'u32') return computed(type, code);
-  return type.dtype === 'i32'
-    ? computed(U32, `abs(${code})`)
-    : computed(unsigned(reachOf(type)), `((uint)abs(${code}))`);
+function isNegative(to: Lowering, term: Term): string {
+  return term.range.min >= 0 ? '0' : to.get(term, 'negative');
 }
 
-/** The `uint` code `size` with a sign, as an `i32` or a `mixed`. */
-function signed(routine: Routine, type: NumberType, negative: string, size: string, site: Node): Computed {
-  const name = routine.freshName('size');
-  const code = (as: string): string => `({ ${as} ${name} = ${size}; ${negative} ? -${name} : ${name}; })`;
-  const bits = `((int)${code('uint')})`;
-  return type.dtype === 'i32'
-    ? computed(I32, bits)
-    : withBits(routine, computed(type, code('long')), bits, site);
+export function signCode(to: Lowering, term: Term, form: 'negative' | 'magnitude'): string {
+  const home = isNarrow(term) ? 'word' : 'long';
+  const { min } = term.range;
+  if (min >= 0) return form === 'negative' ? '0' : to.get(term, home);
+  if (home === 'long' || isInt(term))
+    return form === 'negative' ? `${to.get(term, home)} < 0` : `abs(${to.get(term, home)})`;
+  const word = to.get(term, 'word');
+  return form === 'negative'
+    ? `${word} + ${-min}u < ${-min}u`
+    : `${to.get(term, 'negative')} ? -${word} : ${word}`;
 }
 
-/** A sum, difference or product of type `mixed`. It is exact until its magnitude wraps at 2³². */
-export function mixedArithmetic(
-  routine: Routine,
-  operator: string,
-  operands: readonly Operand[],
-  type: NumberType,
-  site: Node,
-): Computed {
-  const sides = operands.map((operand) => `(ulong)${convert(routine, operand, type, site)}`);
-  return share(routine, [computed(type, `((long)(${sides.join(` ${operator} `)}))`)], (whole) =>
-    signed(routine, type, isNegative(routine, whole, site), magnitude(routine, whole, site).code, site),
-  );
+export function ratioCode(to: Lowering, term: Term): string {
+  const type = to.facts.typeOf(term, 'ratio');
+  const [a, b] = term.inputs.map((input) => to.as(type, input, 'magnitude'));
+  if (type === 'uint') return `${a} / ${b}`;
+  to.noteSlow('long');
+  const shift = exponentOf(term.inputs[1]!.range);
+  return shift === undefined ? `wl_divide(${a}, ${b})` : `${a} >> ${shift}`;
 }
 
-export function remainder(routine: Routine, operands: readonly Operand[], site: Node): Computed {
-  const type = commonType(routine, operands, site, 'u32');
-  const [dividend, divisor] = operands.map((operand) => typeOf(routine, operand, site));
-  const reach = Math.min(reachOf(dividend!), reachOf(divisor!));
-  if (type.dtype !== 'mixed')
-    return computed(
-      { ...type, reach },
-      `(${operands.map((side) => convert(routine, side, type, site)).join(' % ')})`,
-    );
-  const size = (sides: readonly Operand[]): string =>
-    `(${sides.map((side) => magnitude(routine, side, site).code).join(' % ')})`;
-  if (dividend!.dtype === 'u32') return computed(unsigned(reach), size(operands));
-  const result = reach === SMALL ? I32 : { ...type, reach };
-  return share(routine, operands, (...held) =>
-    signed(routine, result, isNegative(routine, held[0]!, site), size(held), site),
-  );
+/** A remainder or a rounded quotient of finite integers, as the C type `type`. */
+function divided(to: Lowering, term: Term, type: string): string {
+  const [a, b] = term.inputs as [Term, Term];
+  const rounding = term.op === 'quotient' ? term.rounding : undefined;
+  const shift = exponentOf(b.range);
+  if (isMask(term)) return `${to.as('uint', a)} & ${b.range.max - 1}u`;
+  if (
+    isInt(a) &&
+    isInt(b) &&
+    (a.range.min < 0 || b.range.min < 0) &&
+    (a.range.min > INT32.min || b.range.min >= 0)
+  ) {
+    if (!rounding || rounding === 'trunc')
+      return `${to.get(a, 'word')} ${rounding ? '/' : '%'} ${to.get(b, 'word')}`;
+    if (rounding === 'floor' && shift !== undefined) return `${to.get(a, 'word')} >> ${shift}`;
+  }
+
+  const wide = to.facts.typeOf(term, 'ratio');
+  const size = (side: Term): string => to.as(wide, side, 'magnitude');
+  const rest = (): string =>
+    wide === 'uint' && !rounding
+      ? `(${size(a)} % ${size(b)})`
+      : `(${size(a)} - ${to.get(term, 'ratio')} * ${size(b)})`;
+  const signs = (rounding ? [a, b] : [a]).map((side) => isNegative(to, side)).filter((sign) => sign !== '0');
+  const negative = signs.length > 0 ? `(${signs.join(' != ')})` : '0';
+  const grows = {
+    trunc: () => '',
+    floor: () => (negative === '0' ? '' : `${negative} & (${rest()} != 0)`),
+    ceil: () => `!${negative} & (${rest()} != 0)`,
+    round: () => `${rest()} + !${negative} > ${size(b)} - ${rest()}`,
+    rint: () => `${rest()} + (${to.get(term, 'ratio')} & 1) > ${size(b)} - ${rest()}`,
+  }[rounding ?? 'trunc']();
+  const unsigned = type === 'long' ? 'ulong' : 'uint';
+  const result = `(${unsigned})(${rounding ? to.get(term, 'ratio') : rest()}${grows && ` + (${grows})`})`;
+  return negative === '0' ? result : `${negative} ? -${result} : ${result}`;
 }
 
-function divideMixed(
-  routine: Routine,
-  operands: readonly Operand[],
-  direction: Direction,
-  site: Node,
-): Computed {
-  const [dividend, divisor] = operands.map((operand) => typeOf(routine, operand, site));
-  const fits = reachOf(dividend!) === SMALL && divisor!.dtype === 'u32';
-  return share(routine, operands, (...held) => {
-    const [a, b] = held.map((side) => magnitude(routine, side, site).code);
-    const negative = `(${held.map((side) => isNegative(routine, side, site)).join(' != ')})`;
-    const step = direction ? ` + (${direction > 0 ? '!' : ''}${negative} & (${a} % ${b} != 0))` : '';
-    const type = fits ? I32 : commonType(routine, operands, site);
-    return signed(routine, type, negative, `${a} / ${b}${step}`, site);
-  });
+export function integerCode(to: Lowering, term: Term, form: 'word' | 'long'): string {
+  const [a, b] = term.inputs as [Term, Term];
+  const type = to.facts.typeOf(term, form);
+  // Signed arithmetic is what compilers optimise loops by, but it must not overflow.
+  const isSigned = term.inputs.every((input) => isFinite(input.range) && (form === 'long' || isInt(input)));
+  const working = isSigned ? type : form === 'long' ? 'ulong' : 'uint';
+  const operand = (input: Term, as = working): string => to.as(as, input, form);
+  switch (term.op) {
+    case '+':
+    case '-':
+    case '*': {
+      const result = `${operand(a)} ${term.op} ${operand(b)}`;
+      return form === 'long' && !isSafe(term) ? `wl_round_long(${result})` : result;
+    }
+    case 'negate':
+      return `-${operand(a)}`;
+    case 'abs':
+      return to.get(a, 'magnitude');
+    case 'min':
+    case 'max': {
+      const common =
+        form === 'long' ? form : term.inputs.every(isInt) ? 'int' : term.inputs.every(isUint) && 'uint';
+      if (common && isFinite(a.range) && isFinite(b.range))
+        return `${term.op}(${operand(a, common)}, ${operand(b, common)})`;
+      return `${to.get(term, 'first')} ? ${operand(a, type)} : ${operand(b, type)}`;
+    }
+    case '**': {
+      const [unsigned, count] = [form === 'long' ? 'ulong' : 'uint', to.as('uint', b)];
+      if (exponentOf(a.range) !== 1) return `wl_power_${unsigned}(${operand(a, unsigned)}, ${count})`;
+      return form === 'long' || b.range.max < 32
+        ? `(${unsigned})1 << ${count}`
+        : `${count} < 32 ? 1u << ${count} : 0u`;
+    }
+    default: {
+      const result = `(${type})(${divided(to, term, type)})`;
+      if (!hasInfinity(b.range)) return result;
+      return `${to.get(b, 'finite')} ? ${result} : ${term.op === '%' ? operand(a, type) : `(${type})0`}`;
+    }
+  }
 }
 
-/** The quotient is truncated, and then stepped if there is a remainder on the side of `direction`. */
-export function divideExactly(
-  routine: Routine,
-  operands: readonly Operand[],
-  direction: Direction,
-  site: Node,
-): Computed {
-  const type = commonType(routine, operands, site, 'u32');
-  if (type.dtype === 'mixed') return divideMixed(routine, operands, direction, site);
-  const codes = (sides: readonly Operand[]): string[] =>
-    sides.map((side) => convert(routine, side, type, site));
-  if (direction === 0) return computed(type, `(${codes(operands).join(' / ')})`);
-  return share(routine, operands, (...held) => {
-    const [a, b] = codes(held);
-    const isOnThatSide =
-      type.dtype === 'u32' ? Number(direction > 0) : `((${a} ^ ${b}) ${direction > 0 ? '>=' : '<'} 0)`;
-    return computed(type, `((${a} / ${b}) + ${direction} * (${isOnThatSide} & (${a} % ${b} != 0)))`);
-  });
+/** Of a term that is computed in integers. */
+export function finiteCode(to: Lowering, term: Term): string {
+  const [a, b] = term.inputs as [Term, Term];
+  const finite = (input: Term): string => to.get(input, 'finite');
+  if (isCarrier(term)) return to.carried(term, 'finite');
+  if (term.op === 'min' || term.op === 'max') return `${to.get(term, 'first')} ? ${finite(a)} : ${finite(b)}`;
+  if (term.op !== '%' && term.op !== 'quotient') return all(sourcesOf(term).map(finite));
+  const isNotZero = hasZero(b.range) ? `(${to.get(b, isNarrow(b) ? 'word' : 'long')} != 0)` : '1';
+  if (!hasInfinity(b.range)) return all([finite(a), finite(b), isNotZero]);
+  return all([finite(a), `(${finite(b)} ? ${isNotZero} : !isnan(${to.get(b, 'float')}))`]);
 }
 
-/** A quotient as the integer type `to`. JavaScript makes zero of the infinity or NaN that a zero divisor gives. */
-export function truncatedQuotient(
-  routine: Routine,
-  operands: readonly [Operand, Operand],
-  to: NumberType,
-  site: Node,
-): string {
-  const whole = (sides: readonly Operand[]): string =>
-    convert(routine, divideExactly(routine, sides, 0, site), to, site);
-  if (operands[1].kind === 'literal' && operands[1].value !== 0) return whole(operands);
-  return share(routine, operands, (...held) =>
-    computed(to, `(${convert(routine, held[1]!, BOOL, site)} ? ${whole(held)} : (${spell(to)})0)`),
-  ).code;
-}
-
-/** Of floats too. */
-export function extreme(
-  routine: Routine,
-  name: 'min' | 'max',
-  operands: readonly Operand[],
-  site: Node,
-): Operand {
-  const type = commonType(routine, operands, site, 'u32');
-  const call = (as: NumberType, codes: string[]): Computed =>
-    computed(
-      as,
-      codes.reduce((best, next) => `${isFloat(as) ? 'f' : ''}${name}(${best}, ${next})`),
-    );
-  if (type.dtype === 'mixed' && operands.length > 2)
-    return operands.reduce((best, next) => extreme(routine, name, [best, next], site));
-  const types = operands.map((operand) => typeOf(routine, operand, site));
-  if (type.dtype !== 'mixed' || types.some(({ dtype }) => dtype === 'mixed'))
-    return call(
-      type,
-      operands.map((operand) => convert(routine, operand, type, site)),
-    );
-  // The least fits the signed type and the greatest the unsigned, so the other operand may saturate.
-  const result = name === 'min' ? I32 : unsigned(reachOf(type));
-  const codes = operands.map((operand, index) => {
-    const code = convert(routine, operand, types[index]!, site);
-    if (types[index]!.dtype === result.dtype) return code;
-    return name === 'min' ? `((int)min(${code}, 2147483647u))` : `((uint)max(${code}, 0))`;
-  });
-  return call(result, codes);
+export function cappedCode(to: Lowering, term: Term): string {
+  if (isUint(term)) return to.get(term, 'word');
+  if (isInt(term)) return `max(${to.get(term, 'word')}, 0)`;
+  if (isNarrow(term)) return `${to.get(term, 'negative')} ? 0u : ${to.get(term, 'word')}`;
+  if (isCarrier(term)) return to.carried(term, 'capped');
+  const { op, inputs } = term as TermOf<'+' | '-' | '*' | 'min' | 'max'>;
+  const call = (name: string, form: 'capped' | 'magnitude' = 'capped'): string =>
+    `${name}(${inputs.map((input) => to.get(input, form)).join(', ')})`;
+  if (op !== '*') return call({ '+': 'add_sat', '-': 'sub_sat', min: 'min', max: 'max' }[op]);
+  if (inputs.some(({ range }) => range.min >= 0)) return call('wl_multiply_capped');
+  return `${inputs.map((input) => isNegative(to, input)).join(' != ')} ? 0u : ${call('wl_multiply_capped', 'magnitude')}`;
 }

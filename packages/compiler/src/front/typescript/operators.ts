@@ -1,27 +1,12 @@
-/** JavaScript's operators, on 32-bit integers and floats. */
-import type { Node } from 'acorn';
-import { commonType, convert, converted, floatType, share, typeOf, withBits } from './conversions.js';
-import { mixedArithmetic, remainder, truncatedQuotient } from './integers.js';
-import type { Routine } from './routine.js';
-import {
-  BOOL,
-  computed,
-  I32,
-  isFloat,
-  LARGE,
-  literal,
-  reachOf,
-  SMALL,
-  spell,
-  U32,
-  UNKNOWN,
-  unsigned,
-  type Computed,
-  type NumberType,
-  type Operand,
-} from './values.js';
+/** JavaScript's operators, as terms. Constants are worked out at once, since a minifier may have done the same. */
+import { ANY, bitwise, INT32, UINT32, wrapped, type BitOperator, type Relation } from '../../ir/range.js';
+import type { Span } from '../../ir/span.js';
+import { fail } from '../c/errors.js';
+import type { Flow } from './flow.js';
+import { Kind, type Native, type Rounding, type Term } from './graph.js';
+import { ROUNDINGS } from './ranges.js';
 
-const FOLDS: Readonly<Record<string, (a: number, b: number) => number>> = {
+const FOLDS: Readonly<Record<string, (a: number, b: number) => number | boolean>> = {
   '+': (a, b) => a + b,
   '-': (a, b) => a - b,
   '*': (a, b) => a * b,
@@ -34,179 +19,189 @@ const FOLDS: Readonly<Record<string, (a: number, b: number) => number>> = {
   '<<': (a, b) => a << b,
   '>>': (a, b) => a >> b,
   '>>>': (a, b) => a >>> b,
+  '<': (a, b) => a < b,
+  '<=': (a, b) => a <= b,
+  '>': (a, b) => a > b,
+  '>=': (a, b) => a >= b,
+  '==': (a, b) => a === b,
+  '!=': (a, b) => a !== b,
 };
 
-/** Each with its answer when the left side is negative and the right is not, and the other way round. */
-const COMPARISONS: Readonly<Record<string, readonly [number, number]>> = {
-  '<': [1, 0],
-  '<=': [1, 0],
-  '>': [0, 1],
-  '>=': [0, 1],
-  '==': [0, 0],
-  '!=': [1, 1],
-};
+/** The largest power that is worked out by multiplying, which keeps it within the bound of `pow`. */
+const MAX_PRODUCT = 16;
+/** How far into an expression a quotient is looked for. */
+const MAX_REACH = 4;
 
-/** The largest power that is worked out by multiplying. */
-const MAX_PRODUCT = 4;
-/** The largest constant that a counter or an id may be stepped by and still be taken to lie below 2³¹. */
-const MAX_STEP = 1024;
+type Constant = Term & { op: 'constant' };
 
-function hasMixed(operands: readonly Operand[]): boolean {
-  return operands.some((operand) => operand.kind === 'computed' && operand.type.dtype === 'mixed');
+const areConstants = (terms: readonly Term[]): terms is Constant[] =>
+  terms.every(({ op }) => op === 'constant');
+
+/** `compute` of constants, if all of `terms` are. What comes of whole numbers alone stays exact. */
+export function folded(
+  flow: Flow,
+  terms: readonly Term[],
+  compute: (...values: number[]) => number | boolean,
+): Term | undefined {
+  if (!areConstants(terms)) return undefined;
+  const isExact = terms.every(({ given }) => given <= Kind.quotient);
+  return flow.constant(compute(...terms.map(({ value }) => value)), isExact ? Kind.quotient : flow.real);
 }
 
-function compare(routine: Routine, operator: string, operands: Operand[], site: Node): Computed {
-  const type = commonType(routine, operands, site, 'u32');
-  const test = (sides: Operand[], as = type): string =>
-    `(${sides.map((side) => convert(routine, side, as, site)).join(` ${operator} `)})`;
-  const unsigned = operands.findIndex((side) =>
-    side.kind === 'literal' ? side.value >= 2 ** 31 : side.type.dtype === 'u32',
-  );
-  if (!['i32', 'mixed'].includes(type.dtype) || unsigned < 0 || hasMixed(operands))
-    return computed(BOOL, test(operands));
-  // Nothing unsigned is below zero, so a negative bound acts as zero. One plain test is what later passes recognise.
-  if ((unsigned === 0 ? ['<', '>='] : ['>', '<=']).includes(operator)) {
-    const bound = computed(I32, `max(${convert(routine, operands[1 - unsigned]!, I32, site)}, 0)`);
-    return computed(BOOL, test(operands.with(1 - unsigned, bound), U32));
+/** A term as `top / scale`, for a power of two. Scaling by that changes no rounding, so the two are equal. */
+interface Scaled {
+  readonly top: () => Term;
+  readonly scale: number;
+}
+
+function scaled(flow: Flow, term: Term, reach = MAX_REACH): Scaled {
+  const { op, span } = term;
+  const plain = { top: () => term, scale: 1 };
+  if (term.op === 'constant' && term.given === Kind.quotient) {
+    const scale = [2, 4, 8, 16, 256].find((each) => Number.isInteger(term.value * each));
+    return scale ? { top: () => flow.constant(term.value * scale), scale } : plain;
   }
-  return share(routine, operands, (...sides) => {
-    const signed = convert(routine, sides[1 - unsigned]!, I32, site);
-    const sign = COMPARISONS[operator]![1 - unsigned] ? `(${signed} < 0) |` : `(${signed} >= 0) &`;
-    return computed(BOOL, `(${sign} ${test(sides, U32)})`);
-  });
+  if (reach === 0 || (op !== '+' && op !== '-' && op !== '*' && op !== '/')) return plain;
+  const [a, b] = term.inputs.map((input) => scaled(flow, input, reach - 1)) as [Scaled, Scaled];
+  if (op === '/') {
+    const divisor = term.inputs[1]!;
+    const isPower = divisor.op === 'constant' && /^10{0,64}$/.test(divisor.value.toString(2));
+    return isPower ? { top: a.top, scale: a.scale * divisor.value } : plain;
+  }
+  const scale = op === '*' ? a.scale * b.scale : Math.max(a.scale, b.scale);
+  const side = (each: Scaled): Term => (op === '*' ? each.top() : rescaled(flow, each, scale, span));
+  return scale === 1 ? plain : { top: () => binary(flow, op, side(a), side(b), span), scale };
 }
 
-function power(routine: Routine, [base, exponent]: Operand[], site: Node): Operand {
-  const type = floatType(routine, [base!, exponent!], site);
-  if (
-    exponent!.kind === 'literal' &&
-    Number.isInteger(exponent!.value) &&
-    exponent!.value > 1 &&
-    exponent!.value <= MAX_PRODUCT
-  ) {
-    const count = exponent!.value;
-    return share(routine, [converted(routine, base!, type, site)], (held) =>
-      computed(
-        type,
-        `(${Array(count)
-          .fill((held as Computed).code)
-          .join(' * ')})`,
-      ),
+function rescaled(flow: Flow, { top, scale }: Scaled, to: number, span: Span): Term {
+  return to === scale ? top() : binary(flow, '*', top(), flow.constant(to / scale), span);
+}
+
+/** `general`, or if `term` turns out to be one quotient of whole numbers, that quotient rounded in integers. */
+function viaIntegers(flow: Flow, term: Term, rounding: Rounding, general: Term, also: Term[] = []): Term {
+  const { top, scale } = scaled(flow, term);
+  if (scale === 1 && term.op !== '/') return general;
+  const sides = scale > 1 ? [top(), flow.constant(scale)] : [...term.inputs];
+  const quotient = flow.make({ op: 'quotient', rounding }, sides, term.span);
+  return flow.make({ op: 'either', wholes: [...sides, ...also] }, [general, quotient], term.span);
+}
+
+export function round(flow: Flow, rounding: Rounding, term: Term, span: Span): Term {
+  return (
+    folded(flow, [term], ROUNDINGS[rounding]) ??
+    viaIntegers(flow, term, rounding, flow.make({ op: 'round', rounding }, [term], span))
+  );
+}
+
+/** `term`, for a use that drops what is after the point. */
+export function truncated(flow: Flow, term: Term, reach = MAX_REACH): Term {
+  if (term.op === 'constant') return flow.constant(Math.trunc(term.value));
+  if (term.op !== 'select' || reach === 0) return viaIntegers(flow, term, 'trunc', term);
+  const choices = term.inputs.slice(0, 2).map((choice) => truncated(flow, choice, reach - 1));
+  if (choices.every((choice, index) => choice === term.inputs[index])) return term;
+  return flow.make({ op: 'select' }, [...choices, term.inputs[2]!], term.span);
+}
+
+/** As `| 0` or `>>> 0`. */
+export function wrap(flow: Flow, type: 'int' | 'uint', term: Term, span: Span): Term {
+  const range: Native['range'] = (operand) => wrapped(operand, type === 'int' ? INT32 : UINT32);
+  return (
+    folded(flow, [term], (value) => (type === 'int' ? value | 0 : value >>> 0)) ??
+    flow.native({ code: '$0', takes: [type], gives: 'word', range }, [truncated(flow, term)], span)
+  );
+}
+
+/** As `Math.fround`, or as a double. */
+export function toFloat(flow: Flow, type: 'float' | 'double' | 'fraction', term: Term, span: Span): Term {
+  return flow.native({ code: '$0', takes: [type], gives: type, range: () => ANY }, [term], span);
+}
+
+/** A built-in function of fractions. */
+export function builtin(flow: Flow, code: string, operands: readonly Term[], span: Span): Term {
+  const takes = operands.map(() => 'fraction' as const);
+  const call = code.includes('$') ? code : `${code}(${operands.map((_, index) => `$${index}`).join(', ')})`;
+  return flow.native({ code: call, takes, gives: 'fraction', order: 'costly' }, [...operands], span);
+}
+
+export function extreme(flow: Flow, op: 'min' | 'max', a: Term, b: Term, span: Span): Term {
+  return folded(flow, [a, b], (x, y) => Math[op](x, y)) ?? flow.make({ op }, [a, b], span);
+}
+
+export function truthOf(flow: Flow, term: Term, span: Span): Term {
+  if (flow.isBoolean(term)) return term;
+  return folded(flow, [term], Boolean) ?? flow.make({ op: 'truth' }, [term], span);
+}
+
+function compare(flow: Flow, relation: Relation, a: Term, b: Term, span: Span): Term {
+  const make = (left: Term, right: Term): Term => flow.make({ op: 'compare', relation }, [left, right], span);
+  if (relation === '==' || relation === '!=') {
+    const sides = [scaled(flow, a), scaled(flow, b)];
+    const scale = Math.max(sides[0]!.scale, sides[1]!.scale);
+    if (scale === 1) return make(a, b);
+    const wholes = sides.map((side) => rescaled(flow, side, scale, span));
+    const [left, right] = [a, b].map((side, at) =>
+      flow.make({ op: 'either', wholes }, [side, wholes[at]!], span),
     );
+    return make(left!, right!);
   }
-  if (base!.kind === 'literal' && base!.value === 2 && !isFloat(commonType(routine, [exponent!], site)))
-    return computed(type, `ldexp((${spell(type)})1, ${convert(routine, exponent!, I32, site)})`);
-  return computed(
-    type,
-    `pow(${[base!, exponent!].map((side) => convert(routine, side, type, site)).join(', ')})`,
-  );
+  // A whole number is below a quotient if it is below its ceiling, which bounds a loop to `n / 2` exactly.
+  const roundsUp = relation === '<' || relation === '>=';
+  const right = viaIntegers(flow, b, roundsUp ? 'ceil' : 'floor', b, [a]);
+  return make(right === b ? viaIntegers(flow, a, roundsUp ? 'floor' : 'ceil', a, [b]) : a, right);
 }
 
-function infix(
-  routine: Routine,
-  symbol: string,
-  operands: readonly Operand[],
-  type: NumberType,
-  site: Node,
-): Computed {
-  return computed(
-    type,
-    `(${operands.map((operand) => convert(routine, operand, type, site)).join(` ${symbol} `)})`,
-  );
+function power(flow: Flow, base: Term, exponent: Term, span: Span): Term {
+  const count = exponent.op === 'constant' ? exponent.value : 0;
+  if (!Number.isInteger(count) || count < 2 || count > MAX_PRODUCT)
+    return flow.make({ op: '**' }, [base, exponent], span);
+  const half = count < 4 ? base : power(flow, base, flow.constant(count >> 1), span);
+  const square = binary(flow, '*', half, half, span);
+  return count % 2 ? binary(flow, '*', square, base, span) : square;
 }
 
-/** `+`, `-` and `*`. */
-function arithmetic(routine: Routine, operator: string, operands: readonly Operand[], site: Node): Computed {
-  const type = commonType(routine, operands, site, operator === '-' ? 'i32' : 'u32');
-  if (isFloat(type)) return infix(routine, operator, operands, type, site);
-  if (type.dtype === 'u32') {
-    const counts =
-      operator === '+' && operands.some((side) => side.kind === 'literal' && side.value <= MAX_STEP);
-    const reach = Math.max(reachOf(type), counts ? SMALL : UNKNOWN);
-    return infix(routine, operator, operands, { ...type, reach }, site);
-  }
-  // Signed overflow is undefined in C, and hashes count on its wrapping. A step of one stays as loops expect it.
-  const keepsSign = type.dtype === 'mixed' && (type.reach === LARGE || hasMixed(operands));
-  const right = operands[1]!;
-  const isStep = !keepsSign && operator !== '*' && right.kind === 'literal' && Math.abs(right.value) === 1;
-  const { lanes } = type;
-  const wrapped = infix(routine, operator, operands, { dtype: isStep ? 'i32' : 'u32', lanes }, site);
-  const bits = isStep ? wrapped : converted(routine, wrapped, { dtype: 'i32', lanes }, site);
-  return keepsSign
-    ? withBits(routine, mixedArithmetic(routine, operator, operands, type, site), bits.code, site)
-    : bits;
-}
-
-function divide(routine: Routine, operands: readonly [Operand, Operand], site: Node): Computed {
-  const type = commonType(routine, operands, site);
-  const real = infix(routine, '/', operands, floatType(routine, operands, site), site);
-  if (isFloat(type) || type.lanes > 1) return real;
-  return {
-    ...real,
-    quotient: operands,
-    directly: (to) =>
-      isFloat(to) || to.dtype === 'bool' ? undefined : truncatedQuotient(routine, operands, to, site),
+function onBits(flow: Flow, operator: BitOperator, a: Term, b: Term, span: Span): Term {
+  const type = operator === '>>>' ? 'uint' : 'int';
+  if (operator !== '&' && b.op === 'constant' && b.value === 0) return wrap(flow, type, a, span);
+  const use = operator === '<<' ? 'uint' : type;
+  const native: Native = {
+    code: `$0 ${operator.slice(0, 2)} $1`,
+    takes: [use, use],
+    gives: 'word',
+    range: (left, right) => bitwise(operator, left, right),
   };
+  return flow.native(native, [truncated(flow, a), truncated(flow, b)], span);
 }
 
-function modulo(routine: Routine, operands: readonly [Operand, Operand], site: Node): Computed {
-  const [left, right] = operands;
-  const dividend = typeOf(routine, left, site);
-  if (right.kind === 'literal' && right.value === 2 ** 32 && !isFloat(dividend)) {
-    if (dividend.dtype !== 'u32')
-      routine.failIfSettled(
-        site,
-        'this integer is signed and has wrapped at 32 bits, so the sign of its remainder by 2 ** 32 is lost. Write >>> 0 in place of the remainder',
-      );
-    return converted(routine, left, unsigned(LARGE), site);
-  }
-  const type = commonType(routine, operands, site);
-  return isFloat(type)
-    ? computed(type, `fmod${infix(routine, ',', operands, type, site).code}`)
-    : remainder(routine, operands, site);
-}
-
-/** The operands of `+`, `-`, `*` and `/` may be vectors. */
-export function binary(routine: Routine, given: string, left: Operand, right: Operand, site: Node): Operand {
+export function binary(flow: Flow, given: string, a: Term, b: Term, span: Span): Term {
   const operator = given.replace(/^([=!]=)=$/, '$1');
-  const operands: [Operand, Operand] = [left, right];
-  if (operator in COMPARISONS) return compare(routine, operator, operands, site);
-  const fold = FOLDS[operator] ?? routine.fail(site, `the operator '${given}' is not available in kernels`);
-  if (left.kind === 'literal' && right.kind === 'literal') return literal(fold(left.value, right.value));
-
+  const fold = FOLDS[operator] ?? fail(`the operator '${given}' is not available in kernels`, span);
+  const known = folded(flow, [a, b], fold);
+  if (known) return known;
   switch (operator) {
-    case '**':
-      return power(routine, operands, site);
+    case '+':
+    case '-':
+    case '*':
     case '/':
-      return divide(routine, operands, site);
     case '%':
-      return modulo(routine, operands, site);
-    case '>>>': {
-      const shortens = right.kind === 'literal' && (right.value & 31) > 0;
-      return infix(routine, '>>', operands, unsigned(shortens ? SMALL : LARGE), site);
-    }
-    case '<<':
-      return converted(routine, infix(routine, operator, operands, U32, site), I32, site);
-    case '>>':
-    case '&':
-    case '|':
-    case '^':
-      return infix(routine, operator, operands, I32, site);
+      return flow.make({ op: operator }, [a, b], span);
+    case '**':
+      return power(flow, a, b, span);
+    case '<':
+    case '<=':
+    case '>':
+    case '>=':
+    case '==':
+    case '!=':
+      return compare(flow, operator, a, b, span);
     default:
-      return arithmetic(routine, operator, operands, site);
+      return onBits(flow, operator as BitOperator, a, b, span);
   }
 }
 
-export function unary(routine: Routine, operator: string, operand: Operand, site: Node): Operand {
-  if (operator === '!') return computed(BOOL, `(!${convert(routine, operand, BOOL, site)})`);
-  if (operator === '~') return binary(routine, '^', operand, literal(-1), site);
-  if (operator !== '-' && operator !== '+')
-    routine.fail(site, `the operator '${operator}' is not available in kernels`);
-  if (operand.kind === 'literal') return operator === '-' ? literal(-operand.value) : operand;
-  const type = commonType(routine, [operand], site, operator === '-' ? 'i32' : 'u32');
-  const negated = (as: NumberType): Computed =>
-    computed(as, `(${operator}${convert(routine, operand, as, site)})`);
-  if (type.dtype !== 'mixed') return negated(type);
-  if (type.reach !== LARGE && !hasMixed([operand])) return negated(I32);
-  return withBits(routine, negated(type), `((int)${negated(U32).code})`, site);
+export function unary(flow: Flow, operator: string, term: Term, span: Span): Term {
+  if (operator === '!') return flow.not(truthOf(flow, term, span), span);
+  if (operator === '~') return binary(flow, '^', term, flow.constant(-1), span);
+  if (operator === '+') return flow.isBoolean(term) ? wrap(flow, 'int', term, span) : term;
+  if (operator !== '-') fail(`the operator '${operator}' is not available in kernels`, span);
+  return folded(flow, [term], (value) => -value) ?? flow.make({ op: 'negate' }, [term], span);
 }

@@ -1,93 +1,164 @@
-import type { Expression, IfStatement, Statement, SwitchStatement } from 'acorn';
-import { commonType, convert, operandOf, scalarOf, typeOf } from './conversions.js';
-import { declareAll } from './declarations.js';
-import { condition, evaluate, perform, refuseConstruct } from './expressions.js';
+import type { AnyNode, ForOfStatement, IfStatement, Node, Statement, SwitchStatement } from 'acorn';
+import { inMemory } from './arrays.js';
+import { declare, declareAll } from './declarations.js';
+import { assignTo, condition, evaluate, perform, refuseConstruct } from './expressions.js';
+import type { Region } from './flow.js';
+import type { Term } from './graph.js';
+import { repeat } from './loops.js';
+import { binary } from './operators.js';
+import { elementAt } from './places.js';
 import type { Routine } from './routine.js';
-import { isFloat, loadedType, type Literal } from './values.js';
+import { describe } from './values.js';
 
-function block(routine: Routine, body: readonly Statement[]): string {
-  return routine.inScope(() => `{ ${body.map((each) => translate(routine, each)).join('\n')} }`);
+/** A longer run of `else if` is laid out flat, since nesting is limited. */
+const MAX_NESTED_ARMS = 32;
+
+function run(routine: Routine, body: readonly Statement[], site: Node): void {
+  routine.flow.sequence(body, routine.span(site), (each) => translate(routine, each));
 }
 
-/** A run of `else if` stays flat, since nesting is limited. */
-function branches(routine: Routine, node: IfStatement): string {
-  const arms: string[] = [];
+function branches(routine: Routine, node: IfStatement): void {
+  const [{ flow }, span] = [routine, routine.span(node)];
+  const side = (each: Statement | null | undefined) => (): void => void (each && translate(routine, each));
+  const arms: IfStatement[] = [];
   let rest: Statement | null | undefined = node;
-  for (; rest?.type === 'IfStatement'; rest = rest.alternate)
-    arms.push(`if (${condition(routine, rest.test)}) ${block(routine, [rest.consequent])}`);
-  return [...arms, ...(rest ? [block(routine, [rest])] : [])].join(' else ');
+  for (; rest?.type === 'IfStatement'; rest = rest.alternate) arms.push(rest);
+  if (arms.length <= MAX_NESTED_ARMS) {
+    flow.branch(condition(routine, node.test), span, side(node.consequent), side(node.alternate));
+    return;
+  }
+  const isOpen = { name: 'open' };
+  const ifOpen = (then: () => unknown): void =>
+    void (flow.isReachable && flow.branch(flow.read(isOpen) as Term, span, () => void then()));
+  flow.write(isOpen, flow.constant(true));
+  for (const { test, consequent } of arms) {
+    const take = (): void => (flow.resume(), flow.write(isOpen, flow.constant(false)), side(consequent)());
+    ifOpen(() => flow.branch(condition(routine, test), span, take));
+  }
+  ifOpen(() => (flow.resume(), side(rest)()));
+  flow.forget(isOpen);
 }
 
-function selection(routine: Routine, { discriminant, cases }: SwitchStatement): string {
-  const selector = scalarOf(routine, evaluate(routine, discriminant), discriminant);
-  if (isFloat(typeOf(routine, selector, discriminant)))
-    routine.fail(discriminant, 'a switch takes an integer. Convert this with t.i32()');
-  const valueOf = (test: Expression): Literal => {
+function selection(routine: Routine, node: SwitchStatement): void {
+  const [{ flow }, span] = [routine, routine.span(node)];
+  const selector = routine.number(evaluate(routine, node.discriminant), node.discriminant);
+  const either = (a: Term, b: Term): Term =>
+    flow.branch(
+      a,
+      span,
+      () => flow.constant(true),
+      () => b,
+    ) as Term;
+  const seen = new Set<number>();
+  const matches = node.cases.map(({ test }) => {
+    if (!test) return undefined;
     const value = evaluate(routine, test);
-    return value.kind === 'literal' && !isFloat(typeOf(routine, value, test))
-      ? value
-      : routine.fail(test, 'a case must be a whole constant of 32 bits');
-  };
-  const values = cases.flatMap(({ test }) => (test ? [valueOf(test)] : []));
-  const type = commonType(routine, [selector, ...values], discriminant, 'u32');
-  const label = (test: Expression): string =>
-    `${routine.mark(test)}case ${convert(routine, valueOf(test), type, test)}`;
-  const body = routine.inScope(() =>
-    cases
-      .map(
-        ({ test, consequent }) =>
-          `${test ? label(test) : 'default'}: ; ${consequent.map((each) => translate(routine, each)).join('\n')}`,
-      )
-      .join('\n'),
+    if (value.is !== 'number' || value.op !== 'constant')
+      return routine.fail(test, 'a case must be a constant');
+    if (seen.has(value.value)) routine.fail(test, `this switch already has a case for ${value.value}`);
+    seen.add(value.value);
+    return binary(flow, '==', selector, value, routine.span(test));
+  });
+  const otherwise = flow.not(
+    matches.filter((match) => match !== undefined).reduce(either, flow.constant(false)),
+    span,
   );
-  return `switch (${convert(routine, selector, type, discriminant)}) { ${body} }`;
+
+  const cases = ({ active }: Region): void => {
+    flow.write(active, flow.constant(false));
+    for (const [index, { consequent }] of node.cases.entries()) {
+      const isEntered = either(flow.read(active) as Term, matches[index] ?? otherwise);
+      const enter = (): void => (flow.resume(), run(routine, consequent, node));
+      if (flow.isReachable)
+        flow.branch(isEntered, span, enter, () => flow.write(active, flow.constant(false)));
+    }
+  };
+  routine.inScope(() => flow.region('switch', cases));
 }
 
-/** What a kernel returns is ignored: minifiers return the last expression. */
-export function giveBack(routine: Routine, value: Expression | null | undefined): string {
-  const { returns } = routine.signature;
-  if (!returns || !value) return `${value ? perform(routine, value) : ''} return;`;
-  return `return ${convert(routine, operandOf(routine, evaluate(routine, value), value), loadedType(returns), value)};`;
+function eachOf(routine: Routine, node: ForOfStatement): void {
+  const [{ flow }, span] = [routine, routine.span(node)];
+  const array = inMemory(routine, evaluate(routine, node.right), node.right);
+  if (array.is !== 'array') routine.fail(node.right, `for…of takes an array, but this is ${describe(array)}`);
+  const counter = { name: 'index' };
+  const index = (): Term => flow.known(flow.read(counter)) as Term;
+  const turn = (): void => {
+    const found = elementAt(routine, array, index(), node.right);
+    const item = found.is === 'place' ? found.load() : found;
+    const { left } = node;
+    if (left.type === 'VariableDeclaration')
+      declare(routine, left.declarations[0]!.id, item, left.kind === 'var');
+    else assignTo(routine, left, item, left);
+    translate(routine, node.body);
+  };
+  flow.write(counter, flow.constant(0));
+  repeat(routine, node, {
+    counter,
+    test: () => binary(flow, '<', index(), array.length, span),
+    body: () => routine.inScope(turn),
+    next: () => flow.write(counter, binary(flow, '+', index(), flow.constant(1), span)),
+  });
+  flow.forget(counter);
 }
 
-export function translate(routine: Routine, node: Statement): string {
-  const mark = routine.mark(node);
-  // What a loop's head makes is made anew on each turn, as in its body.
-  const eachTurn = (test: Expression): string => routine.inScope(() => condition(routine, test));
+/** What a kernel, or a helper with no result, returns is ignored: minifiers return the last expression. */
+export function giveBack(routine: Routine, value: AnyNode | null | undefined, site: Node): void {
+  const [{ flow }, span] = [routine, routine.span(site)];
+  if (value && routine.giveBack) routine.giveBack(evaluate(routine, value), value);
+  else if (value) perform(routine, value);
+  const helper = flow.targets.findLast((target): target is Region => target.role === 'helper');
+  if (helper) flow.leave(helper, span);
+  else flow.endKernel(span);
+}
+
+export function translate(routine: Routine, node: Statement): void {
+  const [{ flow }, span] = [routine, routine.span(node)];
+  const tested = (test: AnyNode | null | undefined) => (): Term | void =>
+    test ? condition(routine, test) : undefined;
   switch (node.type) {
     case 'EmptyStatement':
-      return '';
+      return;
     case 'ExpressionStatement':
-      return mark + perform(routine, node.expression);
+      return perform(routine, node.expression);
     case 'VariableDeclaration':
-      return mark + declareAll(routine, node);
+      return declareAll(routine, node);
     case 'BlockStatement':
-      return block(routine, node.body);
+      return routine.inScope(() => run(routine, node.body, node));
     case 'IfStatement':
-      return mark + branches(routine, node);
+      return branches(routine, node);
     case 'SwitchStatement':
-      return mark + selection(routine, node);
+      return selection(routine, node);
     case 'ReturnStatement':
-      return mark + giveBack(routine, node.argument);
-    case 'BreakStatement':
-      return `${mark}break;`;
+      return giveBack(routine, node.argument, node);
+    case 'BreakStatement': {
+      const target = flow.targets.findLast(({ role }) => role === 'loop' || role === 'switch')!;
+      return target.role === 'loop' ? flow.breakLoop(span) : flow.leave(target, span);
+    }
     case 'ContinueStatement':
-      return `${mark}continue;`;
+      return flow.leave(
+        flow.targets.findLast((target): target is Region => target.role === 'turn')!,
+        span,
+      );
     case 'WhileStatement':
-      return `${mark}while (${eachTurn(node.test)}) ${block(routine, [node.body])}`;
+      return repeat(routine, node, { test: tested(node.test), body: () => translate(routine, node.body) });
     case 'DoWhileStatement':
-      return `${mark}do ${block(routine, [node.body])} while (${eachTurn(node.test)});`;
+      return repeat(routine, node, { body: () => translate(routine, node.body), next: tested(node.test) });
+    case 'ForOfStatement':
+      return eachOf(routine, node);
     case 'ForStatement':
       return routine.inScope(() => {
-        const { init, test, update } = node;
-        const start = !init
-          ? ''
-          : init.type === 'VariableDeclaration'
-            ? declareAll(routine, init)
-            : perform(routine, init);
-        const holds = test ? eachTurn(test) : '';
-        const body = block(routine, [node.body]);
-        return `{ ${start} ${mark}for (; ${holds}; ${update ? `({ ${routine.inScope(() => perform(routine, update))} })` : ''}) ${body} }`;
+        const { init, test, update, body } = node;
+        if (init?.type === 'VariableDeclaration') declareAll(routine, init);
+        else if (init) perform(routine, init);
+        repeat(
+          routine,
+          { ...node, start: init?.end ?? node.start },
+          {
+            test: tested(test),
+            body: () => translate(routine, body),
+            next: () => void (update && perform(routine, update)),
+          },
+        );
       });
     default:
       return refuseConstruct(routine, node);

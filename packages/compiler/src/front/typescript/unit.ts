@@ -8,8 +8,10 @@ import { KEYWORDS } from '../c/syntax/keywords.js';
 import type { Token } from '../c/token.js';
 import { NUMERIC_TYPES } from '../c/type-names.js';
 import type { Span } from '../../ir/span.js';
+import { definitionOf } from './prelude.js';
 
-const TOKEN = /@(\d+)@|([A-Za-z_]\w*)|(\d(?:e[-+]|[\w.])*)|(<<|>>|[<>=!]=|&&|\|\||\S)/g;
+const TOKEN =
+  /@(\d+)@|([A-Za-z_]\w*)|(\d(?:[ep][-+]|[\w.])*)|("[^"]*")|(?:<<|>>|[-+*<>=!])=|<<|>>|&&|\|\||\+\+|\S/g;
 
 /** A valid identifier that C gives no meaning to, and that no program-scope name of ours starts like. */
 export function safeName(name: string): string {
@@ -21,35 +23,46 @@ export function safeName(name: string): string {
     : plain;
 }
 
+export function parameterName(name: string, index: number): string {
+  return safeName(name) === name ? name : `wl_${index}_${safeName(name)}`;
+}
+
+/** `code`, after the definitions of all that it calls. */
+function withPrelude(code: string, defined = new Set<string>()): string {
+  const definitions = (code.match(/\bwl_\w+/g) ?? []).map((name) => {
+    const definition = !defined.has(name) && definitionOf(name);
+    defined.add(name);
+    return definition ? `${withPrelude(definition, defined)}\n` : '';
+  });
+  return definitions.join('') + code;
+}
+
 export class Unit {
   readonly #spans: Span[] = [];
-  readonly #definitions: string[] = [];
-  readonly #names = new Map<object, string>();
+  readonly #counts = new Map<string, number>();
 
   /** The tokens that follow belong to `span`. */
   mark(span: Span): string {
     return `@${this.#spans.push(span) - 1}@`;
   }
 
-  /** Defines something at program scope, once for each `key`, and gives its name. */
-  define(key: object, hint: string, code: (name: string) => string): string {
-    let name = this.#names.get(key);
-    if (!name) {
-      name = `wl_${this.#names.size}_${safeName(hint)}`;
-      this.#names.set(key, name);
-      this.#definitions.push(code(name));
-    }
+  /** A name like `hint` that has not been given before. */
+  freshName(hint: string): string {
+    const base = safeName(hint);
+    let name = base;
+    for (let count = this.#counts.get(base) ?? 1; this.#counts.has(name); this.#counts.set(base, count))
+      name = `${base}_${++count}`;
+    this.#counts.set(name, 1);
     return name;
   }
 
-  tokens(kernel: string): Token[] {
+  tokens(code: string): Token[] {
     const tokens: Token[] = [];
     let span = this.#spans[0]!;
-    for (const [text, mark, identifier, number] of [...this.#definitions, kernel]
-      .join('\n')
-      .matchAll(TOKEN)) {
+    for (const [text, mark, identifier, number, string] of withPrelude(code).matchAll(TOKEN)) {
+      const kind = identifier ? 'identifier' : number ? 'number' : string ? 'string' : 'punctuator';
       if (mark) span = this.#spans[Number(mark)]!;
-      else tokens.push({ kind: identifier ? 'identifier' : number ? 'number' : 'punctuator', text, span });
+      else tokens.push({ kind, text, span });
     }
     return [...tokens, { kind: 'end', text: '', span }];
   }

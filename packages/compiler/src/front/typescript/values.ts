@@ -1,184 +1,133 @@
-/** What an expression stands for. Only numbers and arrays exist at run time; `code` is OpenCL C. */
-import { FORMATS } from '../../ir/formats.js';
+/** What an expression stands for. Only numbers and pointers exist at run time: a vector is its lanes. */
 import type { Node } from 'acorn';
-import type { ArrayType, DataType, ParameterType } from './definition.js';
+import { FORMATS } from '../../ir/formats.js';
+import type { Span } from '../../ir/span.js';
+import { fail } from '../c/errors.js';
+import type { DataType } from './definition.js';
+import { redirect, rootOf, type Memory, type Term, type TermOf } from './graph.js';
 
-/**
- * From the narrowest to the widest: two of them meet in the later. `mixed` is where an `i32` meets a `u32` that it
- * may not hold. It is a sign and a magnitude of 32 bits, kept in a `long`.
- */
-export const SCALARS = ['bool', 'u32', 'i32', 'mixed', 'f32', 'f64'] as const;
-export type Scalar = (typeof SCALARS)[number];
-
-/** Below 2³¹, so that an `i32` holds it: an id, a counter, a byte. */
-export const SMALL = 0;
-/** An argument, an element, a sum or a product. It keeps its value, but subtracting from it gives an `i32`. */
-export const UNKNOWN = 1;
-/** Meant to fill 32 bits: it comes of `>>> 0`, or of a constant that does. */
-export const LARGE = 2;
-
-export interface NumberType {
-  readonly dtype: Scalar;
-  readonly lanes: number;
-  /** How large a `u32` or a `mixed` may be: `SMALL`, `LARGE`, or by default `UNKNOWN`. */
-  readonly reach?: number;
+export interface Vector {
+  readonly is: 'vector';
+  readonly lanes: readonly Term[];
 }
 
-/** A number that is known. It takes its type from its value and its neighbours. */
-export interface Literal {
-  readonly kind: 'literal';
-  readonly value: number;
-}
-
-export interface Computed {
-  readonly kind: 'computed';
-  readonly type: NumberType;
-  readonly code: string;
-  /** It may be evaluated any number of times, anywhere. */
-  readonly stable?: boolean;
-  /** The integers that it is the quotient of, so that rounding it can be exact. */
-  readonly quotient?: readonly [Operand, Operand];
-  /** Its code as another scalar type, where that is more exact or cheaper than converting `code`. */
-  readonly directly?: (to: NumberType) => string | undefined;
-}
-
-export type Operand = Literal | Computed;
-
-export interface PointerType extends ArrayType {
-  /** The array literal that it may point to, which takes its element type from what is stored in it. */
-  readonly inferred?: Node;
-  /** How many scopes enclose the shortest-lived private array that it may point to. */
-  readonly depth?: number;
-}
-
-export interface ArrayValue extends PointerType {
-  readonly kind: 'array';
-  readonly code: string;
-  readonly stable?: boolean;
-  /** Those applied so far to an array of several dimensions. */
-  readonly indices: readonly Computed[];
-  /** Of the dimensions that are left. A pointer has one, of unknown length. */
-  readonly lengths: readonly (number | undefined)[];
+export interface ArrayValue {
+  readonly is: 'array';
+  readonly memory: Memory;
+  readonly pointer: Term;
+  /** In elements. It is not zero for a row of an array of several dimensions. */
+  readonly offset: Term;
+  readonly length: Term;
+  /** The lengths of the dimensions after the first. */
+  readonly inner: readonly number[];
 }
 
 export interface Callable {
-  readonly kind: 'function';
+  readonly is: 'function';
   call(args: readonly Value[], site: Node): Value;
 }
 
+/** Members are made when they are read, so that a kernel has only those that it uses. */
 export interface RecordValue {
-  readonly kind: 'record';
+  readonly is: 'record';
   readonly name: string;
-  readonly members: ReadonlyMap<string, Value>;
+  readonly members: Readonly<Record<string, (site: Node) => Value>>;
 }
 
-/** An array literal or a `t.privateArray(…)`, before it has been given a place in memory. */
-export type NewArray =
-  | { readonly kind: 'list'; readonly node: Node; readonly items: readonly Operand[] }
-  | { readonly kind: 'storage'; readonly element: DataType; readonly lengths: readonly number[] };
-
 export type Value =
-  | Operand
+  | Term
+  | Vector
   | ArrayValue
   | Callable
   | RecordValue
-  | { readonly kind: 'text'; readonly value: string }
-  | NewArray
-  | { readonly kind: 'void'; readonly code: string };
+  /** An array literal, before it has been given a place in memory. */
+  | { readonly is: 'list'; readonly items: readonly Value[] }
+  | { readonly is: 'text'; readonly value: string }
+  /** Text with numbers in it, for `console.log`. */
+  | { readonly is: 'template'; readonly parts: readonly Value[] }
+  | { readonly is: 'nothing' | 'unset' };
 
-export const scalar = <Name extends Scalar>(dtype: Name): { dtype: Name; lanes: 1 } => ({ dtype, lanes: 1 });
-export const [BOOL, U32, I32] = [scalar('bool'), scalar('u32'), scalar('i32')];
-export const unsigned = (reach: number): NumberType => ({ ...U32, reach });
+export const NOTHING: Value = { is: 'nothing' };
+/** What a variable holds before it is assigned. */
+export const UNSET: Value = { is: 'unset' };
 
-export const literal = (value: number): Literal => ({ kind: 'literal', value });
-export const computed = (type: NumberType, code: string): Computed => ({ kind: 'computed', type, code });
-export const truthValue = (value: boolean): Computed => ({
-  ...computed(BOOL, `((bool)${Number(value)})`),
-  stable: true,
+export const text = (value: string): Value => ({ is: 'text', value });
+export const record = (name: string, members: RecordValue['members']): RecordValue => ({
+  is: 'record',
+  name,
+  members,
 });
 
-export function record(name: string, members: Readonly<Record<string, Value>>): RecordValue {
-  return { kind: 'record', name, members: new Map(Object.entries(members)) };
+export function fromLanes(lanes: readonly Term[]): Term | Vector {
+  return lanes.length === 1 ? lanes[0]! : { is: 'vector', lanes };
 }
 
-export function pointer(
-  { element, space, writable, inferred, depth }: PointerType,
-  code: string,
-): ArrayValue {
-  return {
-    kind: 'array',
-    element,
-    space,
-    writable,
-    inferred,
-    depth,
-    code,
-    indices: [],
-    lengths: [undefined],
-  };
+export function mapTable<Each, Result>(
+  table: Readonly<Record<string, Each>>,
+  map: (each: Each, name: string) => Result,
+): Record<string, Result> {
+  return Object.fromEntries(Object.entries(table).map(([name, each]) => [name, map(each, name)]));
 }
 
-/** The same value, with other code around each form of its own. */
-export function enclose({ type, code, directly }: Computed, around: (code: string) => string): Computed {
-  return {
-    ...computed(type, around(code)),
-    directly(to) {
-      const inner = directly?.(to);
-      return inner && around(inner);
-    },
-  };
+/** The terms that a value is held in. */
+export function termsOf(value: Value): readonly Term[] {
+  if (value.is === 'array') return [value.pointer, value.offset, value.length];
+  return value.is === 'vector' ? value.lanes : value.is === 'number' ? [value] : [];
 }
 
-export function isNewArray(value: Value): value is NewArray {
-  return value.kind === 'list' || value.kind === 'storage';
+export function mapTerms(value: Value, map: (term: Term, index: number) => Term): Value {
+  if (value.is === 'number') return map(value, 0);
+  if (value.is === 'vector') return fromLanes(value.lanes.map(map));
+  if (value.is !== 'array') return value;
+  const [pointer, offset, length] = termsOf(value).map(map) as [Term, Term, Term];
+  return { ...value, pointer, offset, length };
 }
 
-export function isOperand(value: Value): value is Operand {
-  return value.kind === 'literal' || value.kind === 'computed';
+/** Private arrays that one pointer may point at hold their elements in the same way. */
+export function commonMemory(a: Memory, b: Memory, span: Span): Memory {
+  const differ = a.element && b.element && nameOf(a.element) !== nameOf(b.element);
+  if (a.space !== b.space || a.lanes !== b.lanes || differ || a.element?.clamped !== b.element?.clamped)
+    fail('these arrays differ in their element type, or in where they are stored', span);
+  if (a.cell && b.cell && rootOf(a.cell) !== rootOf(b.cell)) {
+    const cells = [a.cell, b.cell].map(rootOf).sort((x, y) => x.id - y.id);
+    const [first, second] = cells as [TermOf<'cell'>, TermOf<'cell'>];
+    first.inputs = first.inputs.concat(second.inputs);
+    for (const edge of second.edges) first.edges.push(edge);
+    redirect(second, first);
+  }
+  return { ...a, element: a.element ?? b.element, writable: a.writable && b.writable };
 }
 
-export function isFloat({ dtype }: NumberType): boolean {
-  return dtype === 'f32' || dtype === 'f64';
+/** A value with the shape that all of `values` fit. A number fills the lanes of a vector. */
+export function commonShape(values: readonly Value[], span: Span): Value {
+  return values.reduce((a, b) => {
+    if (a === b || b.is === 'unset') return a;
+    if (a.is === 'unset' || (a.is === 'number' && (b.is === 'number' || b.is === 'vector'))) return b;
+    if (a.is === 'vector' && (b.is === 'number' || (b.is === 'vector' && a.lanes.length === b.lanes.length)))
+      return a;
+    if (a.is === 'array' && b.is === 'array' && a.inner.join() === b.inner.join())
+      return { ...a, memory: commonMemory(a.memory, b.memory, span) };
+    return fail(`${describe(a)} and ${describe(b)} do not go together`, span);
+  });
 }
 
-export function reachOf({ dtype, reach = UNKNOWN }: NumberType | (DataType & { reach?: number })): number {
-  return dtype === 'u32' || dtype === 'mixed' ? reach : SMALL;
-}
-
-/** The type that arithmetic on a stored value has. */
-export function loadedType(type: DataType): NumberType {
-  const dtype = type.dtype as DataType['dtype'] | 'mixed';
-  return {
-    dtype: dtype === 'mixed' ? dtype : (FORMATS[dtype].compute as Scalar),
-    lanes: type.lanes,
-    reach: reachOf(type),
-  };
-}
-
-export function spell(type: ParameterType | NumberType): string {
-  if ('element' in type) return `${type.space} ${type.writable ? '' : 'const '}${spell(type.element)} *`;
-  const { dtype } = type;
-  return (
-    (dtype === 'bool' ? dtype : FORMATS[dtype === 'mixed' ? 'i64' : dtype].c) +
-    (type.lanes > 1 ? type.lanes : '')
-  );
+export function spell({ dtype, lanes }: DataType): string {
+  return FORMATS[dtype].c + (lanes > 1 ? lanes : '');
 }
 
 /** The name that TypeScript kernels know a type by. */
-export function nameOf({ dtype, lanes }: DataType | NumberType): string {
-  if (dtype === 'mixed') return 'i32 or u32';
+export function nameOf({ dtype, lanes }: DataType): string {
   return lanes > 1 ? `vec${lanes}${dtype[0]}` : dtype;
 }
 
 export function describe(value: Value): string {
-  switch (value.kind) {
-    case 'literal':
-      return `the number ${value.value}`;
-    case 'computed':
-      return `a value of type ${nameOf(value.type)}`;
+  switch (value.is) {
+    case 'number':
+      return value.op === 'constant' ? `the number ${value.value}` : 'a number';
+    case 'vector':
+      return `a vector of ${value.lanes.length} lanes`;
     case 'array':
-    case 'storage':
-      return `an array of ${nameOf(value.element)}`;
+      return value.memory.element ? `an array of ${nameOf(value.memory.element)}` : 'an array';
     case 'list':
       return 'an array literal';
     case 'record':
@@ -186,8 +135,10 @@ export function describe(value: Value): string {
     case 'function':
       return 'a function';
     case 'text':
+    case 'template':
       return 'a string';
-    case 'void':
+    case 'nothing':
+    case 'unset':
       return 'nothing';
   }
 }

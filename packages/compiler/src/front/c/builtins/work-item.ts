@@ -50,6 +50,14 @@ export function synchronize(kind: Synchronize['kind'], scope?: Pick<Synchronize,
 }
 
 export const workItemBuiltins = (): Builtins => ({
+  // What `x.length` is made of in a TypeScript kernel.
+  __warpline_byte_length: builtin(1, (call) => {
+    const { expression } = call.operands[0]!;
+    if (expression.kind !== 'read') return call.mismatch("it takes a kernel's pointer parameter");
+    const { variable } = expression;
+    const type = call.context.unit.sizeType;
+    return { kind: 'argument', type, offset: 0, name: `${variable.name}_bytes`, lengthOf: variable };
+  }),
   get_work_dim: builtin(0, () => workItem('dimensions')),
   get_global_id: alongAxis('globalId', 0),
   get_local_id: alongAxis('localId', 0),

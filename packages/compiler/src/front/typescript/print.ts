@@ -1,0 +1,218 @@
+/** Prints a lowered graph as a kernel. A slot that is used once, in its own block, is written where it is used. */
+import type { KernelText, ParameterType } from './definition.js';
+import { hasEffect, walk, type Edge, type Graph, type Loop, type Statement, type Term } from './graph.js';
+import type { Lowering, Move, Slot } from './lowering.js';
+import { parameterName, safeName, type Unit } from './unit.js';
+import { spell } from './values.js';
+
+const REFERENCE = /#(\d+)#/g;
+/** Keeps expressions shallow, for every later walk of them. */
+const MAX_INLINED_DEPTH = 8;
+/** For a sum over a group: the least size of a subgroup, and the most subgroups of that size in a group. */
+const MIN_SUBGROUP_SIZE = 4;
+const MAX_SUBGROUPS = 256;
+
+const referencesIn = (code = ''): number[] => Array.from(code.matchAll(REFERENCE), ([, id]) => Number(id));
+const namesIn = (code: string): string[] => code.match(/\b[A-Za-z_]\w*/g) ?? [];
+
+/** Whether its value depends on when, or by which work-items, it is computed. */
+function isOrdered(term: Term): boolean {
+  if (term.op === 'native') return term.native.order === 'load' || term.native.order === 'effect';
+  return term.op === 'element' || term.op === 'collective' || term.op === 'print';
+}
+
+function declarationOf(type: ParameterType): string {
+  if ('element' in type) return `${type.space} ${type.writable ? '' : 'const '}${spell(type.element)} *`;
+  // Not every device can take a half by value.
+  return spell(type.dtype === 'f16' ? { ...type, dtype: 'f32' } : type);
+}
+
+class Printer {
+  readonly #unit: Unit;
+  readonly #to: Lowering;
+  readonly #conditions = new Map<Statement, string>();
+  /** For each slot, the block of each use. */
+  readonly #uses = new Map<number, (readonly Statement[])[]>();
+  readonly #texts = new Map<number, { readonly text: string; readonly depth: number }>();
+  /** The order in which names were declared. */
+  readonly #declared = new Map<string, number>();
+
+  constructor(unit: Unit, to: Lowering, { body }: Graph) {
+    this.#unit = unit;
+    this.#to = to;
+    walk(body, (statement) => {
+      if (statement.is === 'if') this.#conditions.set(statement, to.get(statement.condition, 'truth'));
+      if (statement.is !== 'number' || !hasEffect(statement)) return;
+      const gives = statement.op === 'native' && statement.native.gives !== 'void';
+      to.get(statement, gives ? to.facts.homeOf(statement) : 'raw');
+    });
+    to.finish();
+    walk(body, (statement, block) => {
+      for (const id of this.#codesOf(statement).flatMap(referencesIn))
+        if (!this.#uses.get(id)?.push(block)) this.#uses.set(id, [block]);
+    });
+  }
+
+  #movesOf(edge: Edge | undefined): readonly Move[] {
+    return (edge && this.#to.moves.get(edge)) ?? [];
+  }
+
+  #codesOf(statement: Statement): (string | undefined)[] {
+    if (statement.is === 'number') return this.#to.slotsOf(statement).map(({ code }) => code);
+    const edge = statement.is === 'edge' ? statement : 'entry' in statement ? statement.entry : undefined;
+    const moved = this.#movesOf(edge).flatMap(({ target, index, value }) => [target, index, value]);
+    return [this.#conditions.get(statement), ...moved];
+  }
+
+  #expand(code: string): string {
+    return code.replace(REFERENCE, (_, id) => this.#texts.get(Number(id))!.text);
+  }
+
+  #name({ id, term }: Slot): string {
+    const text = this.#unit.freshName(term.name ?? 'value');
+    this.#texts.set(id, { text, depth: 0 });
+    this.#declared.set(text, this.#declared.size);
+    return text;
+  }
+
+  /** The declarations of the arrays in `space`. */
+  storage(space: string): string {
+    const slots = this.#to.slots.filter(({ term }) => term.op === 'array' && term.memory!.space === space);
+    return slots
+      .map((slot) => `${this.#unit.mark(slot.term.span)}${slot.type} ${this.#name(slot)}${slot.dimensions};`)
+      .join('');
+  }
+
+  #slot(slot: Slot, block: readonly Statement[]): string {
+    const { id, term, type, code } = slot;
+    if (code === undefined || this.#texts.has(id)) return '';
+    const references = referencesIn(code);
+    const before = references.map((each) => this.#slot(this.#to.slots[each]!, block)).join('');
+    const text = this.#expand(code);
+    const mark = this.#unit.mark(term.span);
+    const uses = this.#uses.get(id) ?? [];
+    const depth = 1 + Math.max(0, ...references.map((each) => this.#texts.get(each)!.depth));
+    if (uses.length === 0) {
+      this.#texts.set(id, { text: '', depth });
+      return hasEffect(term) ? `${before}${mark}${text};` : before;
+    }
+    const isCopy = /^#\d+#$/.test(code) && depth === 1;
+    const needsCast = !isCopy || this.#to.slots[references[0]!]!.type !== type;
+    const isInlined =
+      isCopy || (uses.length === 1 && uses[0] === block && !isOrdered(term) && depth <= MAX_INLINED_DEPTH);
+    if (!isInlined) return `${before}${mark}${type} ${this.#name(slot)} = ${text};`;
+    this.#texts.set(id, needsCast ? { text: `((${type})(${text}))`, depth } : { text, depth: 0 });
+    return before;
+  }
+
+  /** The variables of `terms`, with the first values that `entry` gives them. */
+  #variables(terms: readonly Term[], entry?: Edge): string {
+    const firsts = new Map(
+      this.#movesOf(entry).map(({ target, value }) => [target, ` = ${this.#expand(value)}`]),
+    );
+    const slots = terms.flatMap((term) => this.#to.slotsOf(term));
+    return slots
+      .map((slot) => `${slot.type} ${this.#name(slot)}${firsts.get(`#${slot.id}#`) ?? ''};`)
+      .join('');
+  }
+
+  /** All the values are found before any variable changes. */
+  #assignments(moves: readonly Move[]): string {
+    const assigned = new Set<string>();
+    const sides = moves.map(({ target, value }) => {
+      const [name, code] = [this.#expand(target), this.#expand(value)];
+      const isSpoiled = namesIn(code).some((each) => assigned.has(each));
+      assigned.add(name);
+      if (!isSpoiled) return ['', `${name} = ${code};`];
+      const next = this.#unit.freshName(`${name}_next`);
+      return [`${this.#to.slots[referencesIn(target)[0]!]!.type} ${next} = ${code};`, `${name} = ${next};`];
+    });
+    return [0, 1].flatMap((side) => sides.map((each) => each[side])).join('');
+  }
+
+  #stores(edge: Edge): string {
+    const count = edge.element?.count;
+    const stores = this.#movesOf(edge).map(({ target, index, value }) => {
+      if (count === undefined) return this.#expand(`${target}[${index}] = ${value};`);
+      return this.#expand(`for (int wl_at = 0; wl_at < ${count}; wl_at++) ${target}[wl_at] = ${value};`);
+    });
+    return stores.join('');
+  }
+
+  #loop({ carried, results, entry, body }: Loop): string {
+    const outside = this.#declared.size;
+    const variables = this.#variables([...carried, ...results], entry);
+    const last = body.at(-1);
+    const turn = last?.is === 'edge' && !last.element ? last : undefined;
+    const statements = this.block(body, turn);
+    // A step that needs nothing from the turn goes in the loop's head, where later passes look for counters.
+    const isStep = ({ target, value }: Move): boolean =>
+      namesIn(this.#expand(value)).every(
+        (name) => name === this.#expand(target) || !(this.#declared.get(name)! >= outside),
+      );
+    const moves = this.#movesOf(turn);
+    const steps = moves.filter(isStep).map(({ target, value }) => this.#expand(`${target} = ${value}`));
+    const rest = this.#assignments(moves.filter((move) => !isStep(move)));
+    return `${variables} for (;; ${steps.join(', ')}) { ${statements} ${rest} }`;
+  }
+
+  #statement(statement: Statement, block: readonly Statement[]): string {
+    if (statement.is === 'number')
+      return this.#to
+        .slotsOf(statement)
+        .map((slot) => this.#slot(slot, block))
+        .join('');
+    const mark = this.#unit.mark(statement.span);
+    switch (statement.is) {
+      case 'edge':
+        return (
+          mark + (statement.element ? this.#stores(statement) : this.#assignments(this.#movesOf(statement)))
+        );
+      case 'if': {
+        const head = `${mark}${this.#variables(statement.results, statement.entry)}`;
+        const test = this.#expand(this.#conditions.get(statement)!);
+        const [then, otherwise] = [statement.then, statement.otherwise].map((side) => this.block(side));
+        const isEmpty = (code: string): boolean => !code.includes(';');
+        if (isEmpty(then!)) return isEmpty(otherwise!) ? head : `${head} if (!${test}) { ${otherwise} }`;
+        return `${head} if (${test}) { ${then} }${isEmpty(otherwise!) ? '' : ` else { ${otherwise} }`}`;
+      }
+      case 'loop':
+        return mark + this.#loop(statement);
+      default:
+        return `${mark}${statement.is};`;
+    }
+  }
+
+  block(block: readonly Statement[], omitted?: Statement): string {
+    return block
+      .map((statement) => (statement === omitted ? '' : this.#statement(statement, block)))
+      .join('');
+  }
+}
+
+export function printKernel(
+  unit: Unit,
+  to: Lowering,
+  graph: Graph,
+  kernel: KernelText,
+  head: string,
+): string {
+  const name = unit.freshName(kernel.name);
+  const parameters = Object.entries(kernel.parameters).map(([key, type], index) => {
+    if (safeName(key) === key) unit.freshName(key);
+    return `${declarationOf(type)} ${parameterName(key, index)}`;
+  });
+  const printer = new Printer(unit, to, graph);
+  const [tables, ...arrays] = ['constant', 'local', 'private'].map((space) => printer.storage(space));
+  const body = printer.block(graph.body);
+  const subgroups = Math.min(MAX_SUBGROUPS, Math.ceil(to.groupSize / MIN_SUBGROUP_SIZE));
+  const own = [...new Set(body.match(/\bwl_(parts_\w+|draws)/g))].map((each) =>
+    each === 'wl_draws'
+      ? `uint ${each} = 0;`
+      : `local ${each.replace('wl_parts_', '')} ${each}[${subgroups}];`,
+  );
+  const size = kernel.localSize
+    ? `__attribute__((reqd_work_group_size(${kernel.localSize.join(', ')})))`
+    : '';
+  return `${tables}${head}${size} kernel void ${name}(${parameters.join(', ')}) { ${own.join('')} ${arrays.join('')} ${body} }`;
+}
