@@ -144,6 +144,12 @@ for (const driver of DRIVERS) {
       ]);
     });
 
+    it.for([1000, 100_000])('leaves a reduction of %i elements among them', async (length) => {
+      const x = filled(length, 1);
+      blas().sum({ x, out: x.subarray(700) });
+      expect(await read(x.subarray(699, 702))).toEqual([1, length, 1]);
+    });
+
     it('reads and writes through conjugated views', async () => {
       const single = (re, im) => matrix(of('c64', re, im), { rows: 1, cols: 1 });
       const [c, y] = [single(1, 1), single(1, 1)];
