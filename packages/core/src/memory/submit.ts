@@ -41,7 +41,7 @@ export function submitTransfer(queue: TransferQueue, transfer: Transfer): Dispat
   switch (transfer.kind) {
     case 'write': {
       const { to, data } = transfer;
-      return isAligned(to) ? queue.write!(memory, to.byteOffset, data) : writeEdge(queue, to, data);
+      return isAligned(to) ? void queue.write!(memory, to.byteOffset, data) : writeEdge(queue, to, data);
     }
     case 'fill': {
       const { to, tile } = transfer;
@@ -52,7 +52,7 @@ export function submitTransfer(queue: TransferQueue, transfer: Transfer): Dispat
       const { from, to } = transfer;
       const bytes = directCopyBytes(from, to);
       if (bytes === undefined) return to.allocation.context.byteKernels.copy(from, to);
-      return queue.copy(from.allocation.block.memory, from.byteOffset, memory, to.byteOffset, bytes);
+      return void queue.copy(from.allocation.block.memory, from.byteOffset, memory, to.byteOffset, bytes);
     }
     case 'copy-box':
       return copyBox(queue, transfer.from, transfer.to, transfer.size);
@@ -77,7 +77,7 @@ function writeEdge(queue: TransferQueue, edge: Region, bytes: Uint8Array): Dispa
   const phase = edge.byteOffset % 16;
   tile.set(bytes, phase);
   if (!queue.write || phase % 4 !== 0 || !endsAllocation(edge)) return context.byteKernels.fill(edge, tile);
-  return queue.write(block.memory, edge.byteOffset, tile.subarray(phase, phase + 4));
+  queue.write(block.memory, edge.byteOffset, tile.subarray(phase, phase + 4));
 }
 
 function fillAligned(queue: TransferQueue, to: Region, tile: Uint8Array<ArrayBuffer>): Dispatch | void {
