@@ -307,7 +307,8 @@ export class Lane implements Sink {
       case 'graph':
         if (!command.graph.ready) return this.#holdUntil(command.graph.build(), command);
         progress.dirty = true;
-        return this.queue.replay!(command.graph.handle);
+        this.queue.replay!(command.graph.handle);
+        return;
       case 'read':
         return progress.checkpoint(submitRead(queue, command), progress.submitted + 1);
       case 'wait':
