@@ -1,6 +1,6 @@
 /** Makes a condition uniform by passing it through local memory, which is the one way that WGSL accepts. */
 import * as build from '../ir/build.js';
-import type { Expression, Storage, Variable } from '../ir/expressions.js';
+import type { Expression, Storage } from '../ir/expressions.js';
 import type { Span } from '../ir/span.js';
 import type { Block, Statement } from '../ir/statements.js';
 import { BOOL, U32 } from '../ir/types.js';
@@ -30,9 +30,12 @@ function inFirstWorkItem(block: Block, span: Span): Statement {
   return build.branch(build.compare('==', ids, build.constant(U32, 0)), block, [], span);
 }
 
-function setVotes({ addressBytes }: VoteRules, value: number, span: Span, result?: Variable): Statement {
-  const operands = [build.address(VOTES, addressBytes), build.constant(U32, value)];
-  return { kind: 'atomic', operator: 'exchange', operands, result, span };
+/** Work-items race to store the same value, which a compiler may assume that they never do unless it is volatile. */
+function setVotes({ addressBytes }: VoteRules, value: number, span: Span): Statement {
+  return {
+    ...build.store(build.address(VOTES, addressBytes), build.constant(U32, value), span),
+    volatile: true,
+  };
 }
 
 /** Goes before the first vote, since workgroup memory need not start as zeros. */
@@ -48,7 +51,7 @@ export function branchOnVote(
   then: Block,
   span: Span,
 ): Block {
-  const tally = { name: 'tally', type: U32 };
+  const tally = { ...build.load(build.address(VOTES, rules.addressBytes), span), volatile: true };
   const outcome = { name: quorum, type: BOOL };
   const slot = build.address(VOTE_OUTCOME, rules.addressBytes);
   const passed = build.compare(
@@ -59,7 +62,7 @@ export function branchOnVote(
   return [
     build.branch(condition, [setVotes(rules, 1, span)], [], span),
     localBarrier(span),
-    inFirstWorkItem([setVotes(rules, 0, span, tally), build.store(slot, build.read(tally), span)], span),
+    inFirstWorkItem([build.store(slot, tally, span), setVotes(rules, 0, span)], span),
     ...(rules.hasUniformLoad ? [] : [localBarrier(span)]),
     build.declare(outcome, passed, span),
     build.branch(build.read(outcome), then, [], span),

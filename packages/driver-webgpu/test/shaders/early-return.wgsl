@@ -8,14 +8,14 @@ struct Arguments {
 @group(0) @binding(0) var<uniform> args: Arguments;
 @group(0) @binding(1) var<storage, read_write> x_buffer: array<f32>;
 
+var<workgroup> votes: array<atomic<u32>, 1>;
 var<workgroup> vote_outcome: array<u32, 1>;
 var<workgroup> row: array<f32, 64>;
-var<workgroup> votes: array<atomic<u32>, 1>;
 
 @compute @workgroup_size(64, 1, 1)
 fn smooth_1(@builtin(local_invocation_id) local_id: vec3u) {
   if (local_id.x | local_id.y | local_id.z) == 0u {
-    atomicExchange(&votes[0u], 0u);
+    atomicStore(&votes[0u], 0u);
   }
   workgroupBarrier();
   var running = true;
@@ -29,12 +29,12 @@ fn smooth_1(@builtin(local_invocation_id) local_id: vec3u) {
     }
   }
   if running {
-    atomicExchange(&votes[0u], 1u);
+    atomicStore(&votes[0u], 1u);
   }
   workgroupBarrier();
   if (local_id.x | local_id.y | local_id.z) == 0u {
-    let tally = atomicExchange(&votes[0u], 0u);
-    vote_outcome[0u] = tally;
+    vote_outcome[0u] = atomicLoad(&votes[0u]);
+    atomicStore(&votes[0u], 0u);
   }
   let none = workgroupUniformLoad(&vote_outcome[0u]) == 0u;
   if none {
