@@ -248,6 +248,21 @@ export const CORPUS = {
       }
     },
   ),
+  'arrays that a loop keeps': asInJavaScript(
+    { x: input(f32), n: u32, out: output(f32) },
+    { x: Float32Array.of(1.5, -2), n: 3 },
+    new Float32Array(3),
+    ({ x, n, out }) => {
+      let pair = [1, 2];
+      let found;
+      for (let k = 0; k < n; k++) {
+        for (let j = 0; j < k; j++) pair = [pair[1], pair[0] + pair[1]];
+        if (k === 1) found = x;
+      }
+      [out[0], out[1]] = pair;
+      out[2] = found[1];
+    },
+  ),
   'control flow': {
     kernel: defineKernel({ out: output(i32) }, ({ out }, t) => {
       const i = t.globalId.x;

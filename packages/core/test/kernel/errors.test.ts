@@ -41,7 +41,7 @@ it.for([
   ['y[0] = "1";', 1, /this is a string/],
   ['y[0] = 1n;', 8, /bigint/],
   ['let a = n; a ??= 1;', 12, /has no '\?\?'/],
-  ['let a = [0]; for (;;) if (y[0]) a = [a[0]];', 14, /lasts only as long as one turn/],
+  ['let a = [0], b = a; for (;;) if (y[0]) a = [b[0]];', 21, /lasts only as long as one turn/],
   ['const a = [0.5]; y[0] = (n ? a : x)[0];', 26, /differ in their element type/],
   ['switch (n) { case 1: case 1: }', 27, /already has a case/],
 ])('refuses %s', ([line, column, message]) => {

@@ -303,6 +303,7 @@ export class Flow {
         if (value.is === 'array' && index === 2 && !resized.has(variable)) return term;
         const carried = this.floating({ op: 'phi', edges: [loop.entry], loop }, [term], span);
         if (value.is === 'array' && index === 0) carried.memory = value.memory;
+        carried.isUnset = value.is === 'unset' || term.isUnset;
         loop.carried.push(carried);
         return carried;
       });

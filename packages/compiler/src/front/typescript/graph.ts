@@ -111,6 +111,8 @@ export type Term = Operation & {
   name?: string;
   /** What it points into, if it is a pointer. */
   memory?: Memory;
+  /** Whether it stands for a variable that was unset before a loop, and may yet turn out to be no number. */
+  isUnset?: boolean;
   kind: Kind;
   range: Range;
 };

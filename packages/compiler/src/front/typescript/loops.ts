@@ -64,11 +64,15 @@ function keep(
   const { cell, element, lanes } = array.memory;
   const mayAlias = (other: Value): boolean =>
     other.is === 'array' && other.memory.cell !== undefined && rootOf(other.memory.cell) === rootOf(cell!);
-  const isShared = carried.some((other) => other !== binding && mayAlias(flow.read(other)));
-  if (ages.has('old') || isShared || array.length.op !== 'constant' || array.inner.length > 0)
+  // An older array may also have a name that the loop leaves alone, or one in a helper's caller.
+  const others = ages.has('old') ? routine.scopes.flatMap((scope) => [...scope.values()]) : carried;
+  const isShared =
+    others.some((other) => other !== binding && mayAlias(other.value ?? flow.read(other))) ||
+    (ages.has('old') && flow.targets.some(({ role }) => role === 'helper'));
+  if (isShared || array.length.op !== 'constant' || array.inner.length > 0)
     routine.fail(
       site,
-      `'${binding.name}' may keep an array that lasts only as long as one turn of this loop. Declare the array before the loop, or copy its elements`,
+      `'${binding.name}' may share an array with another name, and keeps one that lasts only as long as one turn of this loop. Declare the array before the loop, or copy its elements`,
     );
   const items = itemsOf(routine, array, site);
   const copy = privateArray(routine, lanes, undefined, [items.length], site);

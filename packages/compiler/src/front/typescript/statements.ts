@@ -91,6 +91,8 @@ function eachOf(routine: Routine, node: ForOfStatement): void {
     else assignTo(routine, left, item, left);
     translate(routine, node.body);
   };
+  // The loop holds the array too, under a name that no code can spell.
+  routine.scopes.at(-1)!.set('', { node, name: '', value: array });
   flow.write(counter, flow.constant(0));
   repeat(routine, node, {
     counter,
@@ -144,7 +146,7 @@ export function translate(routine: Routine, node: Statement): void {
     case 'DoWhileStatement':
       return repeat(routine, node, { body: () => translate(routine, node.body), next: tested(node.test) });
     case 'ForOfStatement':
-      return eachOf(routine, node);
+      return routine.inScope(() => eachOf(routine, node));
     case 'ForStatement':
       return routine.inScope(() => {
         const { init, test, update, body } = node;

@@ -105,6 +105,8 @@ export function commonShape(values: readonly Value[], span: Span): Value {
     if (a.is === 'unset' || (a.is === 'number' && (b.is === 'number' || b.is === 'vector'))) return b;
     if (a.is === 'vector' && (b.is === 'number' || (b.is === 'vector' && a.lanes.length === b.lanes.length)))
       return a;
+    if (a.is === 'array' && b.is === 'number' && b.isUnset) return a;
+    if (b.is === 'array' && a.is === 'number' && a.isUnset) return b;
     if (a.is === 'array' && b.is === 'array' && a.inner.join() === b.inner.join())
       return { ...a, memory: commonMemory(a.memory, b.memory, span) };
     return fail(`${describe(a)} and ${describe(b)} do not go together`, span);
