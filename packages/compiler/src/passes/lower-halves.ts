@@ -72,7 +72,8 @@ function encodeInSoftware(value: Expression, before: Emitter): Expression {
 
 function lower(node: Expression, before: Emitter, support: HalfSupport): Expression {
   const { computes, decode = halfToFloat, encode = encodeInSoftware } = support;
-  if ((!isHalf(node) && !operandsOf(node).some(isHalf)) || computes?.(node)) return node;
+  const changesType = node.kind === 'convert' || node.kind === 'compare' || node.kind === 'intrinsic';
+  if (!(isHalf(node) || (changesType && operandsOf(node).some(isHalf))) || computes?.(node)) return node;
   const widen = (value: Expression): Expression => (isHalf(value) ? decode(value, before) : value);
   switch (node.kind) {
     case 'convert': {

@@ -32,7 +32,6 @@ import {
   type ScalarType,
   type VectorType,
 } from '../../ir/types.js';
-import { expandMad } from '../expand-mads.js';
 import { instructionFor, isShift, needsLanes, scalarOf } from './instructions.js';
 
 const INTRINSICS: readonly IntrinsicName[] = [
@@ -166,7 +165,10 @@ function legal(node: Expression, before: Emitter): Expression {
 }
 
 export function legalize(block: Block, relaxedSimd: boolean): Block {
-  const expression = (node: Expression, before: Emitter): Expression =>
-    legal(relaxedSimd && node.type.kind === 'vector' ? node : expandMad(node), before);
+  const expression = (node: Expression, before: Emitter): Expression => {
+    if (node.kind !== 'intrinsic' || node.name !== 'mad') return legal(node, before);
+    const [a, b, c] = node.operands as [Expression, Expression, Expression];
+    return relaxedSimd && node.type.kind === 'vector' ? node : binary('+', binary('*', a, b), c);
+  };
   return rewriteFunctions(block, (body) => rewrite(body, { expression }));
 }

@@ -4,11 +4,10 @@ import type { KernelVariant } from '../../kernel-interface.js';
 import { markAliasing } from '../../passes/c/aliasing.js';
 import { alignForVload } from '../../passes/c/align-for-vload.js';
 import { keepGroupTogether } from '../../passes/c/keep-group-together.js';
-import { expandMads } from '../../passes/expand-mads.js';
 import { bypassCaches, orderHandOvers } from '../../passes/hand-overs/order.js';
 import { limitExpressionDepth } from '../../passes/limit-depth.js';
 import { lowerHalves, NATIVE_CONVERSIONS } from '../../passes/lower-halves.js';
-import { lowerIntrinsics } from '../../passes/lower-intrinsics.js';
+import { lowerIntrinsics, type IsNative } from '../../passes/lower-intrinsics.js';
 import { onBody, onEachFunction, onKernel, runPasses } from '../../passes/pipeline.js';
 import { proveAlignment } from '../../passes/prove-alignment.js';
 import { roundCorrectly } from '../../passes/round-correctly.js';
@@ -38,7 +37,11 @@ export interface OpenClKernel extends PrintedKernel {
 
 /** Prints a kernel as OpenCL C 1.2. */
 export function printOpenCl(variant: KernelVariant, options: OpenClOptions = {}): OpenClKernel {
-  const { nvidia = false, halfArithmetic = false } = options;
+  const { nvidia = false, halfArithmetic = false, fusedMultiplyAdd = false } = options;
+  const isNative: IsNative = (name, element) =>
+    !FROM_LIBRARY.includes(name) &&
+    (element !== F16 || halfArithmetic) &&
+    (name !== 'mad' || fusedMultiplyAdd);
   const subgroups = nvidia
     ? [onKernel(lowerFragments, WARP_SIZE, options.matrixShapes), onKernel(lowerToShuffles, WARP_SIZE)]
     : [
@@ -50,15 +53,11 @@ export function printOpenCl(variant: KernelVariant, options: OpenClOptions = {})
     onKernel(orderHandOvers),
     ...subgroups,
     variant.correctlyRounded && !options.roundsCorrectly && onEachFunction(roundCorrectly),
-    onBody(
-      lowerIntrinsics,
-      (name, element) => !FROM_LIBRARY.includes(name) && (element !== F16 || halfArithmetic),
-    ),
+    onBody(lowerIntrinsics, isNative),
     !halfArithmetic && onBody(lowerHalves, NATIVE_CONVERSIONS),
     onBody(proveAlignment),
     onBody(alignForVload),
     onEachFunction(limitExpressionDepth),
-    !options.fusedMultiplyAdd && onEachFunction(expandMads),
     onKernel(markAliasing),
   ]);
   const wantsDeviceFence = kernel.handedOver !== undefined && !nvidia;
