@@ -166,6 +166,14 @@ const CASES = {
       out[0] = count % 1000;
     },
   ],
+  'zeros that are constants': [
+    Int32Array.of(1, -2, 0),
+    new Float32Array(5),
+    ({ x, out }) => {
+      [out[0], out[1], out[2]] = [x[0] > 0 ? 0 : 1, x[0] > 0 ? -0 : 0, -7 % x[0]];
+      [out[3], out[4]] = [0 * x[1], 0 * (x[0] % x[2])];
+    },
+  ],
   'a zero divisor': [
     Int32Array.of(7, 0, -7),
     new Float32Array(6),

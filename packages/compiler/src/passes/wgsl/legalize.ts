@@ -93,6 +93,9 @@ function legalizeConvert(node: Convert, before: Emitter): Expression {
 
 function legalizeExpression(node: Expression, before: Emitter): Expression {
   if (node.kind === 'constant') {
+    // A shader's compiler may take the literal -0.0 for the same constant as 0.0.
+    if (node.type === F32 && Object.is(node.value, -0))
+      return build.bitcast(F32, atRunTime(build.constant(U32, 0x80000000), before));
     if (Number.isFinite(node.value)) return node;
     const bits = Number.isNaN(node.value) ? 0x7fc00000 : node.value > 0 ? 0x7f800000 : 0xff800000;
     return build.bitcast(F32, atRunTime(build.constant(U32, bits), before));
