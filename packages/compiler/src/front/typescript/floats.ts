@@ -21,10 +21,13 @@ function extremeCode(to: Lowering, { op, inputs }: Term, type: FloatType): strin
   const bound = inputs.find((input) => input.op === 'constant' && !Number.isNaN(input.value));
   if (bound?.op !== 'constant')
     return `wl_${op}_${type}(${inputs.map((input) => to.get(input, type)).join(', ')})`;
-  const [x, limit] = [to.get(inputs[Number(inputs[0] === bound)]!, type), to.get(bound, type)];
-  // NaN fails every test, and so passes through. Of two zeros, the negative one is the lesser.
+  const other = inputs[Number(inputs[0] === bound)]!;
+  const [x, limit] = [to.get(other, type), to.get(bound, type)];
+  // Of two zeros, the negative one is the lesser.
   const winsTie = (op === 'min') === (bound.value < 0 || Object.is(bound.value, -0));
-  return `${x} ${op === 'min' ? '>' : '<'}${winsTie ? '=' : ''} ${limit} ? ${limit} : ${x}`;
+  const isPast = `${x} ${op === 'min' ? '>' : '<'}${winsTie ? '=' : ''} ${limit}`;
+  // NaN fails that test, but NVIDIA's shader compiler would make the choice a `max`, which drops NaN.
+  return `${other.range.nan ? `(${isPast}) & !isnan(${x})` : isPast} ? ${limit} : ${x}`;
 }
 
 export function floatingCode(to: Lowering, term: Term, type: FloatType): string {
