@@ -18,7 +18,7 @@ const MIXED = `
   typedef double precise;
   constant precise TENTHS[] = { 0.1, 0.2 };
   float rest(float x) { return x - 0.1; }
-  kernel void narrow(global fastest *x) { x[0] = rest(x[0]) * M_PI; }
+  kernel void narrow(global fastest *x) { x[0] = rest(x[0]); x[1] *= M_PI; }
   kernel void wide(global precise *x, int one) { x[0] = rest(0.1f); x[1] = TENTHS[one]; x[2] = M_PI; }
   kernel void limit(global long *x) { *x = 1 / DBL_EPSILON; }`;
 
@@ -75,13 +75,13 @@ await describeDevice(webgpu(), (fixture) => {
       0.2,
       Math.PI,
     ]);
-    expect(await run(program, 'narrow', Float32Array.of(0.1))).toEqual([0]);
+    expect(await run(program, 'narrow', Float32Array.of(0.1, 1))).toEqual([0, Math.fround(Math.PI)]);
     expect(await run(program, 'limit', new BigInt64Array(1))).toEqual([2n ** 52n]);
   });
 
   it('a source may be told of the extension', async () => {
     const program = fixture.device.createProgram(MIXED, { defines: { cl_khr_fp64: 1 } });
-    expect(await run(program, 'narrow', Float64Array.of(3))).toEqual([Math.fround(2.9) * Math.PI]);
+    expect(await run(program, 'narrow', Float64Array.of(3, 1))).toEqual([Math.fround(2.9), Math.PI]);
   });
 
   it('linked objects have double literals too, and are saved and loaded', async () => {

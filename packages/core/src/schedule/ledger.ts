@@ -1,3 +1,4 @@
+import Fifo from 'yocto-queue';
 import type { Fault, Spoils } from '../memory/spoils.js';
 import type { Effect } from './effect.js';
 
@@ -8,55 +9,74 @@ export interface Entry {
   readonly regardless: boolean;
 }
 
-/** Below this many, settled entries are not worth moving the rest for. */
-const LEAST_TO_DROP = 1024;
+const PAGE_ENTRIES = 256;
+
+class Page {
+  /** For each entry its ticket, and then a launch's range of bytes. */
+  readonly numbers = new Float64Array(3 * PAGE_ENTRIES);
+  /** For each entry a launch's fault and spoils, or else nothing and the entry itself. */
+  readonly objects = Array<Fault | Entry | Spoils | undefined>(2 * PAGE_ENTRIES).fill(undefined);
+  added = 0;
+  settled = 0;
+}
 
 /**
  * The effects of one lane's commands that are not yet complete, in the order of their tickets. A million launches
- * may be held at once, so theirs lie in flat arrays, which cost the collector next to nothing.
+ * may be held at once, so theirs lie in flat pages, which cost the collector next to nothing.
  */
 export class Ledger {
-  /** For each entry its ticket, and then a launch's range of bytes. */
-  #numbers: number[] = [];
-  /** For each entry its fault, and then the entry itself or a launch's spoils. */
-  #objects: (Fault | Entry | Spoils | undefined)[] = [];
-  #settled = 0;
+  readonly #pages = new Fifo<Page>();
+  #last: Page | undefined;
+  #spare: Page | undefined;
 
   add(entry: Entry): void {
-    this.#numbers.push(entry.ticket, 0, 0);
-    this.#objects.push(undefined, entry);
+    this.#append(entry.ticket, 0, 0, undefined, entry);
   }
 
   /** For a range that a launch may write. */
   addRange(ticket: number, spoils: Spoils, begin: number, end: number, fault: Fault): void {
-    this.#numbers.push(ticket, begin, end);
-    this.#objects.push(fault, spoils);
+    this.#append(ticket, begin, end, fault, spoils);
   }
 
   /** Takes out the entries up to a ticket. Ranges before `failedFrom` change nothing, and are left out. */
   take(through: number, failedFrom: number, settle: (entry: Entry) => void): void {
-    const [numbers, objects] = [this.#numbers, this.#objects];
-    let index = this.#settled;
-    for (; 3 * index < numbers.length && numbers[3 * index]! <= through; index++) {
-      const [ticket, fault, subject] = [
-        numbers[3 * index]!,
-        objects[2 * index] as Fault,
-        objects[2 * index + 1],
-      ];
-      objects[2 * index] = objects[2 * index + 1] = undefined;
-      if (!fault) settle(subject as Entry);
-      else if (ticket >= failedFrom) {
-        const [begin, end] = [numbers[3 * index + 1]!, numbers[3 * index + 2]!];
-        settle({
-          ticket,
-          effect: { kind: 'may-write', spoils: subject as Spoils, begin, end },
-          fault,
-          regardless: false,
-        });
+    for (let page; (page = this.#pages.peek()); this.#spare = this.#pages.dequeue()) {
+      const { numbers, objects } = page;
+      while (page.settled < page.added && numbers[3 * page.settled]! <= through) {
+        const index = page.settled++;
+        const ticket = numbers[3 * index]!;
+        const fault = objects[2 * index] as Fault | undefined;
+        const subject = objects[2 * index + 1];
+        objects[2 * index] = objects[2 * index + 1] = undefined;
+        if (!fault) settle(subject as Entry);
+        else if (ticket >= failedFrom) {
+          const [spoils, begin, end] = [subject as Spoils, numbers[3 * index + 1]!, numbers[3 * index + 2]!];
+          settle({ ticket, effect: { kind: 'may-write', spoils, begin, end }, fault, regardless: false });
+        }
       }
+      if (page.settled < PAGE_ENTRIES) return;
     }
-    this.#settled = index;
-    if (index < LEAST_TO_DROP || 4 * index < objects.length) return;
-    [this.#numbers, this.#objects, this.#settled] = [numbers.slice(3 * index), objects.slice(2 * index), 0];
+  }
+
+  #append(
+    ticket: number,
+    begin: number,
+    end: number,
+    fault: Fault | undefined,
+    subject: Entry | Spoils,
+  ): void {
+    let page = this.#last;
+    if (!page || page.added === PAGE_ENTRIES) {
+      page = this.#last = this.#spare ?? new Page();
+      page.added = page.settled = 0;
+      this.#spare = undefined;
+      this.#pages.enqueue(page);
+    }
+    const index = page.added++;
+    page.numbers[3 * index] = ticket;
+    page.numbers[3 * index + 1] = begin;
+    page.numbers[3 * index + 2] = end;
+    page.objects[2 * index] = fault;
+    page.objects[2 * index + 1] = subject;
   }
 }

@@ -121,6 +121,14 @@ const CASES = {
       [out[3], out[4], out[5]] = [Math.min(x[1], x[2]), Math.max(x[2], x[1]), Math.max(0, x[2])];
     },
   ],
+  'the size of the least integer': [
+    Int32Array.of(-(2 ** 31), -7),
+    new Float32Array(3),
+    ({ x, out }) => {
+      [out[0], out[1]] = [Math.abs(x[0]), Math.abs(x[1])];
+      out[2] = Math.abs(x[1] ? x[0] : 5);
+    },
+  ],
   'a draw scaled to a range': [
     Uint32Array.of(0xffffffff, 3),
     new Int32Array(2),

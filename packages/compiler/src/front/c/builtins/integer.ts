@@ -80,7 +80,8 @@ export const integerBuiltins = (): Builtins => ({
     if (isFloat(call.typeOf(0))) call.mismatch('it takes integers; use fabs');
     if (!isSigned(call.argument(0))) return call.argument(0);
     const x = call.share(call.argument(0));
-    return choose(test('<', x, 0), apply('-', 0, bitsOf(x)), bitsOf(x));
+    // NVIDIA's assembler knows the usual form, and converts its result for the least `int` to a negative float.
+    return math('min', bitsOf(x), apply('-', 0, bitsOf(x)));
   }),
   abs_diff: repeating('integer', 2, (_, x, y) =>
     apply('-', bitsOf(math('max', x, y)), bitsOf(math('min', x, y))),
