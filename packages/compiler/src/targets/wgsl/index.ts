@@ -41,7 +41,8 @@ export interface WgslOptions {
   readonly matrixShapes?: readonly MatrixShape[];
 }
 
-export function usesDoubles({ ir: { body } }: KernelVariant): boolean {
+export function usesDoubles(variant: KernelVariant): boolean {
+  const { body } = variant.ir;
   return (
     someValue(body, (element) => element === F64) ||
     someStatement(body, (node) => node.kind === 'matrix' && fragmentAt(node.operands[0]!).element === 'f64')
