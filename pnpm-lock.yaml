@@ -115,6 +115,16 @@ importers:
         specifier: ^4.1.12
         version: 4.1.12(@types/node@20.19.43)(@vitest/browser-playwright@4.1.12)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(terser@5.51.4)(tsx@4.23.16))
 
+  packages/array:
+    dependencies:
+      '@warpline/kit':
+        specifier: workspace:^
+        version: link:../kit
+    devDependencies:
+      '@warpline/core':
+        specifier: workspace:^
+        version: link:../core
+
   packages/blas:
     dependencies:
       '@warpline/kit':
@@ -130,6 +140,9 @@ importers:
       '@commander-js/extra-typings':
         specifier: ^14.0.0
         version: 14.0.0(commander@14.0.3)
+      '@warpline/array':
+        specifier: workspace:^
+        version: link:../array
       '@warpline/blas':
         specifier: workspace:^
         version: link:../blas
@@ -151,9 +164,15 @@ importers:
       '@warpline/driver-webgpu':
         specifier: workspace:^
         version: link:../driver-webgpu
+      '@warpline/fft':
+        specifier: workspace:^
+        version: link:../fft
       '@warpline/kit':
         specifier: workspace:^
         version: link:../kit
+      '@warpline/linalg':
+        specifier: workspace:^
+        version: link:../linalg
       cli-progress:
         specifier: ^3.12.0
         version: 3.12.0
@@ -275,6 +294,19 @@ importers:
         specifier: workspace:^
         version: link:../core
 
+  packages/fft:
+    dependencies:
+      '@warpline/array':
+        specifier: workspace:^
+        version: link:../array
+      '@warpline/kit':
+        specifier: workspace:^
+        version: link:../kit
+    devDependencies:
+      '@warpline/core':
+        specifier: workspace:^
+        version: link:../core
+
   packages/kit:
     dependencies:
       '@exodus/bytes':
@@ -285,8 +317,27 @@ importers:
         specifier: workspace:^
         version: link:../core
 
+  packages/linalg:
+    dependencies:
+      '@warpline/array':
+        specifier: workspace:^
+        version: link:../array
+      '@warpline/blas':
+        specifier: workspace:^
+        version: link:../blas
+      '@warpline/kit':
+        specifier: workspace:^
+        version: link:../kit
+    devDependencies:
+      '@warpline/core':
+        specifier: workspace:^
+        version: link:../core
+
   tools/bench:
     dependencies:
+      '@echogarden/pffft-wasm':
+        specifier: ^0.4.2
+        version: 0.4.2
       '@jax-js/jax':
         specifier: ^0.1.25
         version: 0.1.25
@@ -299,6 +350,9 @@ importers:
       '@tensorflow/tfjs-core':
         specifier: ^4.22.0
         version: 4.22.0
+      '@warpline/array':
+        specifier: workspace:^
+        version: link:../../packages/array
       '@warpline/blas':
         specifier: workspace:^
         version: link:../../packages/blas
@@ -320,12 +374,27 @@ importers:
       '@warpline/driver-webgpu':
         specifier: workspace:^
         version: link:../../packages/driver-webgpu
+      '@warpline/fft':
+        specifier: workspace:^
+        version: link:../../packages/fft
+      '@warpline/linalg':
+        specifier: workspace:^
+        version: link:../../packages/linalg
       commander:
         specifier: ^14.0.0
         version: 14.0.3
+      fft.js:
+        specifier: ^4.0.4
+        version: 4.0.4
       koffi:
         specifier: 'catalog:'
         version: 3.3.6
+      ml-matrix:
+        specifier: ^6.15.1
+        version: 6.15.1
+      numpy-ts:
+        specifier: ^1.7.0
+        version: 1.7.0
       prettier:
         specifier: ^3.10.3
         version: 3.10.3
@@ -335,6 +404,9 @@ importers:
 
   tools/examples:
     dependencies:
+      '@warpline/array':
+        specifier: workspace:^
+        version: link:../../packages/array
       '@warpline/blas':
         specifier: workspace:^
         version: link:../../packages/blas
@@ -353,9 +425,18 @@ importers:
       '@warpline/driver-webgpu':
         specifier: workspace:^
         version: link:../../packages/driver-webgpu
+      '@warpline/fft':
+        specifier: workspace:^
+        version: link:../../packages/fft
+      '@warpline/linalg':
+        specifier: workspace:^
+        version: link:../../packages/linalg
       koffi:
         specifier: 'catalog:'
         version: 3.3.6
+      npyjs:
+        specifier: ^1.2.0
+        version: 1.2.0
       webgpu:
         specifier: ^0.6.2
         version: 0.6.2
@@ -601,6 +682,9 @@ packages:
     resolution: {integrity: sha512-hIn0ncNaJRLkZrxBIp5AsW/eXEHNKYQBh0aPdoUqNgD+Io3NIykQqpKFyKcuasZhicGaEZJX/JBSIkZ4e5x8Dg==}
     peerDependencies:
       commander: ~14.0.0
+
+  '@echogarden/pffft-wasm@0.4.2':
+    resolution: {integrity: sha512-x3rzhVGY01tEAFt+a+D9T/jP8wx5r/XS5hesMFCJz7ujMXg4LO2+94ip1NhzVKPrrsp/oT7UCJjthg5Nz2kYOQ==}
 
   '@esbuild/aix-ppc64@0.28.2':
     resolution: {integrity: sha512-XExcO+dvLKvVtNTibSTBej1NCAbaGhWn9Ww1ZPx80qsahhPFe/8jgWP0IchNe0F3HwkU7n8ejhH8bjonqht8mQ==}
@@ -1567,6 +1651,9 @@ packages:
   crelt@1.0.7:
     resolution: {integrity: sha512-aK6BbWfhf4U/wCcLHKPJl/xa6VkVstRaPywWtMKGwuOLc/wZTyQYuoxgvZnNsBvv7Kg3YTBQYYBCggcviQczuA==}
 
+  cross-fetch@4.1.0:
+    resolution: {integrity: sha512-uKm5PU+MHTootlWEY+mZ4vvXoCn4fLQxT9dSc1sXVMSFkINTJVN8cAQROpwcKm8bJ/c7rgZVIBWzH5T78sNZZw==}
+
   cross-spawn@7.1.2:
     resolution: {integrity: sha512-8BPK2r+sKWC8sDinRwLwrFMq2lXTBBwzYYEB9LiCznfMurOi4FOvQflq3XOLGG+HPdMSVpe+k/s96+AtDEOgPg==}
     engines: {node: '>= 8'}
@@ -1728,6 +1815,9 @@ packages:
   fflate@0.8.4:
     resolution: {integrity: sha512-31zLjOeUJqsPvFbeH42HtJbWsD1yuoqmx8qkBr34rC7FbWbN8R8wdFydoXLcT2zM+LjOdXZxUQ6e7lcub5vuoQ==}
 
+  fft.js@4.0.4:
+    resolution: {integrity: sha512-f9c00hphOgeQTlDyavwTtu6RiK8AIFjD6+jvXkNkpeQ7rirK3uFWVpalkoS4LAwbdX7mfZ8aoBfFVQX1Re/8aw==}
+
   file-entry-cache@11.1.5:
     resolution: {integrity: sha512-+PFTHITI08JIGhnNpGNI8T8inUpgZfk3GNEqfT9R2zZV2iFXg3CvqzSl/uEhs7TSGujYRELEANyDvS8Fj7+S7Q==}
 
@@ -1841,6 +1931,9 @@ packages:
   imurmurhash@0.1.4:
     resolution: {integrity: sha512-JmXMZ6wuvDmLiHEml9ykzqO6lwFbof0GG4IkcGaENdCRDDmMVnny7s5HsIgHCbaq0w2MyPhDqkhTUgS2LU2PHA==}
     engines: {node: '>=0.8.19'}
+
+  is-any-array@3.0.0:
+    resolution: {integrity: sha512-o4h+tylWykC4BD1vaejp6gDxoM13bwW8FGuNs4yIKpj8xbBJcRxJx8vZpq0dCr7ZDEfeKjmsi/euolKhX6f/ww==}
 
   is-core-module@2.19.0:
     resolution: {integrity: sha512-9RFA8t3DI4yJRmG7MC+rbUmT7pRwW+YdIUdHqSmXgsjNdFNRqqWmlZm8iVxqL6SvuGXFK+MUhGZVPa68KUbZHw==}
@@ -2062,6 +2155,18 @@ packages:
     resolution: {integrity: sha512-1/hfIjxy9W/DwrhEJSixQiEok82IMlLFK8Wsov3AkQrDz4nYD2jkRhSApxw0enJAodDGUf6Z14aS0IFj5f9SxA==}
     engines: {node: 20 || >=22}
 
+  ml-array-max@2.0.0:
+    resolution: {integrity: sha512-QQZ4kENwpWmyNb98UXRDFXrmtIXuXtt1+bSbda/2KA85+F+rrJP8hZk6QOkCQXM2Th9mUDYdq/PNByPdT9ID4A==}
+
+  ml-array-min@2.0.0:
+    resolution: {integrity: sha512-GRj6Ky6sW9vGL6yIjgsHmXZ9YgrdmcQ8nCxPqEGeKc6dkfYg1XDYxGFxADUjNuZyoCd5PUscWAS4N+cFaX6hFg==}
+
+  ml-array-rescale@2.0.0:
+    resolution: {integrity: sha512-2GGtKfSno94/kIloWGvpp/U5Q5vLvLrza+SAaGsLeo6Xj4mEbA6Gqx+oTfZFkxnd1grT2X007HfJNs3T5BsiVg==}
+
+  ml-matrix@6.15.1:
+    resolution: {integrity: sha512-DUVxsB+hsXhha9FTp6kQiy6UopxW9F7IXsbWhYVTHRfKdb0UimLYUDYqLQ1WwGPERnp8T5Usbwb47xxkAzSfOg==}
+
   mri@1.2.0:
     resolution: {integrity: sha512-tzzskb3bG8LvYGFF/mDTpq3jpI6Q9wc3LEmBaghu+DdCssd1FakN7Bc0hVNmEyGq1bq3RgfkCb3cmQLpNPOroA==}
     engines: {node: '>=4'}
@@ -2103,9 +2208,26 @@ packages:
       encoding:
         optional: true
 
+  node-fetch@2.7.0:
+    resolution: {integrity: sha512-c4FRfUm/dbcWZ7U+1Wq0AwCyFL+3nt2bEw05wfxSz+DWpWsitgmSgYmy2dQdWyKC1694ELPqMs/YzUSNozLt8A==}
+    engines: {node: 4.x || >=6.0.0}
+    peerDependencies:
+      encoding: ^0.1.0
+    peerDependenciesMeta:
+      encoding:
+        optional: true
+
   node-releases@2.0.71:
     resolution: {integrity: sha512-cStaBkGexA4a3nKGgUOEwSMTmRkRtj6KQGFAPpa/erYWTA72Hkc63mAP1pAC+TA96cdXdGbX5mKDojzdqRR1Kg==}
     engines: {node: '>=18'}
+
+  npyjs@1.2.0:
+    resolution: {integrity: sha512-HrooNo+/Q7Vx/gQFaSoiveX0xVkYlQ+jOcgp2WhfGt1C8qdANeK480Sl0s2RWe0+Hf532h45BEitCX3jkddK2Q==}
+    engines: {node: '>=18'}
+
+  numpy-ts@1.7.0:
+    resolution: {integrity: sha512-pOWdSyfbdN2pb5P2XBDxz6JR3I5XPqxJvR0i/hi6QIFrt1FLoEDUi8nLqb9KdlleUNBgWM1i9xCaO7IBD2j1bQ==}
+    engines: {node: '>=22'}
 
   object-assign@4.1.1:
     resolution: {integrity: sha512-rJgTQnkUnH1sFw8yT6VSU3zD3sWmu6sZhIseY8VX+GRu3P6F7Fu+JNDoXfklElbLJSnc3FUQHVe4cU5hj+BcUg==}
@@ -3029,6 +3151,8 @@ snapshots:
     dependencies:
       commander: 14.0.3
 
+  '@echogarden/pffft-wasm@0.4.2': {}
+
   '@esbuild/aix-ppc64@0.28.2':
     optional: true
 
@@ -3883,6 +4007,12 @@ snapshots:
 
   crelt@1.0.7: {}
 
+  cross-fetch@4.1.0:
+    dependencies:
+      node-fetch: 2.7.0
+    transitivePeerDependencies:
+      - encoding
+
   cross-spawn@7.1.2:
     dependencies:
       path-key: 3.1.1
@@ -4057,6 +4187,8 @@ snapshots:
 
   fflate@0.8.4: {}
 
+  fft.js@4.0.4: {}
+
   file-entry-cache@11.1.5:
     dependencies:
       flat-cache: 6.1.25
@@ -4162,6 +4294,8 @@ snapshots:
   import-lazy@4.0.0: {}
 
   imurmurhash@0.1.4: {}
+
+  is-any-array@3.0.0: {}
 
   is-core-module@2.19.0:
     dependencies:
@@ -4364,6 +4498,25 @@ snapshots:
       '@isaacs/nonrecursive-glob-match': 1.1.10
       brace-expansion: 5.1.6
 
+  ml-array-max@2.0.0:
+    dependencies:
+      is-any-array: 3.0.0
+
+  ml-array-min@2.0.0:
+    dependencies:
+      is-any-array: 3.0.0
+
+  ml-array-rescale@2.0.0:
+    dependencies:
+      is-any-array: 3.0.0
+      ml-array-max: 2.0.0
+      ml-array-min: 2.0.0
+
+  ml-matrix@6.15.1:
+    dependencies:
+      is-any-array: 3.0.0
+      ml-array-rescale: 2.0.0
+
   mri@1.2.0: {}
 
   mrmime@2.0.1: {}
@@ -4394,7 +4547,19 @@ snapshots:
     dependencies:
       whatwg-url: 5.0.0
 
+  node-fetch@2.7.0:
+    dependencies:
+      whatwg-url: 5.0.0
+
   node-releases@2.0.71: {}
+
+  npyjs@1.2.0:
+    dependencies:
+      cross-fetch: 4.1.0
+    transitivePeerDependencies:
+      - encoding
+
+  numpy-ts@1.7.0: {}
 
   object-assign@4.1.1: {}
 

@@ -77,6 +77,11 @@ export class Device implements AsyncDisposable {
     return this.#context;
   }
 
+  /** The stream that is capturing a graph, if one is. It is then the only one that takes commands. */
+  get capturing(): Stream | undefined {
+    return this.#context.capture?.stream;
+  }
+
   /** A stream that is ordered with others only by events. */
   createStream(): Stream {
     this.#context.assertUsable();

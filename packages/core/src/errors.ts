@@ -10,6 +10,7 @@ export type ErrorCode =
   | 'limit'
   | 'out-of-memory'
   | 'disposed'
+  | 'numerical'
   | 'kernel-fault'
   | 'device-lost'
   | 'aborted'

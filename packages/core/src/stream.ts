@@ -146,7 +146,7 @@ export class Stream implements Disposable {
   capture<Result>(enqueue: () => Result): Graph<Result> {
     if (typeof enqueue !== 'function')
       throw invalidArgument(`capture: got ${describe(enqueue)}. Pass a function.`);
-    return Graph.capture(this.#sink().lane, enqueue);
+    return Graph.capture(this, this.#sink().lane, enqueue);
   }
 
   /** Enqueues the commands of a graph from any stream of this device. Replays of one graph never overlap. */

@@ -5,7 +5,7 @@ import { entryPointsOf, withDependencies } from './packages.js';
 
 export const BUNDLED = withDependencies('@warpline/cli');
 
-const EXPOSED = /^@warpline\/(core|blas|driver-)/;
+const EXPOSED = /^@warpline\/(core|blas|array|fft|linalg|driver-)/;
 
 export function assemble(target: string): void {
   const write = (path: string, text: string): void => {

@@ -9,11 +9,13 @@ import type { Build } from '../programs/build.js';
 import type { Command, Sink } from '../schedule/command.js';
 import { accessesOf, effectOf, mayWrite } from '../schedule/effect.js';
 import type { Lane } from '../schedule/lane.js';
+import type { Stream } from '../stream.js';
 import { Recording } from './recording.js';
 
 /** Takes a stream's commands in place of its lane, while a graph is captured. */
 export class Capture implements Sink {
   readonly context: Context;
+  readonly stream: Stream;
   readonly lane: Lane;
   readonly recording: Recording;
   /** The capture that this one began within. */
@@ -26,8 +28,9 @@ export class Capture implements Sink {
   /** And that which has not. */
   readonly #lent = new Set<Allocation>();
 
-  constructor(lane: Lane) {
+  constructor(stream: Stream, lane: Lane) {
     this.context = lane.context;
+    this.stream = stream;
     this.lane = lane;
     this.recording = new Recording(lane.context);
     this.outer = lane.context.capture;

@@ -1,6 +1,7 @@
 import type { Context } from '../context.js';
 import { describe, handled, invalidArgument, WarplineError } from '../errors.js';
 import type { Lane } from '../schedule/lane.js';
+import type { Stream } from '../stream.js';
 import { Capture } from './capture.js';
 import type { Recording } from './recording.js';
 
@@ -22,10 +23,10 @@ export class Graph<Result = unknown> implements Disposable {
   #recording: Recording | undefined;
 
   /** @internal */
-  static capture<Result>(lane: Lane, enqueue: () => Result): Graph<Result> {
+  static capture<Result>(stream: Stream, lane: Lane, enqueue: () => Result): Graph<Result> {
     // What it enqueued after an `await` would run, though the capture had thrown.
     if (Object.prototype.toString.call(enqueue) === '[object AsyncFunction]') throw promiseRefusal();
-    const capture = (lane.context.capture = new Capture(lane));
+    const capture = (lane.context.capture = new Capture(stream, lane));
     try {
       const result = enqueue();
       if (typeof (result as PromiseLike<unknown> | undefined)?.then !== 'function')

@@ -1,0 +1,5 @@
+export type { ResultOptions, StreamOption } from './call.js';
+export { array, asArray, copy } from './making.js';
+export { NdArray, type Item } from './nd-array.js';
+export { scope } from './scope.js';
+export type { Slice } from './views.js';
