@@ -1,6 +1,5 @@
 import { writeFileSync } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { drawChart } from './chart.js';
 import { DRIVERS, openDevices } from './devices.js';
 import { benchmarkBlas, benchmarkSmallCalls } from './blas/benchmark.js';
 import { benchmarkAcross } from './gemm/across.js';
@@ -62,7 +61,6 @@ const options = new Command('bench')
     '--keep',
     "make them the project's current results of that one suite, and rewrite the manual's tables",
   )
-  .option('--chart <file>', 'also draw the GEMM ratios as an SVG')
   .option('--json', 'print JSON instead of a table')
   .parse()
   .opts<{
@@ -81,7 +79,6 @@ const options = new Command('bench')
     save?: string;
     load?: string[];
     keep?: true;
-    chart?: string;
   }>();
 
 if (options.keep && options.suite.length > 1) throw new Error('--keep takes one suite at a time.');
@@ -100,7 +97,6 @@ if (options.keep) {
   // A host that only measures need not have the formatter.
   await (await import('./kept/pages.js')).writePages();
 }
-if (options.chart) writeFileSync(options.chart, drawChart(results));
 const report = options.json ? asJson() : formatTable(results);
 // Some peers leave threads or polling loops behind that would keep the process alive.
 process.stdout.write(`${report}\n`, () => process.exit());
