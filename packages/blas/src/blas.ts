@@ -1,4 +1,4 @@
-import type { BufferView, Device, Stream } from '@warpline/core';
+import type { Device, Stream } from '@warpline/core';
 import { Executor, invalid, show, streamOf } from '@warpline/kit';
 import type { Extensions, Level1, Level2, Level3 } from './signatures.js';
 import { ARGUMENT_NAMES, type Routines } from './arguments.js';
@@ -6,10 +6,11 @@ import { bindRoutine, type Routine } from './call.js';
 import { checkFlag, checkNames } from './checks.js';
 import * as routines from './routines/index.js';
 import { checkTunedNames } from './templates/shipped.js';
+import { withoutArrays, type BufferLike } from './views/strided.js';
 
 /** `Parameters` sees only a reduction's last overload, which has no `out`. */
 type WithAnyOut<Arguments> = 'out' extends keyof Arguments
-  ? Omit<Arguments, 'out'> & { readonly out?: BufferView }
+  ? Omit<Arguments, 'out'> & { readonly out?: BufferLike }
   : Arguments;
 
 /**
@@ -63,7 +64,7 @@ export function createBlas(target: Device | Stream, options: BlasOptions = {}): 
       const routine = routineNamed('scratchBytes', name);
       checkNames(name, args, ARGUMENT_NAMES[name as RoutineName]);
       const graph = Executor.rehearse(stream, [
-        (rehearsal) => bindRoutine(name, routine, rehearsal, splitF32)(args),
+        (rehearsal) => bindRoutine(name, routine, rehearsal, splitF32)(withoutArrays(name, args)),
       ]);
       graph.dispose();
       return graph.scratchBytes;
@@ -74,7 +75,7 @@ export function createBlas(target: Device | Stream, options: BlasOptions = {}): 
     const run = bindRoutine(name, routine, executor, splitF32);
     blas[name] = (args: unknown): unknown => {
       checkNames(name, args, names);
-      return run(args);
+      return run(withoutArrays(name, args));
     };
   }
   return blas as unknown as Blas;

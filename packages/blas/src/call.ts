@@ -69,7 +69,7 @@ export class Call implements Job {
   }
 
   /** A buffer argument that must hold at least `length` elements. */
-  buffer(name: string, buffer: BufferView, length: number, dtype?: Dtype): BufferView {
+  buffer(name: string, buffer: unknown, length: number, dtype?: Dtype): BufferView {
     checkBuffer(`${this.routine}: ${name}`, buffer);
     return this.storage(name, buffer, 0, length, dtype);
   }

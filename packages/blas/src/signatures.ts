@@ -1,5 +1,5 @@
 /** The routines as `createBlas` shows them. The first operand fixes the dtype. */
-import type { BufferView, Dtype } from '@warpline/core';
+import type { Dtype } from '@warpline/core';
 import type { MixOf } from './operands/mixes.js';
 import type { Alpha, AlphaBeta, Complex } from './operands/scalar.js';
 import type { BlasDtype, ComplexDtype, FactorDtype, ProductDtype, RealDtype, RealOf } from './dtypes.js';
@@ -16,12 +16,12 @@ import type { Diagonal, MatrixAndVector, MatrixAndVectors, RealAlpha, Triangle }
 import type { RankKArguments, RealBeta, Sided, TwoMatrices } from './routines/level3.js';
 import type { RotArguments, RotgArguments, RotmArguments, RotmgArguments } from './routines/rotations.js';
 import type { BandMatrix } from './views/band-matrix.js';
-import type { Matrix } from './views/matrix.js';
 import type { PackedMatrix } from './views/packed-matrix.js';
+import type { BufferLike, MatrixLike } from './views/strided.js';
 
 interface Out<T extends Dtype> {
   /** Its first element receives the result, and the call returns at once. */
-  readonly out: BufferView<NoInfer<T>>;
+  readonly out: BufferLike<NoInfer<T>>;
 }
 
 /** Keeps a call whose `out` has the wrong dtype from passing as one without. */
@@ -31,7 +31,7 @@ interface NoOut {
 
 /** Keeps i8 from passing as the dtype of all three operands. */
 interface Floating {
-  readonly a: Matrix<ProductDtype>;
+  readonly a: MatrixLike<ProductDtype>;
 }
 
 /** What a sum of dtype `T` is on the host. */
@@ -107,7 +107,7 @@ export interface Level2 {
   /** `y = alpha * a * x + beta * y` for a band matrix. */
   gbmv<T extends BlasDtype>(args: MatrixAndVectors<BandMatrix<T>, T> & AlphaBeta<T>): void;
   /** `y = alpha * a * x + beta * y` for a symmetric matrix. */
-  symv<T extends RealDtype>(args: MatrixAndVectors<Matrix<T>, T> & Triangle & AlphaBeta<T>): void;
+  symv<T extends RealDtype>(args: MatrixAndVectors<MatrixLike<T>, T> & Triangle & AlphaBeta<T>): void;
   /** `y = alpha * a * x + beta * y` for a symmetric band matrix. */
   sbmv<T extends RealDtype>(args: MatrixAndVectors<BandMatrix<T>, T> & Triangle & AlphaBeta<T>): void;
   /** `y = alpha * a * x + beta * y` for a symmetric packed matrix. */
@@ -115,7 +115,7 @@ export interface Level2 {
     args: MatrixAndVectors<PackedMatrix<T>, T> & Partial<Triangle> & AlphaBeta<T>,
   ): void;
   /** `y = alpha * a * x + beta * y` for a Hermitian matrix. */
-  hemv<T extends ComplexDtype>(args: MatrixAndVectors<Matrix<T>, T> & Triangle & AlphaBeta<T>): void;
+  hemv<T extends ComplexDtype>(args: MatrixAndVectors<MatrixLike<T>, T> & Triangle & AlphaBeta<T>): void;
   /** `y = alpha * a * x + beta * y` for a Hermitian band matrix. */
   hbmv<T extends ComplexDtype>(args: MatrixAndVectors<BandMatrix<T>, T> & Triangle & AlphaBeta<T>): void;
   /** `y = alpha * a * x + beta * y` for a Hermitian packed matrix. */
@@ -123,39 +123,39 @@ export interface Level2 {
     args: MatrixAndVectors<PackedMatrix<T>, T> & Partial<Triangle> & AlphaBeta<T>,
   ): void;
   /** `x = a * x` for a triangular matrix. */
-  trmv<T extends BlasDtype>(args: MatrixAndVector<Matrix<T>, T> & Triangle & Diagonal): void;
+  trmv<T extends BlasDtype>(args: MatrixAndVector<MatrixLike<T>, T> & Triangle & Diagonal): void;
   /** `x = a * x` for a triangular band matrix. */
   tbmv<T extends BlasDtype>(args: MatrixAndVector<BandMatrix<T>, T> & Triangle & Diagonal): void;
   /** `x = a * x` for a triangular packed matrix. */
   tpmv<T extends BlasDtype>(args: MatrixAndVector<PackedMatrix<T>, T> & Partial<Triangle> & Diagonal): void;
   /** `x = a⁻¹ * x` for a triangular matrix. */
-  trsv<T extends BlasDtype>(args: MatrixAndVector<Matrix<T>, T> & Triangle & Diagonal): void;
+  trsv<T extends BlasDtype>(args: MatrixAndVector<MatrixLike<T>, T> & Triangle & Diagonal): void;
   /** `x = a⁻¹ * x` for a triangular band matrix. */
   tbsv<T extends BlasDtype>(args: MatrixAndVector<BandMatrix<T>, T> & Triangle & Diagonal): void;
   /** `x = a⁻¹ * x` for a triangular packed matrix. */
   tpsv<T extends BlasDtype>(args: MatrixAndVector<PackedMatrix<T>, T> & Partial<Triangle> & Diagonal): void;
   /** `a += alpha * x * yᵀ`. */
-  ger<T extends RealDtype>(args: MatrixAndVectors<Matrix<T>, T> & Alpha<T>): void;
+  ger<T extends RealDtype>(args: MatrixAndVectors<MatrixLike<T>, T> & Alpha<T>): void;
   /** `a += alpha * x * yᵀ`. */
-  geru<T extends ComplexDtype>(args: MatrixAndVectors<Matrix<T>, T> & Alpha<T>): void;
+  geru<T extends ComplexDtype>(args: MatrixAndVectors<MatrixLike<T>, T> & Alpha<T>): void;
   /** `a += alpha * x * yᴴ`. */
-  gerc<T extends ComplexDtype>(args: MatrixAndVectors<Matrix<T>, T> & Alpha<T>): void;
+  gerc<T extends ComplexDtype>(args: MatrixAndVectors<MatrixLike<T>, T> & Alpha<T>): void;
   /** `a += alpha * x * xᵀ` for a symmetric matrix. */
-  syr<T extends RealDtype>(args: MatrixAndVector<Matrix<T>, T> & Triangle & Alpha<T>): void;
+  syr<T extends RealDtype>(args: MatrixAndVector<MatrixLike<T>, T> & Triangle & Alpha<T>): void;
   /** `a += alpha * x * xᵀ` for a symmetric packed matrix. */
   spr<T extends RealDtype>(args: MatrixAndVector<PackedMatrix<T>, T> & Partial<Triangle> & Alpha<T>): void;
   /** `a += alpha * x * yᵀ + alpha * y * xᵀ` for a symmetric matrix. */
-  syr2<T extends RealDtype>(args: MatrixAndVectors<Matrix<T>, T> & Triangle & Alpha<T>): void;
+  syr2<T extends RealDtype>(args: MatrixAndVectors<MatrixLike<T>, T> & Triangle & Alpha<T>): void;
   /** `a += alpha * x * yᵀ + alpha * y * xᵀ` for a symmetric packed matrix. */
   spr2<T extends RealDtype>(args: MatrixAndVectors<PackedMatrix<T>, T> & Partial<Triangle> & Alpha<T>): void;
   /** `a += alpha * x * xᴴ` for a Hermitian matrix. */
-  her<T extends ComplexDtype>(args: MatrixAndVector<Matrix<T>, T> & Triangle & RealAlpha<T>): void;
+  her<T extends ComplexDtype>(args: MatrixAndVector<MatrixLike<T>, T> & Triangle & RealAlpha<T>): void;
   /** `a += alpha * x * xᴴ` for a Hermitian packed matrix. */
   hpr<T extends ComplexDtype>(
     args: MatrixAndVector<PackedMatrix<T>, T> & Partial<Triangle> & RealAlpha<T>,
   ): void;
   /** `a += alpha * x * yᴴ + conj(alpha) * y * xᴴ` for a Hermitian matrix. */
-  her2<T extends ComplexDtype>(args: MatrixAndVectors<Matrix<T>, T> & Triangle & Alpha<T>): void;
+  her2<T extends ComplexDtype>(args: MatrixAndVectors<MatrixLike<T>, T> & Triangle & Alpha<T>): void;
   /** `a += alpha * x * yᴴ + conj(alpha) * y * xᴴ` for a Hermitian packed matrix. */
   hpr2<T extends ComplexDtype>(
     args: MatrixAndVectors<PackedMatrix<T>, T> & Partial<Triangle> & Alpha<T>,

@@ -32,4 +32,5 @@ export type { PinnedBuffer, PinnedView } from './pinned-buffer.js';
 export { getPlatforms, openDevice, type OpenDeviceOptions, type Platform } from './platform.js';
 export type { Kernel, KernelParameterInfo, Program, ProgramOptions } from './program.js';
 export { defineProgram } from './programs/source-program.js';
+export type { StridedView } from './strided-view.js';
 export { Stream } from './stream.js';

@@ -6,6 +6,7 @@ import { BandMatrix, bandSpanOf } from '../views/band-matrix.js';
 import { Matrix, spanOf } from '../views/matrix.js';
 import { PackedMatrix } from '../views/packed-matrix.js';
 import { denseMatrix, transposed, triangle, type StoredMatrix, type Uplo } from './stored-matrix.js';
+import type { MatrixLike } from '../views/strided.js';
 
 /** With `unit`, the diagonal is taken for ones and never read. */
 export type Diag = 'unit' | 'non-unit';
@@ -29,7 +30,12 @@ function stepped(count: number, stride: number): number {
 }
 
 /** A dense matrix, or a batch of them. `reach` is how many more elements of its buffer the call uses. */
-export function batchOperand(call: Call, name: string, view: Matrix<OperandDtype>, reach = 0): StoredMatrix {
+export function batchOperand(
+  call: Call,
+  name: string,
+  view: MatrixLike<OperandDtype>,
+  reach = 0,
+): StoredMatrix {
   if (!(view instanceof Matrix)) throw notA(call, name, view, 'matrix');
   const { buffer, offset, rows, cols, batch } = view;
   const own = spanOf(view);
@@ -41,7 +47,12 @@ export function batchOperand(call: Call, name: string, view: Matrix<OperandDtype
   return denseMatrix(storage, rows, cols, rowStride, colStride, view.conjugate, batchStride);
 }
 
-export function denseOperand(call: Call, name: string, view: Matrix<OperandDtype>, reach = 0): StoredMatrix {
+export function denseOperand(
+  call: Call,
+  name: string,
+  view: MatrixLike<OperandDtype>,
+  reach = 0,
+): StoredMatrix {
   if (view instanceof Matrix && view.batch)
     throw call.invalid(`${name} is a batch, which only gemm and gemv take.`);
   return batchOperand(call, name, view, reach);

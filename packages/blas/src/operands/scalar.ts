@@ -2,6 +2,7 @@ import { BufferView } from '@warpline/core';
 import { show, type StoredScalar } from '@warpline/kit';
 import type { Call } from '../call.js';
 import type { BlasDtype, ComplexDtype, OperandDtype, RealOf } from '../dtypes.js';
+import type { BufferLike } from '../views/strided.js';
 
 /** A complex scalar. */
 export interface Complex {
@@ -14,10 +15,10 @@ export type HostScalar<T extends OperandDtype = BlasDtype> =
   number | (T extends ComplexDtype ? Complex : never);
 
 /** A value, or a one-element buffer that the routine reads when it runs, so that the host need not wait for it. */
-export type Scalar<T extends OperandDtype = BlasDtype> = HostScalar<T> | BufferView<T>;
+export type Scalar<T extends OperandDtype = BlasDtype> = HostScalar<T> | BufferLike<T>;
 
 /** A `Scalar` that is real even in a complex call. */
-export type RealScalar<T extends BlasDtype = BlasDtype> = number | BufferView<RealOf<T>>;
+export type RealScalar<T extends BlasDtype = BlasDtype> = number | BufferLike<RealOf<T>>;
 
 export interface Alpha<T extends OperandDtype = BlasDtype> {
   /** 1 by default. When it is 0, what it multiplies is not read. */

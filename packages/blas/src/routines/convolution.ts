@@ -1,5 +1,5 @@
 /** Convolution as a matrix product. Images are dense, in the order batch, channel, row, column. */
-import { sizeOf, type BufferView } from '@warpline/core';
+import { sizeOf } from '@warpline/core';
 import { checkChoice, checkCount, ONE, show, ZERO } from '@warpline/kit';
 import { routine, type Call, type Routine } from '../call.js';
 import { checkApart } from '../operands/overlap.js';
@@ -7,13 +7,14 @@ import { denseMatrix } from '../operands/stored-matrix.js';
 import { DTYPES, PRODUCT_DTYPES, type BlasDtype, type ProductDtype } from '../dtypes.js';
 import { multiply } from '../templates/gemm/gemm.js';
 import { movePatches, type Pair, type Window } from '../templates/patches.js';
+import type { BufferLike } from '../views/strided.js';
 
 /** `convolution` flips the window, and `cross-correlation`, which neural networks use, does not. */
 export type KernelMode = 'cross-correlation' | 'convolution';
 
 /** A number stands for the same in both directions. */
 export interface WindowArguments<T extends ProductDtype = BlasDtype> {
-  readonly image: BufferView<T>;
+  readonly image: BufferLike<T>;
   readonly channels: number;
   readonly height: number;
   readonly width: number;
@@ -30,17 +31,17 @@ export interface WindowArguments<T extends ProductDtype = BlasDtype> {
 
 export interface PatchArguments<T extends BlasDtype = BlasDtype> extends WindowArguments<T> {
   /** Row-major, with a row for each channel and tap of the window, and a column for each place that it takes. */
-  readonly columns: BufferView<NoInfer<T>>;
+  readonly columns: BufferLike<NoInfer<T>>;
 }
 
 export interface ConvgemmArguments<T extends ProductDtype = BlasDtype> extends WindowArguments<T> {
   /** In the order filter, channel, row, column. */
-  readonly filters: BufferView<NoInfer<T>>;
+  readonly filters: BufferLike<NoInfer<T>>;
   readonly filterCount: number;
   /** The number of images. 1 by default. */
   readonly batchCount?: number;
   /** An image with a channel for each filter, for each image. */
-  readonly result: BufferView<NoInfer<T>>;
+  readonly result: BufferLike<NoInfer<T>>;
 }
 
 /** A batch is unfolded a few images at a time, and a large image a few rows at a time, in about this much scratch memory. */

@@ -24,6 +24,7 @@ import {
 import { multiply } from '../templates/gemm/gemm.js';
 import { overlapsItself, type Matrix } from '../views/matrix.js';
 import type { Triangle } from './level2.js';
+import type { MatrixLike } from '../views/strided.js';
 
 export type ThreeMatrices<T extends ProductDtype = BlasDtype> = Factors<T, T, T>;
 
@@ -35,10 +36,10 @@ export function checkProduct(call: Call, a: StoredMatrix, b: StoredMatrix, c: St
 }
 
 export interface Factors<Left extends OperandDtype, Right extends OperandDtype, Result extends OperandDtype> {
-  readonly a: Matrix<Left>;
-  readonly b: Matrix<NoInfer<Right>>;
+  readonly a: MatrixLike<Left>;
+  readonly b: MatrixLike<NoInfer<Right>>;
   /** The result. It must share no element with `a` or `b`. */
-  readonly c: Matrix<NoInfer<Result>>;
+  readonly c: MatrixLike<NoInfer<Result>>;
 }
 
 interface GemmOptions<Result extends OperandDtype> extends EpilogueArguments<Result> {
@@ -68,12 +69,13 @@ export const gemm = routine(
     const b = batchOperand(right, 'b', args.b);
     const c = batchOperand(result, 'c', args.c);
     checkProduct(call, a, b, c);
-    const batchCount = args.c.batch?.count ?? 1;
+    const results = args.c as Matrix;
+    const batchCount = results.batch?.count ?? 1;
     checkBatch(call, 'a', args.a, 'c', batchCount);
     checkBatch(call, 'b', args.b, 'c', batchCount);
-    if (overlapsItself(args.c)) {
+    if (overlapsItself(results)) {
       throw call.invalid(
-        `c has a batch stride of ${args.c.batch!.stride}, so its ${batchCount} results would overwrite each other.`,
+        `c has a batch stride of ${results.batch!.stride}, so its ${batchCount} results would overwrite each other.`,
       );
     }
     const { alpha, beta } = scalarOperands(work, args);

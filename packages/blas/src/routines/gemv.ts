@@ -13,15 +13,15 @@ import { GEMM_CPU } from '../templates/gemm/cpu-parameters.js';
 import { multiply } from '../templates/gemm/gemm.js';
 import { multiplyVector } from '../templates/matrix-vector.js';
 import { updateFromParts } from '../templates/vector-update.js';
-import type { Matrix } from '../views/matrix.js';
 import type { Vector, VectorLike } from '../views/vector.js';
+import type { MatrixLike } from '../views/strided.js';
 
 interface Operands<
   Left extends OperandDtype,
   Right extends OperandDtype,
   Result extends OperandDtype,
 > extends EpilogueArguments<Result> {
-  readonly a: Matrix<Left>;
+  readonly a: MatrixLike<Left>;
   readonly x: VectorLike<NoInfer<Right>>;
   /** The result. If it is a batch, an operand that is not one is used every time. */
   readonly y: VectorLike<NoInfer<Result>>;

@@ -26,7 +26,7 @@ import { columnOf, transposed } from '../operands/stored-matrix.js';
 import { vectorOperand } from '../operands/vector-operand.js';
 import { DTYPES, type BlasDtype } from '../dtypes.js';
 import { multiplyVector } from '../templates/matrix-vector.js';
-import type { VectorLike } from '../views/vector.js';
+import type { Vector, VectorLike } from '../views/vector.js';
 
 export interface OneVector<T extends BlasDtype = BlasDtype> {
   readonly x: VectorLike<T>;
@@ -60,7 +60,7 @@ function vectorsOf(
   args: OneVector & InOrder,
 ): StoredVector[] {
   const given = args as unknown as Record<string, VectorLike>;
-  const length = args.x?.length;
+  const length = (args.x as Partial<Vector> | undefined)?.length;
   const names: string[] = [];
   const vectors: StoredVector[] = [];
   for (const name in roles) {

@@ -38,9 +38,9 @@ import { copyMatrix, updateInValues, withDenseCopy, withValues } from '../templa
 import { multiply } from '../templates/gemm/gemm.js';
 import { mendTriangularProduct } from '../templates/mend-triangular.js';
 import { solveTriangular } from '../templates/triangular-solve.js';
-import type { Matrix } from '../views/matrix.js';
 import type { ThreeMatrices } from './gemm.js';
 import type { Diagonal, Triangle } from './level2.js';
+import type { MatrixLike } from '../views/strided.js';
 
 export interface Sided {
   /** The side of the product on which `a` stands. `left` by default. */
@@ -48,15 +48,15 @@ export interface Sided {
 }
 
 export interface TwoMatrices<T extends BlasDtype = BlasDtype> {
-  readonly a: Matrix<T>;
-  readonly b: Matrix<NoInfer<T>>;
+  readonly a: MatrixLike<T>;
+  readonly b: MatrixLike<NoInfer<T>>;
 }
 
 export interface RankKArguments<T extends BlasDtype = BlasDtype> extends Triangle {
   /** n×k. */
-  readonly a: Matrix<T>;
+  readonly a: MatrixLike<T>;
   /** n×n. */
-  readonly c: Matrix<NoInfer<T>>;
+  readonly c: MatrixLike<NoInfer<T>>;
 }
 
 export interface RealBeta<T extends BlasDtype = BlasDtype> {

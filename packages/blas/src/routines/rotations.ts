@@ -1,5 +1,4 @@
 /** Givens rotations. They are made on the device, so that a sweep of them never waits for the host. */
-import type { BufferView } from '@warpline/core';
 import {
   scalarArgument,
   scalarCode,
@@ -13,25 +12,26 @@ import { checkAllApart } from '../operands/overlap.js';
 import { realScalarOperand, type RealScalar } from '../operands/scalar.js';
 import { DTYPES, REAL_DTYPES, type BlasDtype, type RealDtype, type RealOf } from '../dtypes.js';
 import { mapChecked, type InOrder, type TwoVectors } from './level1.js';
+import type { BufferLike } from '../views/strided.js';
 
 /** Each is a buffer whose first element is used. */
 export interface RotgArguments<T extends BlasDtype = BlasDtype> {
   /** Becomes the rotated value. */
-  readonly a: BufferView<T>;
+  readonly a: BufferLike<T>;
   /** If real, it becomes a number from which `c` and `s` can be rebuilt. */
-  readonly b: BufferView<NoInfer<T>>;
-  readonly c: BufferView<RealOf<NoInfer<T>>>;
-  readonly s: BufferView<NoInfer<T>>;
+  readonly b: BufferLike<NoInfer<T>>;
+  readonly c: BufferLike<RealOf<NoInfer<T>>>;
+  readonly s: BufferLike<NoInfer<T>>;
 }
 
 export interface RotmgArguments<T extends RealDtype = RealDtype> {
   /** The first elements of `d1`, `d2` and `x1` are updated. */
-  readonly d1: BufferView<T>;
-  readonly d2: BufferView<NoInfer<T>>;
-  readonly x1: BufferView<NoInfer<T>>;
+  readonly d1: BufferLike<T>;
+  readonly d2: BufferLike<NoInfer<T>>;
+  readonly x1: BufferLike<NoInfer<T>>;
   readonly y1: RealScalar<NoInfer<T>>;
   /** Receives a flag, then those of h11, h21, h12 and h22 that the flag does not imply. */
-  readonly param: BufferView<NoInfer<T>>;
+  readonly param: BufferLike<NoInfer<T>>;
 }
 
 export interface RotArguments<T extends BlasDtype = BlasDtype> extends TwoVectors<T> {
@@ -41,7 +41,7 @@ export interface RotArguments<T extends BlasDtype = BlasDtype> extends TwoVector
 
 export interface RotmArguments<T extends RealDtype = RealDtype> extends TwoVectors<T> {
   /** The five elements that `rotmg` fills. */
-  readonly param: BufferView<NoInfer<T>>;
+  readonly param: BufferLike<NoInfer<T>>;
 }
 
 const REAL_GIVENS = `

@@ -1,4 +1,4 @@
-import type { BufferView, Dtype } from '@warpline/core';
+import type { BufferView, Dtype, StridedView } from '@warpline/core';
 import { checkCount, checkInteger, namesOf } from '@warpline/kit';
 import { checkBatchOption, checkBuffer, checkNames, checkSpan } from '../checks.js';
 import type { MatrixOptions, ViewNames } from './matrix.js';
@@ -32,8 +32,8 @@ export class Vector<T extends Dtype = Dtype> {
   }
 }
 
-/** A whole buffer is a vector too. */
-export type VectorLike<T extends Dtype = Dtype> = BufferView<T> | Vector<T>;
+/** A whole buffer is a vector too, and so is an array whose elements are evenly spaced. */
+export type VectorLike<T extends Dtype = Dtype> = BufferView<T> | Vector<T> | StridedView<T>;
 
 export function namedVector<T extends Dtype>(
   names: ViewNames,

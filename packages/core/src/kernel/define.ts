@@ -1,5 +1,6 @@
 import type { HelperText, KernelText } from '@warpline/compiler/unstable/typescript';
 import type { BufferView } from '../buffer.js';
+import type { Dtype } from '../dtype.js';
 import { describe, invalidArgument } from '../errors.js';
 import type { DeviceImage } from '../image/image.js';
 import type { Sampler } from '../image/sampler.js';
@@ -10,6 +11,7 @@ import { PRINT_OPTIONS, type PrintOptions } from '../print/print-buffer.js';
 import type { Kernel } from '../program.js';
 import type { KernelArray, KernelContext, KernelImage, Vec2, Vec3, Vec4 } from './context.js';
 import { isUnchecked } from '../programs/source-unit.js';
+import type { StridedView } from '../strided-view.js';
 import { FunctionKernel } from './function-kernel.js';
 import {
   checkData,
@@ -47,11 +49,13 @@ type InKernel<Given> = Given extends ValueType
       ? HandleOf<Given>
       : void;
 
+type BufferOf<T extends Dtype> = BufferView<T> | StridedView<T>;
+
 type AtLaunch<Given> =
   Given extends ArrayType<infer Element, infer Space>
     ? Space extends 'local'
       ? LocalMemory
-      : BufferView<Element extends ValueType<'f32', 2> ? 'f32' | 'c64' : Element['dtype']>
+      : BufferOf<Element extends ValueType<'f32', 2> ? 'f32' | 'c64' : Element['dtype']>
     : Given extends { readonly lanes: 1 }
       ? number
       : Given extends HandleType<infer Name>

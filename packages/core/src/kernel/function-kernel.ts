@@ -23,6 +23,7 @@ import { Kernel, Program } from '../program.js';
 import type { PortableProgram } from '../programs/foreign-kernel.js';
 import { SourceRecipe } from '../programs/source-program.js';
 import { tagValue } from '../programs/source-unit.js';
+import type { StridedView } from '../strided-view.js';
 
 class FunctionRecipe extends SourceRecipe {
   readonly needsLocalSize: boolean;
@@ -100,9 +101,10 @@ export class FunctionKernel extends Kernel {
     let isUsual = this.#isUsual(dims);
     let clamped = '';
     for (const { name, index, mayClamp } of this.#arrays) {
-      const view = (args as Record<string, Partial<BufferView> | undefined>)[
+      const given = (args as Record<string, Partial<BufferView & StridedView> | undefined>)[
         Array.isArray(args) ? index : name
       ];
+      const view = given?.strides ? given.buffer : given;
       // A `c64` may be taken as two floats.
       if (2 * (view?.length ?? 0) > USUAL_GRID.length) isUsual = false;
       if (mayClamp && view?.allocation?.clamped) clamped += ` ${index} `;

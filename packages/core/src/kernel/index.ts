@@ -3,6 +3,7 @@ export type { DeviceImage } from '../image/image.js';
 export type { Sampler } from '../image/sampler.js';
 export type { LocalMemory } from '../launch/arguments.js';
 export type { Kernel } from '../program.js';
+export type { StridedView } from '../strided-view.js';
 export type { KernelArray, KernelContext, KernelImage, Vec2, Vec3, Vec4 } from './context.js';
 export { defineFunction, defineKernel, type Helper, type KernelOptions } from './define.js';
 export {

@@ -7,6 +7,7 @@ import { describe, invalidArgument, type WarplineError } from '../errors.js';
 import type { DeviceImage } from '../image/image.js';
 import type { Sampler } from '../image/sampler.js';
 import type { TensorMap } from '../native/tensor-map.js';
+import { flattened, type StridedView } from '../strided-view.js';
 
 /** The argument for a `local` pointer. */
 export class LocalMemory {
@@ -40,7 +41,8 @@ export type KernelValue =
   | { readonly [field: string]: KernelValue };
 
 /** What a launch may pass for one parameter. */
-export type KernelArgument = KernelValue | BufferView | LocalMemory | TensorMap | DeviceImage | Sampler;
+export type KernelArgument =
+  KernelValue | BufferView | StridedView | LocalMemory | TensorMap | DeviceImage | Sampler;
 
 /** A kernel's arguments, in order or by parameter name. */
 export type KernelArguments = readonly KernelArgument[] | Readonly<Record<string, KernelArgument>>;
@@ -79,11 +81,14 @@ export function createBufferCheck(
   const refuse = (found: string, cure: string): WarplineError =>
     invalidArgument(`${label} is ${found}, but the parameter is ${type}. ${cure}`);
 
+  const standIn = (value: unknown): BufferView => {
+    const view = flattened(value, label);
+    if (view instanceof BufferView) return view as BufferView;
+    throw refuse(describe(value), 'Pass a buffer from device.upload() or device.alloc().');
+  };
+
   return (value) => {
-    if (!(value instanceof BufferView)) {
-      throw refuse(describe(value), 'Pass a buffer from device.upload() or device.alloc().');
-    }
-    const view = value as BufferView;
+    const view = value instanceof BufferView ? (value as BufferView) : standIn(value);
     const { allocation, dtype, byteOffset } = view;
     if (allocation.context !== context || view.disposed) view.assertUsableOn(context, label);
     if (dtypes && dtype !== dtypes[0] && dtype !== dtypes[1]) {
