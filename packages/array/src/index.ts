@@ -1,5 +1,6 @@
 export type { ResultOptions, StreamOption } from './call.js';
 export { array, asArray, copy } from './making.js';
 export { NdArray, type Item } from './nd-array.js';
+export { createRandom, type Random } from './random/random.js';
 export { scope } from './scope.js';
 export type { Slice } from './views.js';
