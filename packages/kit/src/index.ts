@@ -19,6 +19,7 @@ export type { Entry } from './parameters/format.js';
 export { everySetFor, parametersFor, passOverStrangers } from './parameters/lookup.js';
 export { groupFlaw, powersOfTwo, type Parameters, type Tunable } from './parameters/tunable.js';
 export { precisionOf, type Precision } from './precision.js';
+export { typeNameOf } from './prelude.js';
 export { ratesOf, type Rates } from './rates.js';
 export * from './templates/map.js';
 export * from './templates/reduce.js';

@@ -6,6 +6,7 @@ export type { Kernel } from '../program.js';
 export type { StridedView } from '../strided-view.js';
 export type { KernelArray, KernelContext, KernelImage, Vec2, Vec3, Vec4 } from './context.js';
 export { defineFunction, defineKernel, type Helper, type KernelOptions } from './define.js';
+export { restateFunction } from './restate.js';
 export {
   bf16,
   c64,

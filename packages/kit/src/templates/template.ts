@@ -54,11 +54,16 @@ class Node {
 
 const roots: Node[] = [];
 let native = new WeakMap<Device, Node>();
+let owned = new WeakMap<object, Node>();
 /** Weak, so that a native program does not keep its closed device. */
 const programs = new Set<WeakRef<Program>>();
 
+const collected = /* @__PURE__ */ new FinalizationRegistry<WeakRef<Program>>((held) => programs.delete(held));
+
 function keep(program: Program, name: string): Kernel {
-  programs.add(new WeakRef(program));
+  const held = new WeakRef(program);
+  programs.add(held);
+  collected.register(program, held);
   return program.createKernel(name);
 }
 
@@ -80,6 +85,25 @@ export function template<Configuration>(
         name: `${name}.cl`,
         unchecked: true,
       }),
+      name,
+    ));
+  };
+}
+
+/**
+ * The same for kernels that are built round some code, such as a user's function, and have no prelude. They are kept
+ * for as long as that object is.
+ */
+export function templateRound<Code extends { readonly needsBoundsChecks: boolean }, Configuration>(
+  name: string,
+  write: (code: Code, configuration: Configuration) => string,
+): (code: Code, configuration: Configuration) => Kernel {
+  return (code, configuration) => {
+    let root = owned.get(code);
+    if (!root) owned.set(code, (root = new Node()));
+    const node = root.child(write).descend(configuration);
+    return (node.kernel ??= keep(
+      defineProgram(write(code, configuration), { name: `${name}.cl`, unchecked: !code.needsBoundsChecks }),
       name,
     ));
   };
@@ -111,4 +135,5 @@ export function clearCache(): void {
   programs.clear();
   for (const root of roots) root.clear();
   native = new WeakMap();
+  owned = new WeakMap();
 }

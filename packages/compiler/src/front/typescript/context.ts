@@ -201,18 +201,19 @@ function numberFunctions(routine: Routine): Functions {
         routine.span(site),
       ),
     ),
-    random: callable(routine, 'random', 0, (_, site) => {
-      const seed = routine.translation.shared.get('seed') as Term | undefined;
-      if (!seed)
-        routine.fail(
-          site,
-          "t.random() takes its seed from the launch. Add 'seed: u32' to the kernel's schema",
-        );
-      const gives = flow.real === Kind.f64 ? 'double' : 'float';
-      const code = `wl_random_${gives}($0, wl_draws++)`;
-      return flow.native({ code, takes: ['uint'], gives, order: 'effect' }, [seed], routine.span(site));
-    }),
   };
+}
+
+function randomFunction(routine: Routine): Callable {
+  const { flow } = routine;
+  return callable(routine, 'random', 0, (_, site) => {
+    const seed = routine.translation.shared.get('seed') as Term | undefined;
+    if (!seed)
+      routine.fail(site, "t.random() takes its seed from the launch. Add 'seed: u32' to the kernel's schema");
+    const gives = flow.real === Kind.f64 ? 'double' : 'float';
+    const code = `wl_random_${gives}($0, wl_draws++)`;
+    return flow.native({ code, takes: ['uint'], gives, order: 'effect' }, [seed], routine.span(site));
+  });
 }
 
 function memoryFunctions(routine: Routine): Functions {
@@ -342,9 +343,16 @@ function collectiveFunctions(routine: Routine, scope: Collective['scope']): Func
 export function contextMembers(routine: Routine): Members {
   const functions = {
     ...numberFunctions(routine),
+    random: randomFunction(routine),
     ...memoryFunctions(routine),
     ...collectiveFunctions(routine, 'group'),
     ...collectiveFunctions(routine, 'sub_group'),
   };
   return { ...gridMembers(routine), ...mapTable(functions, (each) => () => each) };
+}
+
+/** Those that need nothing but their arguments. */
+export function closedMembers(routine: Routine): Members {
+  const functions = { ...numberFunctions(routine), privateArray: memoryFunctions(routine)['privateArray']! };
+  return mapTable(functions, (each) => () => each);
 }

@@ -44,6 +44,16 @@ export interface KernelText extends FunctionText {
   readonly unchecked?: boolean;
 }
 
+/** A function of numbers that is to become one in OpenCL C. */
+export interface RestatedText {
+  readonly text: string;
+  readonly name: string;
+  /** What messages call it. */
+  readonly title: string;
+  readonly parameters: readonly NumberName[];
+  readonly returns: NumberName;
+}
+
 /** Bounds on each axis of the launches that a kernel is compiled for. The lower they are, the more fits 32 bits. */
 export interface GridLimits {
   /** Of the size and the offset together. */

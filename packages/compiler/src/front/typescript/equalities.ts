@@ -4,7 +4,7 @@ import type { Flow } from './flow.js';
 import { isCarrier, Kind, sourcesOf, type Term } from './graph.js';
 
 /** The operations whose results `term` may hold. */
-function originsOf(term: Term): Term[] {
+export function originsOf(term: Term): Term[] {
   const reached = new Set([term]);
   for (const each of reached) if (isCarrier(each)) for (const source of sourcesOf(each)) reached.add(source);
   return [...reached].filter((each) => !isCarrier(each));

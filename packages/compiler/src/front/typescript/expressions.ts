@@ -19,16 +19,13 @@ import type { Routine } from './routine.js';
 import { describe, NOTHING, text, type Value } from './values.js';
 
 const NO_NULLISH = "nothing is null or undefined in a kernel, so it has no '??'";
-const HINTS: Readonly<Record<string, string>> = { random: 'Use t.random()' };
 
 export function memberOf(routine: Routine, object: Value, name: string, site: Node): Value {
   if (object.is === 'record') {
     if (Object.hasOwn(object.members, name)) return object.members[name]!(site);
     const known = `It has ${Object.keys(object.members).join(', ') || 'nothing'}`;
-    return routine.fail(
-      site,
-      `${object.name} has no '${name}'. ${Object.hasOwn(HINTS, name) ? HINTS[name] : known}`,
-    );
+    const draw = routine.translation.isRestated ? 'Pass random numbers as an operand' : 'Use t.random()';
+    return routine.fail(site, `${object.name} has no '${name}'. ${name === 'random' ? draw : known}`);
   }
   if (name === 'length' && object.is === 'list') return routine.flow.constant(object.items.length);
   if (name === 'length' && object.is === 'array') return object.length;
@@ -248,7 +245,9 @@ export function refuseConstruct(routine: Routine, node: Node): never {
   if (node.type.includes('Function'))
     routine.fail(
       node,
-      "a kernel cannot hold a function. Make it with defineFunction, pass it in the options' helpers, and call it through t.helpers",
+      routine.translation.isRestated
+        ? 'the function cannot hold another. Write its body where it is called'
+        : "a kernel cannot hold a function. Make it with defineFunction, pass it in the options' helpers, and call it through t.helpers",
     );
   return routine.fail(node, `kernels cannot use this construct (${constructOf(node)})`);
 }

@@ -2,9 +2,10 @@
 import type { Node } from 'acorn';
 import { FORMATS } from '../../ir/formats.js';
 import { UINT32 } from '../../ir/range.js';
+import { plural } from '../c/errors.js';
 import { MAX_CALL_DEPTH } from '../c/limits.js';
 import { arrayOf, isWhole, itemsOf, table, unpacked } from './arrays.js';
-import { contextMembers } from './context.js';
+import { closedMembers, contextMembers } from './context.js';
 import { declare, hoistVariables } from './declarations.js';
 import type {
   ArrayType,
@@ -70,7 +71,7 @@ const countOf = (returns: HelperText['returns']): number | undefined =>
   returns && 'element' in returns ? returns.length : undefined;
 
 /** Gives the lanes of the result. */
-function translateHelper(
+export function translateHelper(
   routine: Routine,
   name: string,
   helper: HelperText,
@@ -152,11 +153,13 @@ function translateBody(routine: Routine, { constants, helpers }: FunctionText, a
     callable(routine, name, text.parameters.length, (given, site) =>
       callHelper(routine, name, text, given, site),
     );
-  const context = record('the second parameter', {
-    ...(node.params.length > args.length && contextMembers(routine)),
-    constants: () => record('constants', mapTable(constants, constant)),
-    helpers: () => record('helpers', mapTable(helpers, helper)),
-  });
+  const context = routine.translation.isRestated
+    ? record(`the parameter after the ${plural(args.length, 'operand')} (t)`, closedMembers(routine))
+    : record('the second parameter', {
+        ...(node.params.length > args.length && contextMembers(routine)),
+        constants: () => record('constants', mapTable(constants, constant)),
+        helpers: () => record('helpers', mapTable(helpers, helper)),
+      });
   node.params.forEach((pattern, index) =>
     declare(
       routine,
@@ -187,26 +190,25 @@ function argumentOf(routine: Routine, name: string, type: ParameterType, index: 
   return { is: 'array', memory, pointer, offset: flow.constant(0), length, inner: [] };
 }
 
-export function translateKernel(kernel: KernelText, limits: GridLimits): Translation {
+/** Runs `build` on a new graph until it has nothing more to learn of its loops and helpers. */
+export function translateWith(
+  settings: Pick<Translation, 'kernel' | 'limits' | 'isRestated'>,
+  title: string,
+  real: Kind,
+  build: (routine: Routine) => void,
+): Translation {
   const [parsed, shapes, resized] = [
     new Map<object, ParsedFunction>(),
     new Map<Node, Value>(),
     new Set<Node>(),
   ];
-  const own = parsedOnce(
-    parsed,
-    kernel,
-    `${kernel.name}(${kernel.origin ? `defined at ${kernel.origin}` : ''})`,
-  );
-  const entries = Object.entries(kernel.parameters);
-  const real = hasDouble(Object.values(kernel.parameters)) ? Kind.f64 : Kind.f32;
+  const own = parsedOnce(parsed, settings.kernel, title);
   const sharing = new Sharing();
   for (;;) {
     sharing.startAttempt();
     const flow = new Flow(real, { file: own.file, start: own.node.start, end: own.node.end });
     const translation: Translation = {
-      kernel,
-      limits,
+      ...settings,
       flow,
       shared: new Map(),
       localAccesses: [],
@@ -215,18 +217,25 @@ export function translateKernel(kernel: KernelText, limits: GridLimits): Transla
       resized,
       sharing,
     };
-    const routine = new Routine(translation, own);
-    const members = entries.map(([name, type], index) => {
-      const value = argumentOf(routine, name, type, index);
-      if (name === 'seed' && value.is === 'number' && isWhole(type as DataType))
-        translation.shared.set(name, value);
-      return [name, () => value] as const;
-    });
     try {
-      translateBody(routine, kernel, [record('the schema', Object.fromEntries(members))]);
+      build(new Routine(translation, own));
       if (sharing.accepts(translation)) return translation;
     } catch (error) {
       if (!(error instanceof ShapeLearned)) throw error;
     }
   }
+}
+
+export function translateKernel(kernel: KernelText, limits: GridLimits): Translation {
+  const title = `${kernel.name}(${kernel.origin ? `defined at ${kernel.origin}` : ''})`;
+  const real = hasDouble(Object.values(kernel.parameters)) ? Kind.f64 : Kind.f32;
+  return translateWith({ kernel, limits, isRestated: false }, title, real, (routine) => {
+    const members = Object.entries(kernel.parameters).map(([name, type], index) => {
+      const value = argumentOf(routine, name, type, index);
+      if (name === 'seed' && value.is === 'number' && isWhole(type as DataType))
+        routine.translation.shared.set(name, value);
+      return [name, () => value] as const;
+    });
+    translateBody(routine, kernel, [record('the schema', Object.fromEntries(members))]);
+  });
 }

@@ -176,6 +176,7 @@ function log(routine: Routine, [first, ...rest]: readonly Value[], site: Node): 
 }
 
 export function globalValue(routine: Routine, name: string, site: Node): Value {
+  const { isRestated } = routine.translation;
   switch (name) {
     case 'Math':
     case 'Number':
@@ -184,6 +185,7 @@ export function globalValue(routine: Routine, name: string, site: Node): Value {
     case 'isFinite':
       return namespace(routine, 'Number').members[name]!(site);
     case 'console':
+      if (isRestated) routine.fail(site, 'only a whole kernel can print. Return the value, and read it');
       return record(name, {
         log: () => ({ is: 'function', call: (args, call) => log(routine, args, call) }),
       });
@@ -193,6 +195,12 @@ export function globalValue(routine: Routine, name: string, site: Node): Value {
     case 'undefined':
       return NOTHING;
     default:
+      if (isRestated)
+        routine.fail(
+          site,
+          `'${name}' is not defined in the function, which sees nothing outside itself but Math and Number. ` +
+            'Pass a number as an operand, and take it as a parameter. Write a function out where it is called',
+        );
       return routine.fail(
         site,
         `'${name}' is not defined in the kernel, which sees nothing outside itself but Math, Number and console. Pass it as ` +

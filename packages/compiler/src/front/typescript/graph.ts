@@ -22,10 +22,12 @@ export type Kind = (typeof Kind)[keyof typeof Kind];
 export type Rounding = 'floor' | 'ceil' | 'trunc' | 'round' | 'rint';
 
 /**
- * How C code takes an operand. `int` and `uint` truncate and wrap. `fraction` is in the precision of the result,
- * `real` is a float that is wide enough for the operand, and `raw` is a pointer or a vector.
+ * How C code takes an operand. `int`, `uint` and `long` truncate and wrap. `fraction` is in the precision of the result,
+ * `real` is a float that is wide enough for the operand, `odd` is a `float` that rounds to 16 bits as the operand
+ * itself would, and `raw` is a pointer or a vector.
  */
-export type Use = 'int' | 'uint' | 'index' | 'float' | 'double' | 'fraction' | 'real' | 'truth' | 'raw';
+export type Use =
+  'int' | 'uint' | 'long' | 'index' | 'float' | 'double' | 'fraction' | 'real' | 'odd' | 'truth' | 'raw';
 
 /** An operation that is one piece of OpenCL C whatever its operands are. */
 export interface Native {

@@ -12,19 +12,16 @@ import { checkProgram, declareAll } from '../c/check/program.js';
 import { parseTranslationUnit } from '../c/syntax/statements.js';
 import type { Token } from '../c/token.js';
 import type { GridLimits, KernelText } from './definition.js';
-import { checkEqualities } from './equalities.js';
 import { translateKernel } from './functions.js';
-import { wrapIndices } from './indices.js';
-import { inferKinds } from './kinds.js';
-import { Lowering } from './lowering.js';
+import { lower } from './lower.js';
+import type { Lowering } from './lowering.js';
 import { printKernel } from './print.js';
-import { inferRanges } from './ranges.js';
-import { Representation } from './representation.js';
 import type { Translation } from './routine.js';
-import { Unit } from './unit.js';
+import { textOf, Unit } from './unit.js';
 
 export type { ArrayType, DataType, GridLimits, HelperText, KernelText, ParameterType } from './definition.js';
 export { respell } from './natives.js';
+export { restate } from './restate.js';
 
 /** Nearly every launch is within these. They leave room to scale and shift an id within 32 bits. */
 export const USUAL_GRID: GridLimits = { global: 2 ** 30, groups: 2 ** 20, local: 1024, length: 2 ** 31 };
@@ -84,14 +81,7 @@ export function translateFunction(kernel: KernelText, limits: GridLimits): Trans
   const translation = translateKernel(kernel, limits);
   const { graph } = translation.flow;
   const groupSize = kernel.localSize?.reduce((items, size) => items * size) ?? limits.local;
-  inferKinds(graph);
-  inferRanges(graph.terms, groupSize);
-  checkEqualities(translation.flow);
-  const lowering = new Lowering(
-    new Representation(wrapIndices(graph).terms),
-    groupSize,
-    limits.length <= 2 ** 31,
-  );
+  const lowering = lower(translation.flow, groupSize, limits.length <= 2 ** 31);
   const unit = new Unit();
   const { file, node } = translation.parsed.get(kernel)!;
   const head = unit.mark({ file, start: node.start, end: node.end });
@@ -135,7 +125,5 @@ export function printFunction({ tokens }: TranslatedFunction): string {
     tokens.filter(({ kind, text }) => kind === 'identifier' && /^[A-Z]/.test(text)).map(({ text }) => text),
   );
   const undefine = [...names].filter((name) => !name.startsWith('CLK_')).map((name) => `#undef ${name}\n`);
-  return (
-    undefine.join('') + tokens.map(({ text }) => (/^[;{}]$/.test(text) ? `${text}\n` : `${text} `)).join('')
-  );
+  return undefine.join('') + textOf(tokens);
 }

@@ -58,7 +58,7 @@ export function settle(terms: readonly Term[]): void {
 function exactInputsOf(term: Term): readonly Term[] {
   const { inputs } = term;
   if (term.op === 'native')
-    return inputs.filter((_, index) => ['int', 'uint', 'index'].includes(term.native.takes[index]!));
+    return inputs.filter((_, index) => ['int', 'uint', 'long', 'index'].includes(term.native.takes[index]!));
   if (term.op === 'element') return inputs.slice(2);
   if (term.op === 'round' || term.op === 'truth') return inputs;
   if (term.op === '%') return [term];

@@ -2,7 +2,7 @@
 import { isFinite } from '../../ir/range.js';
 import { isFraction, Kind, rootOf, sourcesOf, type Term, type TermOf, type Use } from './graph.js';
 import type { Lowering } from './lowering.js';
-import { isInt, isIntegral, isNarrow, isPlain, type Home } from './representation.js';
+import { isInt, isIntegral, isLong, isNarrow, isPlain, type Home } from './representation.js';
 
 /** Set around a number that `printf` has laid out, for the host to spell as JavaScript does. */
 export const PRINTED = { number: '\u0001', boolean: '\u0002', end: '\u0003' } as const;
@@ -48,6 +48,13 @@ export function operandCode(
     case 'int':
     case 'uint':
       return to.as(use, term, isNarrow(term) && isFinite(term.range) ? 'word' : 'wrapped');
+    case 'long': {
+      if (isLong(term) && isPlain(term)) return to.get(term, 'long');
+      const form = to.facts.isSingle(term) ? 'float' : 'double';
+      return `wl_wrap_long_${form}(${to.get(term, form)})`;
+    }
+    case 'odd':
+      return to.facts.isSingle(term) ? to.get(term, 'float') : `wl_round_to_odd(${to.get(term, 'double')})`;
     case 'index': {
       const code = indexCode(to, term, stray);
       // A `uint` has to be checked against a 64-bit length.

@@ -1,4 +1,5 @@
 /** The functions of OpenCL C that translated kernels call. Each is named `wl_…`, and is included only if it is used. */
+import { biasOf, FORMATS } from '../../ir/formats.js';
 import { floatLiteral } from './forms.js';
 
 const FIXED: Readonly<Record<string, string>> = {
@@ -12,6 +13,11 @@ const FIXED: Readonly<Record<string, string>> = {
     int shift = (int)(bits >> 52 & 2047) - 1075;
     uint size = shift < -52 | shift > 31 ? 0 : (uint)(shift < 0 ? mantissa >> -shift : mantissa << shift);
     return (long)bits < 0 ? -size : size;
+  }`,
+  wl_round_to_odd: `float wl_round_to_odd(double x) {
+    float nearest = x;
+    uint bits = as_uint(nearest) - (fabs((double)nearest) > fabs(x));
+    return as_float(bits | nearest != x);
   }`,
   // To the 53 bits of a double, ties to even.
   wl_round_ulong: `ulong wl_round_ulong(ulong x) {
@@ -85,6 +91,20 @@ function power(type: string, name: string): string {
   }`;
 }
 
+/** The low 64 bits of the whole part. */
+function wrapLong(type: string, name: string): string {
+  const [bits, format] =
+    type === 'float' ? (['uint', FORMATS.f32] as const) : (['ulong', FORMATS.f64] as const);
+  const { exponentBits, fractionBits } = format;
+  return `ulong ${name}(${type} x) {
+    ${bits} bits = as_${bits}(x), one = (${bits})1 << ${fractionBits};
+    ulong mantissa = bits & (one - 1) | one;
+    int shift = (int)(bits >> ${fractionBits} & ${2 ** exponentBits - 1}) - ${biasOf(format) + fractionBits};
+    ulong size = shift < -${fractionBits} | shift > 63 ? 0 : shift < 0 ? mantissa >> -shift : mantissa << shift;
+    return bits >> ${exponentBits + fractionBits} ? -size : size;
+  }`;
+}
+
 function extreme(type: string, name: string, operation: string): string {
   const bits = type === 'float' ? 'uint' : 'ulong';
   const [beats, zero] = operation === 'min' ? ['<', '|'] : ['>', '&'];
@@ -117,6 +137,8 @@ export function definitionOf(name: string): string | undefined {
   switch (family) {
     case 'power':
       return power(type, name);
+    case 'wrap_long':
+      return wrapLong(type, name);
     case 'min':
     case 'max':
       return extreme(type, name, family);

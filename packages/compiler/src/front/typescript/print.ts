@@ -280,6 +280,12 @@ class Printer {
   }
 }
 
+/** The statements of a function that has no helpers, tables or local memory. */
+export function printBody(unit: Unit, to: Lowering, graph: Graph): string {
+  const printer = new Printer(unit, to, graph);
+  return printer.storage('private') + printer.block(graph.body);
+}
+
 export function printKernel(
   unit: Unit,
   to: Lowering,

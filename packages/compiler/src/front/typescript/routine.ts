@@ -20,6 +20,8 @@ export interface Binding extends Variable {
 export interface Translation {
   readonly kernel: KernelText;
   readonly limits: GridLimits;
+  /** Whether it is a function of numbers for someone else's kernel, and so has no grid, options or output. */
+  readonly isRestated: boolean;
   readonly flow: Flow;
   /** What is made once, by its name or by what it is made from. */
   readonly shared: Map<unknown, Value>;

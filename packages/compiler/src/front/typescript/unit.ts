@@ -45,6 +45,12 @@ function withPrelude(code: string, defined = new Set<string>()): string {
 export class Unit {
   readonly #spans: Span[] = [];
   readonly #counts = new Map<string, number>();
+  readonly #suffix: string;
+
+  /** `suffix` ends each fresh name. */
+  constructor(suffix = '') {
+    this.#suffix = suffix;
+  }
 
   /** The tokens that follow belong to `span`. */
   mark(span: Span): string {
@@ -58,7 +64,7 @@ export class Unit {
     for (let count = this.#counts.get(base) ?? 1; this.#counts.has(name); this.#counts.set(base, count))
       name = `${base}_${++count}`;
     this.#counts.set(name, 1);
-    return name;
+    return name + this.#suffix;
   }
 
   tokens(code: string): Token[] {
@@ -71,4 +77,8 @@ export class Unit {
     }
     return [...tokens, { kind: 'end', text: '', span }];
   }
+}
+
+export function textOf(tokens: readonly Token[]): string {
+  return tokens.map(({ text }) => (/^[;{}]$/.test(text) ? `${text}\n` : `${text} `)).join('');
 }
