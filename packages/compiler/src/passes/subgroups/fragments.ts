@@ -111,7 +111,13 @@ function roundToTf32(value: Expression, before: Emitter): Expression {
   return build.bitcast(F32, build.select(isFinite, rounded, bits));
 }
 
-function transfer(node: MatrixOperation, forMma: boolean, lane: Expression, copy: Expression): Block {
+function transfer(
+  node: MatrixOperation,
+  forMma: boolean,
+  lane: Expression,
+  copy: Expression,
+  unroll?: number,
+): Block {
   const { operator, operands, transposed, alignment, span } = node;
   const [address, memory, stride] = operands as [Expression, Expression, Expression];
   const fragment = fragmentAt(address);
@@ -143,46 +149,56 @@ function transfer(node: MatrixOperation, forMma: boolean, lane: Expression, copy
     return fragment.element === 'tf32' ? roundToTf32(value, before) : value;
   }
 
-  return repeat(depth, span, (turn, inside) => {
-    const terms = {
-      quad: build.binary('>>', lane, number(2)),
-      member,
-      pair: build.binary('*', member, number(2)),
-      four: build.binary('*', member, number(4)),
-      turn,
-    };
-    const corner = inside.share(at(memory, terms[layout.row], terms[layout.col]), 'corner');
-    for (const [index, [row, col]] of cells.entries()) {
-      const slot = slotAt(address, [copy, turn, number(index)], [depth, cells.length]);
-      const place = at(corner, number(row), number(col));
-      if (operator === 'store') inside.emit(build.store(place, build.load(slot, span), span));
-      else if (packed > 1)
-        inside.emit(build.store(slot, build.bitcast(slotTypeOf(fragment), loadPacked(place)), span));
-      else inside.emit(build.store(slot, widen(build.load(place, span), inside), span));
-    }
-  });
+  return repeat(
+    depth,
+    span,
+    (turn, inside) => {
+      const terms = {
+        quad: build.binary('>>', lane, number(2)),
+        member,
+        pair: build.binary('*', member, number(2)),
+        four: build.binary('*', member, number(4)),
+        turn,
+      };
+      const corner = inside.share(at(memory, terms[layout.row], terms[layout.col]), 'corner');
+      for (const [index, [row, col]] of cells.entries()) {
+        const slot = slotAt(address, [copy, turn, number(index)], [depth, cells.length]);
+        const place = at(corner, number(row), number(col));
+        if (operator === 'store') inside.emit(build.store(place, build.load(slot, span), span));
+        else if (packed > 1)
+          inside.emit(build.store(slot, build.bitcast(slotTypeOf(fragment), loadPacked(place)), span));
+        else inside.emit(build.store(slot, widen(build.load(place, span), inside), span));
+      }
+    },
+    unroll,
+  );
 }
 
-function multiply(node: MatrixOperation, copy: Expression): Block {
+function multiply(node: MatrixOperation, copy: Expression, unroll?: number): Block {
   const { operands, span } = node;
   const [c, a, b] = operands as [Expression, Expression, Expression];
   const { m, n, k } = shapeOf(node);
   const [height, width] = [m / 8, n / 4];
-  return repeat(k, span, (turn, inside) => {
-    for (const index of steps(height * width, 1)) {
-      const sum = slotAt(c, [copy, number(index)], [height * width]);
-      const left = slotAt(a, [copy, turn, number(Math.floor(index / width))], [k, height]);
-      const right = slotAt(b, [copy, turn, number(index % width)], [k, width]);
-      const [x, y, z] = [left, right, sum].map((slot) => build.load(slot, span)) as [
-        Expression,
-        Expression,
-        Expression,
-      ];
-      const total =
-        z.type === I32 ? build.binary('+', build.binary('*', x, y), z) : build.intrinsic('mad', [x, y, z]);
-      inside.emit(build.store(sum, total, span));
-    }
-  });
+  return repeat(
+    k,
+    span,
+    (turn, inside) => {
+      for (const index of steps(height * width, 1)) {
+        const sum = slotAt(c, [copy, number(index)], [height * width]);
+        const left = slotAt(a, [copy, turn, number(Math.floor(index / width))], [k, height]);
+        const right = slotAt(b, [copy, turn, number(index % width)], [k, width]);
+        const [x, y, z] = [left, right, sum].map((slot) => build.load(slot, span)) as [
+          Expression,
+          Expression,
+          Expression,
+        ];
+        const total =
+          z.type === I32 ? build.binary('+', build.binary('*', x, y), z) : build.intrinsic('mad', [x, y, z]);
+        inside.emit(build.store(sum, total, span));
+      }
+    },
+    unroll,
+  );
 }
 
 function fill({ operands: [address, value], span }: MatrixOperation, copy: Expression): Block {
@@ -217,6 +233,8 @@ export function lowerFragments(
 ): BoundKernel {
   if (!hasFragments(kernel)) return kernel;
   const forMma = multipliesOnly(kernel, mmaShapes);
+  // A work-item that plays several lanes indexes its slots, which then stay in memory however much is unrolled.
+  const unroll = subgroupSize < FRAGMENT_LANES ? 1 : undefined;
   const body = rewrite(kernel.body, {
     statement(original, before) {
       if (original.kind !== 'matrix' || (forMma && original.operator === 'multiply')) return original;
@@ -226,13 +244,14 @@ export function lowerFragments(
       };
       const lane = build.binary('&', build.workItem('subgroupLocalId'), number(FRAGMENT_LANES - 1));
       const play = (copy: Expression): Block => {
-        if (node.operator === 'multiply') return multiply(node, copy);
+        if (node.operator === 'multiply') return multiply(node, copy, unroll);
         if (node.operator === 'fill') return fill(node, copy);
         return transfer(
           node,
           forMma,
           build.binary('+', lane, build.binary('*', copy, number(subgroupSize))),
           copy,
+          unroll,
         );
       };
       // Software GPUs, whose subgroups are small, take minutes to compile this loop unrolled.
