@@ -9,6 +9,9 @@ import { createPipeline, type Pipeline, type SharedBuffers } from './pipeline.js
 import { checkShader } from './shader.js';
 import { uploadTables } from './tables.js';
 
+/** A vendor's compiler may refuse more, and gives no reason that reaches us. */
+const PROMISED_PRIVATE_BYTES = 8192;
+
 /** A portable kernel takes its argument block, as it is, at binding 0. */
 async function build(
   device: GPUDevice,
@@ -16,7 +19,7 @@ async function build(
   kernel: KernelVariant,
   compilation: Compilation,
   options: WgslOptions,
-  { source, entryPoint, workgroupBytes, tables }: WgslShader,
+  { source, entryPoint, workgroupBytes, privateBytes, tables }: WgslShader,
 ): Promise<Pipeline> {
   const { name, argumentBytes } = kernel;
   compilation.generated('wgsl', source);
@@ -37,6 +40,11 @@ async function build(
     block: { binding: 0, byteLength: argumentBytes, write: (block, target, at) => target.set(block, at) },
     buffers: kernel.bindings,
     tables: tables && (await uploadTables(device, name, tables)),
+  }).catch((cause: WarplineError) => {
+    if (cause.code !== 'internal' || privateBytes <= PROMISED_PRIVATE_BYTES) throw cause;
+    const need = `${name} needs ${privateBytes} bytes of private arrays for each work-item, and the device refused it.`;
+    const cure = `WebGPU promises only ${PROMISED_PRIVATE_BYTES}. Make them smaller, or put them in a buffer.`;
+    throw new WarplineError('limit', `${need} ${cure}`, { cause });
   });
 }
 

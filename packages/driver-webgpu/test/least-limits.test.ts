@@ -3,7 +3,7 @@ import { describeDevice } from '@warpline/conformance';
 import { webgpu } from '@warpline/driver-webgpu';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { adopt } from './native-device.js';
+import { adopt, requestNativeDevice } from './native-device.js';
 
 /** The kernels here have no vector in a `var` whose type is left out. */
 function bytesOf(declarations) {
@@ -31,6 +31,20 @@ async function openAsSafari() {
   const create = native.createShaderModule.bind(native);
   native.createShaderModule = ({ code }) => create({ code: isWithinLimits(code) ? code : 'too large' });
   return device;
+}
+
+/** Whether the device takes a private array of that length in a shader that is not ours. */
+async function takesPrivateArray(length) {
+  const native = await requestNativeDevice();
+  const module = native.createShaderModule({
+    code: `@group(0) @binding(0) var<storage, read_write> x: array<u32>;
+      @compute @workgroup_size(2) fn test() { var t: array<u32, ${length}>; t[x[0]] = x[1]; x[0] = t[x[2]]; }`,
+  });
+  const [{ status }] = await Promise.allSettled([
+    native.createComputePipelineAsync({ layout: 'auto', compute: { module } }),
+  ]);
+  native.destroy();
+  return status === 'fulfilled';
 }
 
 async function run(device, source, x, others = []) {
@@ -83,7 +97,7 @@ await describeDevice(webgpu(), () => {
     expect(await run(device, source, Int32Array.of(1, 2999), others)).toEqual([24, 9018]);
   });
 
-  it.for([[[2048]], [[1100, 1000, 300]], [[4100]]])(
+  it.for([[[2048]], [[1100, 1000, 300]], [[2100]], [[4100]]])(
     'private arrays of %j words, in the kernel and through a function',
     async ([lengths]) => {
       const probes = [0, 7919, ...draw(6, 0, 10 ** 5, 3)];
@@ -104,8 +118,25 @@ await describeDevice(webgpu(), () => {
             ${lengths.map((length, at) => `t${at}[probe % ${length}] += probe; sum += t${at}[probe % ${length}];`).join('\n')}
             x[get_global_id(0)] = sum;
           }`;
-        expect(await run(await openAsSafari(), source, Int32Array.from(probes))).toEqual(probes.map(sum));
+        const running = run(await openAsSafari(), source, Int32Array.from(probes));
+        const outcome = await running.catch((error) => error);
+        if (outcome.code === 'limit' && !(await takesPrivateArray(lengths[0])))
+          expect(outcome.message).toContain(`${4 * lengths[0]} bytes of private arrays`);
+        else expect(outcome).toEqual(probes.map(sum));
       }
+    },
+  );
+
+  it.for([
+    [3000, { code: 'limit', message: expect.stringContaining('12000 bytes of private arrays') }],
+    [2000, { code: 'internal', message: expect.stringContaining('VK_ERROR_UNKNOWN') }],
+  ])(
+    "blames a vendor's refusal on %i private words only if WebGPU promises fewer",
+    async ([length, error]) => {
+      const { native, device } = await adopt();
+      native.createComputePipelineAsync = () => Promise.reject(new Error('VK_ERROR_UNKNOWN'));
+      const source = `kernel void test(global int *x) { int t[${length}]; t[x[0]] = 1; x[0] = t[x[1]]; }`;
+      await expect(run(device, source, Int32Array.of(0, 0))).rejects.toMatchObject(error);
     },
   );
 

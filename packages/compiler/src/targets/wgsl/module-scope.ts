@@ -71,11 +71,11 @@ export class ModuleScope {
     return `array<${spellElement(layout)}, ${lengthOf(storage, layout)}>`;
   }
 
-  /** As WebGPU counts it against its limit. */
-  get workgroupBytes(): number {
+  /** As WebGPU counts workgroup memory against its limit. */
+  bytesIn(space: 'local' | 'private'): number {
     let bytes = 0;
     for (const [storage, layout] of this.layouts) {
-      if (storage.space === 'local') bytes += alignUp(lengthOf(storage, layout) * layout.lanes * 4, 16);
+      if (storage.space === space) bytes += alignUp(lengthOf(storage, layout) * layout.lanes * 4, 16);
     }
     return bytes;
   }

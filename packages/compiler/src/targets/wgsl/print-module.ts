@@ -22,6 +22,8 @@ export interface WgslShader {
   readonly entryPoint: string;
   /** The workgroup memory that it declares, as WebGPU counts it against the device's limit. */
   readonly workgroupBytes: number;
+  /** The size of the private arrays that it declares, for one work-item. */
+  readonly privateBytes: number;
   /** If it has long constant tables: the words of the `r32uint` texture that it takes after its buffers. */
   readonly tables?: { readonly width: number; readonly words: Uint32Array<ArrayBuffer> };
 }
@@ -55,7 +57,7 @@ export function printModule(
   const functions = [...calleesOf(kernel.body)].map((callee) => printFunction(callee, scope));
   const inputs = [...scope.inputs].map(([builtIn, name]) => `@builtin(${builtIn}) ${name}: vec3u`);
   const head = `@compute @workgroup_size(${kernel.localSize.join(', ')})\nfn ${entryPoint}(${inputs.join(', ')})`;
-  const { names, frames, longTables, workgroupBytes } = scope;
+  const { names, frames, longTables } = scope;
   const tables =
     longTables.length > 0
       ? printTableTexture(longTables, layouts, names, kernel.bindings.length + 1)
@@ -70,7 +72,8 @@ export function printModule(
   return {
     source: printed(`${paragraphs.join('\n\n')}\n`),
     entryPoint,
-    workgroupBytes,
+    workgroupBytes: scope.bytesIn('local'),
+    privateBytes: scope.bytesIn('private'),
     ...(tables && { tables: tables.texture }),
   };
 }
