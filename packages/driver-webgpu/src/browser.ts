@@ -1,6 +1,11 @@
 import { WarplineError } from '@warpline/core/driver';
 import type { Implementation } from './implementation.js';
 
+/** A browser needs no help to wait. */
+export function paced<Value>(_urgentMilliseconds: number, calls: () => Value): Value {
+  return calls();
+}
+
 export function loadImplementation(): Promise<Implementation> {
   const gpu = globalThis.navigator?.gpu as GPU | undefined;
   if (!gpu) {

@@ -5,6 +5,8 @@ import { cureForLoading } from './dawn-failure.js';
 import type { Implementation } from './implementation.js';
 import { zeroWorkgroupMemory } from './zero-workgroup.js';
 
+export { paced } from './dawn-polling.js';
+
 /** Kept for the life of the process: Dawn crashes if its instance is collected before its devices. */
 let loaded: Promise<Implementation> | undefined;
 

@@ -1,4 +1,4 @@
-import { loadImplementation } from '#implementation';
+import { loadImplementation, paced } from '#implementation';
 import { checkOptions, WarplineError, type Adapter, type Driver } from '@warpline/core/driver';
 import { describeDevice } from './describe-device.js';
 import type { Implementation } from './implementation.js';
@@ -45,7 +45,7 @@ function loadDevice(): Promise<typeof import('./device.js')> {
 }
 
 async function requestAdapter({ gpu, advice }: Implementation): Promise<GPUAdapter> {
-  const adapter = await gpu.requestAdapter({ powerPreference: 'high-performance' });
+  const adapter = await paced(0, () => gpu.requestAdapter({ powerPreference: 'high-performance' }));
   if (!adapter) throw new WarplineError('unavailable', `WebGPU found no adapter. ${advice}`);
   return adapter;
 }
@@ -61,10 +61,12 @@ async function findAdapter(subgroupMatrices: boolean): Promise<Adapter> {
     async open(onLost) {
       // A `GPUAdapter` gives one device only.
       const [adapter, { WebGpuDevice }] = await Promise.all([requestAdapter(implementation), loadDevice()]);
-      const device = await adapter.requestDevice({
-        requiredLimits: Object.fromEntries(COMPUTE_LIMITS.map((name) => [name, adapter.limits[name]])),
-        requiredFeatures,
-      });
+      const device = await paced(0, () =>
+        adapter.requestDevice({
+          requiredLimits: Object.fromEntries(COMPUTE_LIMITS.map((name) => [name, adapter.limits[name]])),
+          requiredFeatures,
+        }),
+      );
       return new WebGpuDevice(
         device,
         {

@@ -1,9 +1,12 @@
+import { paced } from '#implementation';
 import { WarplineError } from '@warpline/core/driver';
 
 /** How some calls went. It never rejects, so it is safe to drop. */
 export type Outcome = Promise<WarplineError | undefined>;
 
 const FILTERS = ['validation', 'out-of-memory', 'internal'] as const;
+/** A scope's answer is there at once. What takes longer is a compiler, which needs the core more. */
+const SCOPE_MILLISECONDS = 1;
 
 async function popScopes(device: GPUDevice, action: string): Outcome {
   const popped = FILTERS.toReversed().map(async (filter) => {
@@ -20,15 +23,17 @@ async function popScopes(device: GPUDevice, action: string): Outcome {
  * again on return, so that on an adopted device neither side sees the other's errors.
  */
 export function watch<Value>(device: GPUDevice, action: string, calls: () => Value): [Value, Outcome] {
-  for (const filter of FILTERS) device.pushErrorScope(filter);
-  let value: Value;
-  let outcome: Outcome;
-  try {
-    value = calls();
-  } finally {
-    outcome = popScopes(device, action);
-  }
-  return [value, outcome];
+  return paced(SCOPE_MILLISECONDS, () => {
+    for (const filter of FILTERS) device.pushErrorScope(filter);
+    let value: Value;
+    let outcome: Outcome;
+    try {
+      value = calls();
+    } finally {
+      outcome = popScopes(device, action);
+    }
+    return [value, outcome];
+  });
 }
 
 /** The failure of `outcome`, unless one of the `causes` explains it. */

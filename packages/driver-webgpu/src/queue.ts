@@ -1,3 +1,4 @@
+import { paced } from '#implementation';
 import { WarplineError, type Binding, type Launch } from '@warpline/core/driver';
 import type { Backlog } from './backlog.js';
 import type { Author, Batch } from './batch.js';
@@ -24,6 +25,8 @@ export interface QueueContext {
 
 /** Large reads go in pieces, so that their staging buffers can be kept and reused. */
 const READ_PIECE_BYTES = 32 << 20;
+/** A timer's tick adds little to a wait that has lasted this long. */
+const URGENT_MILLISECONDS = 40;
 
 function passesEnd({ memory, byteOffset, byteLength }: Binding<Memory>): boolean {
   return byteOffset + byteLength > memory.size;
@@ -140,7 +143,7 @@ export class WebGpuQueue implements Author {
     this.#batch.submit();
     const outcome = this.#outcome;
     this.#outcome = undefined;
-    const interruption = await promptly(this.#context.device, finish()).then(
+    const interruption = await promptly(this.#context.device, paced(URGENT_MILLISECONDS, finish)).then(
       () => undefined,
       (cause: unknown) =>
         new WarplineError('device-lost', `The WebGPU device stopped: ${String(cause)}`, { cause }),
