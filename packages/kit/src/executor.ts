@@ -29,7 +29,7 @@ export class Executor {
   readonly device: Device;
   readonly info: DeviceInfo;
   readonly trial: Trial | undefined;
-  readonly #stream: Stream;
+  readonly stream: Stream;
   #rehearsing = false;
 
   /** Captures runs, each under its own trial, to learn what they would compile and borrow. They read nothing back. */
@@ -51,11 +51,11 @@ export class Executor {
     this.device = stream.device;
     this.info = stream.device.info;
     this.trial = trial;
-    this.#stream = stream;
+    this.stream = stream;
   }
 
   launch(kernel: Kernel, dims: Dims, args: readonly unknown[]): void {
-    this.#stream.launch(kernel, dims, args as KernelArgument[]);
+    this.stream.launch(kernel, dims, args as KernelArgument[]);
   }
 
   /** Lends `use` a buffer for the commands that it enqueues. It holds `contents`, if they are given. */
@@ -65,9 +65,9 @@ export class Executor {
     use: (scratch: BufferView) => Result,
   ): Result {
     const length = typeof contents === 'number' ? contents : contents.byteLength / sizeOf(dtype);
-    const scratch = this.#stream.alloc(dtype, length);
+    const scratch = this.stream.alloc(dtype, length);
     try {
-      if (typeof contents !== 'number') this.#stream.write(scratch, contents);
+      if (typeof contents !== 'number') this.stream.write(scratch, contents);
       return use(scratch);
     } finally {
       scratch.dispose();
@@ -75,11 +75,11 @@ export class Executor {
   }
 
   clear(buffer: BufferView): void {
-    this.#stream.fill(buffer.reinterpret('u8'), 0);
+    this.stream.fill(buffer.reinterpret('u8'), 0);
   }
 
   read(buffer: BufferView): Promise<HostArray> {
-    return this.#rehearsing ? new Promise(() => {}) : this.#stream.read(buffer);
+    return this.#rehearsing ? new Promise(() => {}) : this.stream.read(buffer);
   }
 }
 

@@ -1,0 +1,268 @@
+/** Moves matrices between a user's arrays and working copies, scaling them by powers of two on the way. */
+import type { BufferView } from '@warpline/core';
+import { precisionOf, template } from '@warpline/kit';
+import { kernelCode, SCALINGS } from './kernel-code.js';
+import type { Failure } from './status.js';
+import type { Task } from './task.js';
+import { countIn, matrixArguments, matrixParameters, roundUp, type Matrices, type Members } from './views.js';
+
+const FAR = 2 ** 31 - 1;
+
+/** The least and greatest `col - row` that is read, and what is made up: a unit diagonal, or the mirror image. */
+const PARTS = {
+  all: [-FAR, FAR, 0, 0],
+  lower: [-FAR, 0, 0, 0],
+  upper: [0, FAR, 0, 0],
+  'unit-lower': [-FAR, -1, 1, 0],
+  'unit-upper': [1, FAR, 1, 0],
+  hermitian: [-FAR, 0, 0, 1],
+  identity: [1, -1, 1, 0],
+};
+
+/** The elements of a matrix that are read. The others count as zeros. */
+export type Part = keyof typeof PARTS;
+
+const PART_CODE = `
+  bool is_read(int4 part, uint2 size, uint row, uint col) {
+    int above = col - row;
+    return row < size.x && col < size.y && above >= part.x && above <= part.y;
+  }`;
+
+/** The powers of two that matrices were divided by, which follow from their largest elements. */
+export interface Scale {
+  /** The `size_bits` of the largest finite element of each member, or of each column. */
+  readonly largest: BufferView;
+  readonly memberStride: number;
+  readonly colStride: number;
+  readonly scaling: number;
+}
+
+const SURVEY = { across: 32, down: 8, rows: 256 };
+
+const surveyKernel = template<null>(
+  'survey',
+  (precision) => `${kernelCode(precision)}${PART_CODE}
+  enum { ACROSS = ${SURVEY.across}, DOWN = ${SURVEY.down}, ROWS = ${SURVEY.rows} };
+
+  kernel void survey(${matrixParameters('a')}, uint2 size, int4 part, global uint *largest, uint2 strides) {
+    local uint found[ACROSS];
+    uint id = get_local_id(0), member = get_group_id(2), first = get_group_id(0) * ROWS;
+    bool along_rows = abs(a_at.z) <= abs(a_at.y);
+    uint across = along_rows ? id % ACROSS : id / DOWN, down = along_rows ? id / ACROSS : id % DOWN;
+    uint first_col = get_group_id(1) * ACROSS, col = first_col + across, end = min(first + ROWS, size.x);
+    if (id < ACROSS) found[id] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    uint most = 0;
+    #pragma unroll 8
+    for (uint row = first + down; row < end; row += DOWN) {
+      value x = is_read(part, size, row, col) ? AT(a, member, row, col) : from_real(0);
+      if (part.w && row == col) x = from_real(real_part(x));
+      most = max(most, is_finite(x) ? size_bits(x) : 0);
+    }
+    if (most > 0) atomic_max(&found[across * strides.y], most);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (id < ACROSS && found[id] > 0) atomic_max(&largest[member * strides.x + (first_col + id) * strides.y], found[id]);
+  }`,
+);
+
+function survey(task: Task, a: Members, part: Part, scaling: Scaling): Scale {
+  const [memberStride, colStride] = scaling === 'columns' ? [a.cols, 1] : [1, 0];
+  const largest = task.alloc('u32', countIn(a) * memberStride);
+  task.executor.clear(largest);
+  const groups = [Math.ceil(a.rows / SURVEY.rows), Math.ceil(a.cols / SURVEY.across), countIn(a)];
+  task.executor.launch(
+    surveyKernel(precisionOf(a.buffer.dtype), null),
+    { groups, local: [SURVEY.across * SURVEY.down, 1, 1] },
+    [...matrixArguments(a), [a.rows, a.cols], PARTS[part], largest, [memberStride, colStride]],
+  );
+  return {
+    largest,
+    memberStride,
+    colStride,
+    scaling: scaling === 'range' ? SCALINGS.TO_RANGE : SCALINGS.TO_UNIT,
+  };
+}
+
+interface Form {
+  readonly tile: number;
+  /** Whether a tile goes through local memory, so that a GPU reads and writes it along different axes. */
+  readonly staged: boolean;
+  readonly times: boolean;
+  readonly over: boolean;
+  readonly ordered: boolean;
+  readonly failure: Failure | undefined;
+}
+
+const STAGED_ITEMS = 256;
+
+const STAGED = `
+    local value staged[TILE][TILE + 1];
+    uint near = get_local_id(0) % TILE, far = get_local_id(0) / TILE;
+    bool along_rows = (abs(from_at.z) <= abs(from_at.y)) != (part.w && first_col > first_row);
+    #pragma unroll
+    for (uint turn = 0; turn < TILE; turn += ${STAGED_ITEMS} / TILE) {
+      uint i = along_rows ? far + turn : near, j = along_rows ? near : far + turn;
+      staged[i][j] = FETCH(first_row + i, first_col + j);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    along_rows = abs(to_at.z) <= abs(to_at.y);
+    #pragma unroll
+    for (uint turn = 0; turn < TILE; turn += ${STAGED_ITEMS} / TILE) {
+      uint i = along_rows ? far + turn : near, j = along_rows ? near : far + turn;
+      uint row = first_row + i, col = first_col + j;
+      if (row < to_size.x && col < to_size.y) {
+        int shift = SHIFT(col);
+        PUT(row, col, staged[i][j], shift);
+      }
+    }`;
+
+const DIRECT = `
+    uint end_row = min(first_row + TILE, to_size.x), end_col = min(first_col + TILE, to_size.y);
+    for (uint col = first_col; col < end_col; col++) {
+      int shift = SHIFT(col);
+      for (uint row = first_row; row < end_row; row++) PUT(row, col, FETCH(row, col), shift);
+    }`;
+
+const transferKernel = template<Form>(
+  'transfer',
+  (precision, { tile, staged, times, over, ordered, failure }) => {
+    const scaleParameters = (name: string): string => `, global const uint *${name}, uint4 ${name}_at`;
+    const shiftOf = (name: string): string =>
+      `shift_for(${name}[member * ${name}_at.x + min(col, size.y - 1) * ${name}_at.y], ${name}_at.z) / (int)${name}_at.w`;
+    return `${kernelCode(precision)}${PART_CODE}
+  enum { TILE = ${tile} };
+
+  value fetch(${matrixParameters('from')}, uint2 size, int4 part, bool pads_with_ones,
+      uint member, uint row, uint col${ordered ? ', global const uint *order' : ''}) {
+    bool is_mirrored = part.w && col > row;
+    uint i = is_mirrored ? col : row, j = is_mirrored ? row : col;
+    if (!is_read(part, size, i, j)) return from_real(i == j && (part.z || pads_with_ones) ? 1 : 0);
+    value x = AT(from, member, ${ordered ? 'order[member * size.x + i]' : 'i'}, j);
+    return part.w && i == j ? from_real(real_part(x)) : conjugate_if(is_mirrored, x);
+  }
+
+  #define FETCH(row, col) fetch(from, from_at, size, part, pads_with_ones, member, row, col${ordered ? ', order' : ''})
+  #define SHIFT(col) (${times ? shiftOf('times') : 0} - ${over ? shiftOf('over') : 0})
+  #define PUT(row, col, given, shift) { \\
+      value x = given; \\
+      if (shift != 0 && row < size.x && (int)(col - row) >= lowest_scaled) x = shifted(x, shift); \\
+      ${failure ? `if (!is_finite(x)) { report(status + member, ${failure}); ${failure === 'NOT_FINITE' ? 'x = 0;' : ''} }` : ''} \\
+      AT(to, member, row, col) = x; \\
+    }
+
+  kernel void transfer(${matrixParameters('from')}, uint2 size, int4 part, uint pads_with_ones, int lowest_scaled,
+      ${matrixParameters('to')}, uint2 to_size${times ? scaleParameters('times') : ''}${over ? scaleParameters('over') : ''}
+      ${ordered ? ', global const uint *order' : ''}${failure ? ', global int *status' : ''}) {
+    uint member = get_group_id(2), first_row = get_group_id(0) * TILE, first_col = get_group_id(1) * TILE;
+    ${staged ? STAGED : DIRECT}
+  }`;
+  },
+);
+
+export interface StoreOptions {
+  readonly part?: Part;
+  /** What to multiply and divide by. */
+  readonly times?: Scale | undefined;
+  readonly over?: Scale | undefined;
+  /** Takes the square root of `times`. */
+  readonly root?: boolean;
+  /** Leaves what is below the diagonal unscaled. */
+  readonly scalesUpper?: boolean;
+}
+
+interface TransferOptions extends StoreOptions {
+  readonly padsWithOnes?: boolean;
+  readonly order?: BufferView | undefined;
+  readonly failure?: Failure;
+}
+
+/** Fills all of `to`. What lies outside `from` is padding. */
+function transfer(task: Task, from: Members, to: Members, options: TransferOptions): void {
+  const { part = 'all', times, over, root, scalesUpper, padsWithOnes = false, order, failure } = options;
+  if (to.rows * to.cols * countIn(to) === 0) return;
+  const precision = precisionOf(to.buffer.dtype);
+  const staged = task.info.kind !== 'cpu';
+  const tile = staged && precision.elementBytes > 8 ? 16 : 32;
+  const form = { tile, staged, times: !!times, over: !!over, ordered: !!order, failure };
+  const scaleArguments = (scale: Scale | undefined, parts: number): unknown[] =>
+    scale ? [scale.largest, [scale.memberStride, scale.colStride, scale.scaling, parts]] : [];
+  const groups = [Math.ceil(to.rows / tile), Math.ceil(to.cols / tile), countIn(to)];
+  task.executor.launch(
+    transferKernel(precision, form),
+    { groups, local: [staged ? STAGED_ITEMS : 1, 1, 1] },
+    [
+      ...matrixArguments(from),
+      [from.rows, from.cols],
+      PARTS[part],
+      Number(padsWithOnes),
+      scalesUpper ? 0 : -FAR,
+      ...matrixArguments(to),
+      [to.rows, to.cols],
+      ...scaleArguments(times, root ? 2 : 1),
+      ...scaleArguments(over, 1),
+      ...(order ? [order] : []),
+      ...(failure ? [task.status] : []),
+    ],
+  );
+}
+
+/**
+ * `unit` brings the largest element of each member into [1, 4), and `columns` that of each column. `range` scales only a
+ * member that is near overflow, or small.
+ */
+export type Scaling = 'unit' | 'columns' | 'range';
+
+export interface LoadOptions {
+  readonly part?: Part;
+  /** By default nothing is scaled. */
+  readonly scaling?: Scaling | undefined;
+  /** Rounds sides up to whole vectors, which GEMM is faster on: with zeros, or with the identity's elements. */
+  readonly pad?: 'rows' | 'zeros' | 'identity';
+  /** For each row of each member, the row that it is read from. */
+  readonly order?: BufferView | undefined;
+}
+
+export interface Loaded {
+  readonly matrix: Matrices;
+  readonly scale: Scale | undefined;
+}
+
+/** A side, as `pad` leaves it. */
+export const padded = (side: number): number => roundUp(side, 4);
+
+/** A working copy, in which NaN and infinity are zeros. They are reported. */
+export function load(
+  task: Task,
+  from: Members,
+  { part = 'all', scaling, pad, order }: LoadOptions = {},
+): Loaded {
+  const [rows, cols] = [
+    pad ? padded(from.rows) : from.rows,
+    pad && pad !== 'rows' ? padded(from.cols) : from.cols,
+  ];
+  const matrix = task.matrices(rows, cols, countIn(from));
+  const scale = scaling && survey(task, from, part, scaling);
+  transfer(task, from, matrix, {
+    part,
+    over: scale,
+    padsWithOnes: pad === 'identity',
+    order,
+    failure: 'NOT_FINITE',
+  });
+  return { matrix, scale };
+}
+
+/** Writes results, which may be the corner of larger working matrices. Overflow is reported. */
+export function store(task: Task, from: Members, to: Members, options: StoreOptions = {}): void {
+  transfer(task, from, to, { ...options, failure: 'OVERFLOWED' });
+}
+
+/** Fills `to` from the corner of `from`, and with zeros where it is larger. The two share no element. */
+export function copyMatrices(task: Task, from: Members, to: Members, part: Part = 'all'): void {
+  transfer(task, from, to, { part });
+}
+
+export function setIdentity(task: Task, a: Members): void {
+  transfer(task, a, a, { part: 'identity' });
+}
