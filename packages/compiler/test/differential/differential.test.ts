@@ -11,11 +11,8 @@
 import { availableParallelism } from 'node:os';
 import { describeDevice } from '@warpline/conformance';
 import type { Device } from '@warpline/core';
-import { cpu } from '@warpline/driver-cpu';
-import { cuda } from '@warpline/driver-cuda';
-import { opencl } from '@warpline/driver-opencl';
-import { webgpu } from '@warpline/driver-webgpu';
 import { afterAll, describe, it } from 'vitest';
+import { DRIVERS } from './drivers.js';
 import { openOracle, run } from './oracle.js';
 import { randomKernel } from './random-kernel.js';
 import { times } from './random.js';
@@ -37,14 +34,6 @@ const oracle = await openOracle(cases, {
 
 /** A device compiles one kernel at a time, so a large machine opens it several times. */
 const COPIES = Math.ceil(availableParallelism() / 2);
-
-const DRIVERS = {
-  simd: cpu({ mode: 'simd' }),
-  basic: cpu({ mode: 'basic' }),
-  opencl: opencl(),
-  webgpu: webgpu(),
-  cuda: cuda(),
-};
 
 it.runIf(env.WARPLINE_REQUIRE?.includes('opencl'))('has PoCL or a recording for an oracle', ({ expect }) => {
   expect(oracle).toBeDefined();

@@ -5,12 +5,10 @@
 import { describeDevice } from '@warpline/conformance';
 import { getPlatforms, localMemory, type Device, type Kernel } from '@warpline/core';
 import { createNativeProgram } from '@warpline/core/native';
-import { cpu } from '@warpline/driver-cpu';
-import { cuda } from '@warpline/driver-cuda';
 import { opencl } from '@warpline/driver-opencl';
-import { webgpu } from '@warpline/driver-webgpu';
 import { describe, expect, it } from 'vitest';
 import { INPUT, N } from './case.js';
+import { DRIVERS } from './drivers.js';
 import { times } from './random.js';
 import {
   DECLARATIONS,
@@ -72,14 +70,6 @@ async function askPocl(): Promise<number[][][] | undefined> {
 }
 
 const answers = await askPocl();
-
-const DRIVERS = {
-  simd: cpu({ mode: 'simd' }),
-  basic: cpu({ mode: 'basic' }),
-  opencl: opencl(),
-  webgpu: webgpu(),
-  cuda: cuda(),
-};
 
 it.runIf(env.WARPLINE_REQUIRE?.includes('opencl'))('has PoCL for an oracle', () => {
   expect(answers).toBeDefined();
