@@ -1,8 +1,9 @@
 /** The kernel that adds up the sums of a product's parts or shares in a fixed order, and makes C of them. */
+import type { BufferView } from '@warpline/core';
 import { FOLD_CODE, loopInRuns, quadOf, template } from '@warpline/kit';
 import type { Call } from '../../call.js';
 import { frameArguments, frameCode, frameOf, precisionFor, type Frame } from './frame.js';
-import { SHARES_TYPE, type Product } from './product.js';
+import { SHARES_TYPE, type Product, type Shares } from './product.js';
 
 const GROUP_SIZE = 128;
 
@@ -56,19 +57,18 @@ const addKernel = template<{ frame: Frame; sharers: number; of: keyof typeof PLA
   },
 );
 
-/** An element has about `count` sums. `where` is their buffer, with their exact count or the layout of the shares. */
-export function addSums(
-  call: Call,
-  product: Product,
-  count: number,
-  where: readonly [unknown, number | object],
-): void {
+/** Where the sums are. An element has `count` of them in parts, and about as many in shares. */
+type Sums = { readonly storage: BufferView; readonly count: number } & (
+  { readonly of: 'parts' } | { readonly of: 'shares'; readonly layout: Shares['layout'] }
+);
+
+export function addSums(call: Call, product: Product, sums: Sums): void {
   const { c, batchCount } = product;
+  const { of, storage, count } = sums;
   const sharers = count >= 32 ? 16 : count >= 12 ? 4 : 1;
   const groups = Math.ceil((c.rows * Math.ceil(c.cols / 4)) / (GROUP_SIZE / sharers));
-  const of = typeof where[1] === 'number' ? 'parts' : 'shares';
   const args = frameArguments(call, product);
-  args.push(...where);
+  args.push(storage, of === 'parts' ? count : sums.layout);
   call.executor.launch(
     addKernel(precisionFor(call, product), { frame: frameOf(product), sharers, of }),
     { groups: [groups, 1, batchCount], local: [GROUP_SIZE, 1, 1] },

@@ -41,5 +41,6 @@ export function fewestPartsOf(call: Call, product: Product, atOnce = 1): number 
 }
 
 export function partDepthOf(product: Product, parts: number): number {
-  return Math.ceil(product.a.cols / parts / stepOf(product)) * stepOf(product);
+  const step = stepOf(product);
+  return Math.ceil(product.a.cols / parts / step) * step;
 }

@@ -1,47 +1,47 @@
 /** Estimates a plan's time in clock cycles, from what its schedule says of one group. */
 import { sizeOf } from '@warpline/core';
-import type { Call } from '../../call.js';
-import type { Operand, Product } from './product.js';
+import type { Operand } from './product.js';
 import type { Rates } from './rates.js';
-import { overlapped, type Tiling } from './schedule.js';
+import { overlapped, roomBeside, type Cost, type Tiling } from './schedule.js';
 
 const UNITS_TOGETHER = 16;
 
-/** Fitted to the times of drawn shapes on an H200. */
-export const LAUNCH_COSTS = {
+/** What a launch takes, whatever its kernel. */
+export interface LaunchCosts {
   /** The device's time for a launch, and the host's for the first and for each other. */
-  launch: 5400,
-  firstOnHost: 18000,
-  otherOnHost: 30000,
+  readonly launch: number;
+  readonly firstOnHost: number;
+  readonly otherOnHost: number;
   /** The cache for each unit, and the share of memory's time that it takes. */
-  cacheBytes: 550000,
-  fromCache: 0.854,
+  readonly cacheBytes: number;
+  readonly fromCache: number;
   /** Over the time to move their bytes: for repacking, where an element costs four more, and for adding up parts. */
-  repacking: 1.29,
-  adding: 1.87,
+  readonly repacking: number;
+  readonly adding: number;
   /** For each part that one work-item adds. */
-  part: 96,
+  readonly part: number;
   /** Clusters of more than two groups stay within whole sets of `UNITS_TOGETHER`, which hold this share of the units. */
-  clustered: 0.85,
+  readonly clustered: number;
   /** What the loop round a group's shares costs. */
-  sharing: 1.04,
+  readonly sharing: number;
   /** Groups with shares are at different depths, so what one fetches is seldom still cached for another. */
-  refetched: 0.61,
-};
+  readonly refetched: number;
+}
 
 export function bytesOf({ storage, rows, cols, batchStride }: Operand, batchCount: number): number {
   return rows * cols * sizeOf(storage.dtype) * (batchStride ? batchCount : 1);
 }
 
 /** The share of so many bytes that the cache cannot hold. */
-export function missesOf({ units }: Rates, bytes: number): number {
-  const fullness = bytes / (units * LAUNCH_COSTS.cacheBytes);
+export function missesOf({ units, costs }: Rates, bytes: number): number {
+  const fullness = bytes / (units * costs.launch.cacheBytes);
   return (fullness * fullness) / (1 + fullness * fullness);
 }
 
-function movingCycles(rates: Rates, bytes: number): number {
+/** What a copy of so many bytes takes. */
+export function movingCycles(rates: Rates, bytes: number): number {
   const misses = missesOf(rates, bytes);
-  return (bytes / rates.bytes) * (misses + (1 - misses) * LAUNCH_COSTS.fromCache);
+  return (bytes / rates.bytes) * (misses + (1 - misses) * rates.costs.launch.fromCache);
 }
 
 /** A group alone is busy and waits in turn. Many keep their unit busy. */
@@ -58,43 +58,50 @@ export function launchCycles(
   bytes: number,
   stretches = 1,
 ): number {
-  const units =
-    rates.units *
-    (groups > 2 ? LAUNCH_COSTS.clustered * (1 - (UNITS_TOGETHER % groups) / UNITS_TOGETHER) : 1);
+  const { launch, clustered } = rates.costs.launch;
+  const units = rates.units * (groups > 2 ? clustered * (1 - (UNITS_TOGETHER % groups) / UNITS_TOGETHER) : 1);
   const each = Math.ceil((tiles * groups) / units);
   const steps = Math.ceil(depth / step) * step;
   const busy = steps * cost.busy + stretches * cost.busyAtEnds;
   const waiting = steps * cost.waiting + stretches * cost.waitingAtEnds;
   const waves = Math.floor(each / cost.resident);
   const working =
-    waves * waveCycles(cost.resident, busy, waiting) + waveCycles(each % cost.resident, busy, waiting);
-  return LAUNCH_COSTS.launch + overlapped(working, cost.slowness * movingCycles(rates, bytes));
+    waves * waveCycles(cost.resident, busy, waiting) +
+    waveCycles(each - waves * cost.resident, busy, waiting);
+  return launch + overlapped(working, cost.slowness * movingCycles(rates, bytes));
 }
 
-/** No plan of so many launches that moves so many bytes takes less. */
-export function leastCycles(rates: Rates, bytes: number, launches: number): number {
-  return launches * LAUNCH_COSTS.launch + movingCycles(rates, bytes);
-}
-
-export function repackingCycles(rates: Rates, operand: Operand): number {
-  return (
-    LAUNCH_COSTS.launch +
-    (LAUNCH_COSTS.repacking * operand.rows * operand.cols * (4 + sizeOf(operand.storage.dtype))) / rates.bytes
+/** However the depth of so many groups is divided, they work no faster than in full waves. */
+export function leastWorking({ units }: Rates, cost: Cost, groups: number, depth: number): number {
+  const wave = waveCycles(
+    cost.resident,
+    depth * cost.busy + cost.busyAtEnds,
+    depth * cost.waiting + cost.waitingAtEnds,
   );
+  return (groups / units / cost.resident) * wave;
 }
 
-/** Adding up `parts` sums for each element of a `share` of C. */
-export function addingCycles(call: Call, rates: Rates, product: Product, parts: number, share = 1): number {
-  const { c, batchCount } = product;
-  const bytes = parts * sizeOf(call.precision.valueDtype) + sizeOf(c.storage.dtype);
-  const moving = (LAUNCH_COSTS.adding * share * batchCount * c.rows * c.cols * bytes) / rates.bytes;
-  return LAUNCH_COSTS.launch + LAUNCH_COSTS.part * Math.min(parts, 16) + moving;
+export function repackingCycles({ costs, bytes }: Rates, { rows, cols, storage }: Operand): number {
+  const { launch, repacking } = costs.launch;
+  return launch + (repacking * rows * cols * (4 + sizeOf(storage.dtype))) / bytes;
+}
+
+/** Adding up `parts` sums for each of some `elements` of C, which moves `bytes` for each. */
+export function addingCycles(rates: Rates, parts: number, elements: number, bytes: number): number {
+  const { launch, part, adding } = rates.costs.launch;
+  return launch + part * Math.min(parts, 16) + (adding * elements * bytes) / rates.bytes;
+}
+
+function hostCycles({ costs }: Rates, launches: number): number {
+  return costs.launch.firstOnHost + (launches - 1) * costs.launch.otherOnHost;
 }
 
 /** A short product takes as long as the host needs to enqueue it. */
-export function withHost({ hostSlowness }: Rates, cycles: number, launches: number): number {
-  return overlapped(
-    cycles,
-    hostSlowness * (LAUNCH_COSTS.firstOnHost + (launches - 1) * LAUNCH_COSTS.otherOnHost),
-  );
+export function withHost(rates: Rates, cycles: number, launches: number): number {
+  return overlapped(cycles, hostCycles(rates, launches));
+}
+
+/** The most cycles on the device for which `withHost` stays within `limit`. */
+export function budgetOf(rates: Rates, limit: number, launches: number): number {
+  return roomBeside(hostCycles(rates, launches), limit);
 }

@@ -7,7 +7,7 @@ import type { Call } from '../../call.js';
 import { block, MATRIX_CODE } from '../../operands/stored-matrix.js';
 import { addSums } from './add-sums.js';
 import { readersOf, type Frame, type FrameCode } from './frame.js';
-import { SHARES_TYPE, type Product } from './product.js';
+import { membersOf, SHARES_TYPE, type Product } from './product.js';
 import type { Tiling } from './schedule.js';
 
 export interface Sharing {
@@ -21,13 +21,7 @@ export interface Sharing {
 /** The product for the rows of C, its columns or its members, from `first` to before `end`. */
 function sliceOf(product: Product, axis: Sharing['axis'], first: number, end: number): Product {
   const { a, b, c, epilogue } = product;
-  if (axis === 'members') {
-    const [left, right, result] = [a, b, c].map((each) => ({
-      ...each,
-      origin: each.origin + first * each.batchStride,
-    }));
-    return { ...product, a: left!, b: right!, c: result!, batchCount: end - first };
-  }
+  if (axis === 'members') return membersOf(product, first, end);
   const { bias, biasPerRow = false } = epilogue;
   const follows = bias && biasPerRow === (axis === 'rows');
   const lines = end - first;
@@ -63,7 +57,7 @@ export function multiplyInShares(
   const used = Math.ceil((tiles * steps) / share);
   call.executor.withScratch(call.precision.valueDtype, (used + tiles) * tiling.rows * tiling.cols, (sums) => {
     multiply({ ...rest, shares: { sums, layout, groups: used } });
-    addSums(call, rest, Math.ceil(steps / share), [sums, layout]);
+    addSums(call, rest, { of: 'shares', storage: sums, count: Math.ceil(steps / share), layout });
   });
 }
 

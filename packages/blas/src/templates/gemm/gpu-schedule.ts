@@ -7,7 +7,7 @@ import { repeat, template, type Precision } from '@warpline/kit';
 import { isDense } from '../../operands/stored-matrix.js';
 import { sharesCode } from './even-shares.js';
 import { frameCode, frameOf, groupsOf, productArguments, precisionFor, type Frame } from './frame.js';
-import { tiledCostOf } from './gpu-cost.js';
+import { tiledCostsOf } from './gpu-cost.js';
 import { loaderCode, type Loader } from './gpu-loader.js';
 import { GEMM_GPU, workGroupSize, type GpuParameters } from './gpu-parameters.js';
 import { operandParameters, operandStart, runsOf, type Operand } from './product.js';
@@ -183,23 +183,27 @@ export const TILED: Schedule<GpuParameters> = {
   tunable: GEMM_GPU,
   roundsF32: false,
   repacked: (_, operand) => (runsOf(operand) === 'lines' ? undefined : 'lines'),
-  tilings: (call, product, parameters) => [
-    {
-      parameters,
-      rows: parameters.tileRows,
-      cols: parameters.tileCols,
-      members: 1,
-      groups: 1,
-      step: parameters.tileDepth,
-      termsAtOnce: 1,
-      takesParts: true,
-      // Beside the largest sums, other compilers have no registers for the loop over shares.
-      takesShares:
-        call.info.driver === 'cuda' ||
-        parameters.itemRows * parameters.itemCols * sizeOf(call.precision.valueDtype) <= 256,
-      cost: tiledCostOf(call, product, parameters),
-    },
-  ],
+  tiler(call, product) {
+    const costOf = tiledCostsOf(call, product);
+    // Beside the largest sums, other compilers have no registers for the loop over shares.
+    const mostSums = call.info.driver === 'cuda' ? Infinity : 256 / sizeOf(call.precision.valueDtype);
+    return {
+      tilings: (parameters) => [
+        {
+          parameters,
+          rows: parameters.tileRows,
+          cols: parameters.tileCols,
+          members: 1,
+          groups: 1,
+          step: parameters.tileDepth,
+          termsAtOnce: 1,
+          takesParts: true,
+          takesShares: parameters.itemRows * parameters.itemCols <= mostSums,
+          cost: costOf(parameters),
+        },
+      ],
+    };
+  },
   launch(call, product, { parameters }) {
     const { a, b, c, shares } = product;
     const kernel = tiledKernel(precisionFor(call, product), {

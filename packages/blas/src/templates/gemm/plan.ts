@@ -1,5 +1,5 @@
 /** Takes the way of doing a product on a GPU that is estimated to be fastest, and remembers it. */
-import { sizeOf } from '@warpline/core';
+import { DTYPE_NAMES } from '@warpline/core';
 import { everySetFor, startOf } from '@warpline/kit';
 import type { Call } from '../../call.js';
 import { DIRECT } from './direct/schedule.js';
@@ -33,14 +33,12 @@ function fastest(call: Call, product: Product, schedules: readonly Schedule[]): 
   const judge: Judge = {
     limit: Infinity,
     consider(plan) {
-      const time = withHost(rates, plan.cycles, plan.launches);
-      if (time < this.limit) [best, this.limit] = [plan, time];
+      best = plan;
+      this.limit = withHost(rates, plan.cycles, plan.launches);
     },
   };
-  for (const schedule of schedules) {
-    // Fragments seldom beat Hopper's own kernel, and by less than the estimates err.
-    if (schedule !== MATRIX_UNITS || best?.schedule !== HOPPER) searchPlans(call, product, schedule, judge);
-  }
+  for (const schedule of schedules)
+    if (!best || best.schedule !== schedule.yieldsTo) searchPlans(call, product, schedule, judge);
   return best;
 }
 
@@ -64,17 +62,34 @@ function keyOf(product: Product, tf32: boolean): number[] {
       colStride,
       batchStride,
       (startOf(storage) + origin) & 15,
-      storage.dtype.length,
-      sizeOf(storage.dtype),
+      DTYPE_NAMES.indexOf(storage.dtype),
       +!padded,
     );
   return key;
 }
 
-/** Programs repeat their shapes, and planning takes as long as several launches. */
-const REMEMBERED = 512;
-type Plans = Map<number, { readonly key: readonly number[]; readonly plan: Plan }>;
-const remembered = new WeakMap<object, Plans>();
+/** Programs repeat their shapes, of which a factorisation has hundreds. A plan takes about a kilobyte. */
+const REMEMBERED = 4096;
+
+/** What is kept for a device and a dtype. The plans are found by a hash of their keys, and the oldest leaves first. */
+interface Memory {
+  readonly exact: readonly Schedule[];
+  readonly rounding: readonly Schedule[];
+  readonly plans: Map<number, { readonly key: readonly number[]; readonly plan: Plan }>;
+}
+const memories = new WeakMap<object, Memory>();
+
+function memoryFor(call: Call): Memory {
+  // The sets are of one device and dtype, and are replaced when any parameters change.
+  const sets = everySetFor(call, TILED.tunable);
+  if (!memories.has(sets))
+    memories.set(sets, {
+      exact: schedulesFor(call, false),
+      rounding: schedulesFor(call, true),
+      plans: new Map(),
+    });
+  return memories.get(sets)!;
+}
 
 export function planProduct(call: Call, product: Product, tf32: boolean): Plan {
   // Nothing is read then, which the plainest schedule does as well as any.
@@ -82,15 +97,13 @@ export function planProduct(call: Call, product: Product, tf32: boolean): Plan {
   if (call.executor.trial)
     return fastest(call, product, schedulesFor(call, tf32)) ?? fastest(call, product, [TILED])!;
 
-  // The sets are of one device and dtype, and are replaced when any parameters change.
-  const sets = everySetFor(call, TILED.tunable);
-  let plans = remembered.get(sets);
-  if (!plans || plans.size > REMEMBERED) remembered.set(sets, (plans = new Map() as Plans));
+  const { exact, rounding, plans } = memoryFor(call);
   const key = keyOf(product, tf32);
-  const hash = key.reduce((mixed, part) => Math.imul(mixed ^ part, 0x01000193) >>> 2, 0);
+  const hash = key.reduce((mixed, part) => Math.imul(mixed ^ (mixed >>> 15) ^ part, 0x9e3779b1), 0) >>> 2;
   const known = plans.get(hash);
   if (known?.key.every((part, index) => part === key[index])) return known.plan;
-  const plan = fastest(call, product, schedulesFor(call, tf32))!;
+  const plan = fastest(call, product, tf32 ? rounding : exact)!;
+  if (plans.size === REMEMBERED) plans.delete(plans.keys().next().value!);
   plans.set(hash, { key, plan });
   return plan;
 }

@@ -44,6 +44,22 @@ export interface Product {
   readonly gate?: BufferView;
 }
 
+/** The product for the members of an evenly spaced batch from `first` to before `end`. */
+export function membersOf(product: Product, first: number, end: number): Product {
+  const moved = (operand: Operand): Operand => ({
+    ...operand,
+    origin: operand.origin + first * operand.batchStride,
+    batchStride: end - first > 1 ? operand.batchStride : 0,
+  });
+  return {
+    ...product,
+    a: moved(product.a),
+    b: moved(product.b),
+    c: moved(product.c),
+    batchCount: end - first,
+  };
+}
+
 /** How an operand divides into aligned runs: of adjacent `lines` at one depth, of steps in `depth` on one line, or `none`. */
 export type Runs = 'lines' | 'depth' | 'none';
 

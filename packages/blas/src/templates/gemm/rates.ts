@@ -1,6 +1,8 @@
 /** How fast a GPU is in a call's precision, and how many groups it holds, for ranking the ways of doing a product. */
+import type { DeviceInfo, Dtype } from '@warpline/core';
 import { ratesOf as peaksOf } from '@warpline/kit';
 import type { Call } from '../../call.js';
+import { costsOn, type Costs } from './costs.js';
 
 export interface Rates {
   readonly units: number;
@@ -9,18 +11,24 @@ export interface Rates {
   readonly matrixMultiplyAdds: number;
   /** What the whole device moves in a cycle. */
   readonly bytes: number;
-  /** How much longer the host takes over a launch than it does on CUDA. */
-  readonly hostSlowness: number;
+  readonly costs: Costs;
 }
 
-const HOST_SLOWNESS: Partial<Record<string, number>> = { opencl: 1.25, webgpu: 1.7 };
+const known = new WeakMap<DeviceInfo, Map<Dtype, Rates>>();
 
+/** Always the same object for one device and dtype. */
 export function ratesOf({ info, precision: { dtype, realDtype, complex } }: Call): Rates {
+  let byDtype = known.get(info);
+  if (!byDtype) known.set(info, (byDtype = new Map<Dtype, Rates>()));
+  let rates = byDtype.get(dtype);
+  if (rates) return rates;
   const { units, f32, f64, matrix, bytes } = peaksOf(info);
   // Integers are multiplied at half the rate of floats.
   const multiplyAdds = { f32, f64, i32: f32 / 2 }[realDtype] / (complex ? 4 : 1);
   const matrixMultiplyAdds = matrix[dtype === 'f32' ? 'tf32' : dtype] ?? matrix.f16 ?? multiplyAdds;
-  return { units, multiplyAdds, matrixMultiplyAdds, bytes, hostSlowness: HOST_SLOWNESS[info.driver] ?? 1 };
+  rates = { units, multiplyAdds, matrixMultiplyAdds, bytes, costs: costsOn(info.driver) };
+  byDtype.set(dtype, rates);
+  return rates;
 }
 
 const [REGISTERS, WORK_ITEMS, GROUPS] = [2 ** 16, 2048, 32];

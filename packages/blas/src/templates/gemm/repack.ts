@@ -20,11 +20,12 @@ function strideFor({ storage }: Operand, length: number): number {
   return Math.ceil(length / unit) * unit;
 }
 
-function packedIn(storage: BufferView, operand: Operand, packing: Packing): Operand {
+function packedIn(storage: BufferView, operand: Operand, packing: Packing, origin = 0): Operand {
   const { rows, cols, lowest, highest } = operand;
   const [rowStride, colStride] =
     packing === 'lines' ? [1, strideFor(operand, rows)] : [strideFor(operand, cols), 1];
   return Object.assign(denseMatrix(storage, rows, cols, rowStride, colStride), {
+    origin,
     lowest,
     highest,
     padded: true,
@@ -44,9 +45,7 @@ export function mayRepack(call: Call, operand: Operand, packing: NonNullable<Pac
 
 /** How the copy would lie. It is only for planning. */
 export function repackedLike(operand: Operand, packing: Packing): Operand {
-  return packing
-    ? { ...packedIn(operand.storage, operand, packing), origin: -startOf(operand.storage) }
-    : operand;
+  return packing ? packedIn(operand.storage, operand, packing, -startOf(operand.storage)) : operand;
 }
 
 export function withRepacked(

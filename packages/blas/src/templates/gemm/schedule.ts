@@ -54,18 +54,35 @@ export interface Tiling<Set extends Parameters = Parameters> {
   readonly cost: Cost;
 }
 
+/** A schedule, set to one product. */
+export interface Tiler<Set extends Parameters = Parameters, Way extends Tiling<Set> = Tiling<Set>> {
+  /** The ways in which a set can do it. There may be none, and any that take over `budget` cycles may be left out. */
+  tilings(parameters: Set, budget: number): readonly Way[];
+}
+
 export interface Schedule<Set extends Parameters = Parameters, Way extends Tiling<Set> = Tiling<Set>> {
   readonly tunable: Tunable<Set>;
   /** Whether it rounds f32 operands to TF32. */
   readonly roundsF32: boolean;
+  /** A schedule that it seldom beats, and by less than the estimates err. It is not weighed once that has a plan. */
+  readonly yieldsTo?: Schedule;
   /** Where it would read a copy of the operand faster, or nothing else: the direction that is contiguous in that. */
   repacked(call: Call, operand: Operand): Exclude<Runs, 'none'> | undefined;
-  /** The ways in which a set can do the product, with its operands as they lie. There may be none. It may leave out any that take over `limit` cycles. */
-  tilings(call: Call, product: Product, parameters: Set, limit: number): readonly Way[];
+  /** Works out what all sets share for the product, if it can do that with its operands as they lie. */
+  tiler(call: Call, product: Product): Tiler<Set, Way> | undefined;
   launch(call: Call, product: Product, tiling: Way): void;
 }
 
 /** The longer of two times that overlap, and a little more where they are close. */
 export function overlapped(one: number, other: number): number {
-  return Math.sqrt(Math.sqrt((one * one) ** 2 + (other * other) ** 2));
+  const x = one * one;
+  const y = other * other;
+  return Math.sqrt(Math.sqrt(x * x + y * y));
+}
+
+/** The longest time that, `overlapped` with `other`, stays within `total`. */
+export function roomBeside(other: number, total: number): number {
+  const x = total * total;
+  const y = other * other;
+  return total > other ? Math.sqrt(Math.sqrt(x * x - y * y)) : 0;
 }

@@ -38,6 +38,6 @@ export function multiplyInParts(
       partDepth,
       epilogue: {},
     });
-    addSums(call, product, count, [storage, count]);
+    addSums(call, product, { of: 'parts', storage, count });
   });
 }

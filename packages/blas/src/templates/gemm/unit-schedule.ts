@@ -5,9 +5,10 @@ import type { Call } from '../../call.js';
 import type { OperandDtype } from '../../dtypes.js';
 import { SHIPPED } from '../shipped.js';
 import { frameOf, groupsOf, productArguments, precisionFor } from './frame.js';
+import { HOPPER } from './hopper/schedule.js';
 import { isMixed, runsOf, type Operand, type Product, type Runs } from './product.js';
 import type { Packing } from './repack.js';
-import { TILE_BUCKETS, type MatrixShape, type Schedule, type Tiling } from './schedule.js';
+import { TILE_BUCKETS, type MatrixShape, type Schedule, type Tiler } from './schedule.js';
 import { unitCostOf } from './unit-cost.js';
 import { localBytesOf, stagedOf, unitKernel, type UnitParameters } from './unit-kernel.js';
 import { runLengthOf } from './unit-staging.js';
@@ -53,39 +54,46 @@ function repackedFor(staged: Dtype, operand: Operand): Packing {
   return runsIn(staged, operand) === best ? undefined : best;
 }
 
-function tilingsOf(call: Call, product: Product, parameters: UnitParameters): Tiling<UnitParameters>[] {
+/** `fit` gives the set that runs in place of a tuned one. */
+function tilerOf(
+  call: Call,
+  product: Product,
+  fit = (set: UnitParameters): UnitParameters => set,
+): Tiler<UnitParameters> | undefined {
   const { a, b, gate } = product;
   const staged = stagedOf({ aDtype: a.storage.dtype, bDtype: b.storage.dtype });
-  if (gate || [a, b].some((operand) => runsIn(staged, operand) === 'none')) return [];
-  const { tileRows: rows, tileCols: cols, tileDepthRuns, subgroupsDown, subgroupsAcross } = parameters;
-  const step = tileDepthRuns * runLengthOf(staged);
-  const cost = unitCostOf(call.in(staged as OperandDtype), product, {
-    rows,
-    cols,
-    step,
-    subgroups: subgroupsDown * subgroupsAcross,
-  });
-  return [
-    {
-      parameters,
-      rows,
-      cols,
-      members: 1,
-      groups: 1,
-      step,
-      termsAtOnce: 4,
-      takesParts: true,
-      takesShares: false,
-      cost,
+  if (gate || runsIn(staged, a) === 'none' || runsIn(staged, b) === 'none') return undefined;
+  const stagedCall = call.in(staged as OperandDtype);
+  return {
+    tilings(set) {
+      const parameters = fit(set);
+      const { tileRows: rows, tileCols: cols, tileDepthRuns, subgroupsDown, subgroupsAcross } = parameters;
+      const step = tileDepthRuns * runLengthOf(staged);
+      const subgroups = subgroupsDown * subgroupsAcross;
+      return [
+        {
+          parameters,
+          rows,
+          cols,
+          members: 1,
+          groups: 1,
+          step,
+          termsAtOnce: 4,
+          takesParts: true,
+          takesShares: false,
+          cost: unitCostOf(stagedCall, product, { rows, cols, step, subgroups }),
+        },
+      ];
     },
-  ];
+  };
 }
 
 export const MATRIX_UNITS: Schedule<UnitParameters> = {
   tunable: GEMM_UNITS,
   roundsF32: true,
+  yieldsTo: HOPPER,
   repacked: ({ precision }, operand) => repackedFor(precision.dtype, operand),
-  tilings: (call, product, parameters) => (isMixed(product) ? [] : tilingsOf(call, product, parameters)),
+  tiler: (call, product) => (isMixed(product) ? undefined : tilerOf(call, product)),
   launch(call, product, { parameters }) {
     const { info, executor } = call;
     const subgroupSize = info.subgroupSize!;
@@ -119,6 +127,6 @@ export const IN_PIECES: Schedule<UnitParameters> = {
   ...MATRIX_UNITS,
   roundsF32: false,
   repacked: (_, operand) => repackedFor('bf16', operand),
-  tilings: (call, product, parameters) =>
-    isMixed(product) && shapeFor(call.info, 'bf16') ? tilingsOf(call, product, forPieces(parameters)) : [],
+  tiler: (call, product) =>
+    isMixed(product) && shapeFor(call.info, 'bf16') ? tilerOf(call, product, forPieces) : undefined,
 };

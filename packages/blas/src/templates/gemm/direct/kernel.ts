@@ -35,9 +35,11 @@ interface Configuration {
   readonly frame: Frame;
 }
 
-/** The sums that each work-item hands over at once. */
+/** The bytes of sums that each work-item hands over at once. */
+export const HANDED_BYTES = 64;
+
 export function passOf({ valueDtype }: Precision): number {
-  return 64 / sizeOf(valueDtype);
+  return HANDED_BYTES / sizeOf(valueDtype);
 }
 
 /** Defines `name_fetch`, which gives a quad of lines at each of the work-item's four depths. Those from `count` on are zero. */

@@ -1,11 +1,15 @@
 /** How the direct kernel's work-items are laid over a product, and what that costs. */
 import { sizeOf } from '@warpline/core';
 import { groupFlaw, powersOfTwo, type Tunable } from '@warpline/kit';
+import type { Call } from '../../../call.js';
 import { SHIPPED } from '../../shipped.js';
+import { leastWorking, movingCycles } from '../estimate.js';
 import { frameOf, precisionFor, productArguments, triangularOf } from '../frame.js';
-import { ratesOf } from '../rates.js';
-import type { Schedule, Tiling } from '../schedule.js';
-import { accessOf, costOf, trafficOf, type Spread } from './cost.js';
+import type { Product } from '../product.js';
+import { ratesOf, type Rates } from '../rates.js';
+import { roomBeside, type Schedule, type Tiler, type Tiling } from '../schedule.js';
+import { DirectEstimate } from './cost.js';
+import { footprintOf, type Division, type Footprint, type Side } from './footprint.js';
 import { directKernel, passOf, type Access, type Axis, type DirectParameters } from './kernel.js';
 
 /** As with tiles, a product takes the set that is estimated to be fastest for it. */
@@ -32,88 +36,112 @@ export const GEMM_DIRECT: Tunable<DirectParameters> = {
 
 interface DirectTiling extends Tiling<DirectParameters> {
   readonly access: Access;
-  readonly spread: Spread;
+  /** The bits of a work-item's id that these leave count members. */
+  readonly spread: Readonly<Record<Axis, Division>>;
 }
 
 /** The fewest bits that count `length` elements, `each` at a time. */
 const bitsFor = (length: number, each: number): number => 32 - Math.clz32(Math.ceil(length / each) - 1);
 
-/** The most of a device's arithmetic that the kernel keeps busy. */
-const BEST_SHARE = 0.45;
+const divisionOf = ({ bits, shift }: Side): Division => ({ bits, shift });
+
+class DirectTiler implements Tiler<DirectParameters, DirectTiling> {
+  readonly #rates: Rates;
+  readonly #footprint: Footprint;
+  readonly #batchCount: number;
+  readonly #valueBytes: number;
+  readonly #isTrial: boolean;
+
+  constructor(call: Call, product: Product) {
+    this.#rates = ratesOf(call);
+    this.#footprint = footprintOf(product);
+    this.#batchCount = product.batchCount;
+    this.#valueBytes = sizeOf(call.precision.valueDtype);
+    this.#isTrial = call.executor.trial !== undefined;
+  }
+
+  tilings(parameters: DirectParameters, budget: number): DirectTiling[] {
+    const { itemRows, itemCols, groupSize } = parameters;
+    const rates = this.#rates;
+    const { rows, cols, depth, a, b, c } = this.#footprint;
+    const isWasteful =
+      itemRows >= 2 * Math.max(rows.extent, 4) ||
+      itemCols >= 2 * Math.max(cols.extent, 4) ||
+      (itemRows !== itemCols && itemRows > itemCols !== rows.extent <= cols.extent);
+    if (isWasteful && !this.#isTrial) return [];
+
+    rows.held = itemRows;
+    cols.held = itemCols;
+    const estimate = new DirectEstimate(rates, this.#footprint, parameters, this.#valueBytes);
+    const least = estimate.least();
+    const items = this.#batchCount * Math.ceil(rows.extent / itemRows) * Math.ceil(cols.extent / itemCols);
+    const working = leastWorking(rates, least, items / groupSize, depth.extent);
+    const mostSlowness =
+      roomBeside(working, budget - rates.costs.launch.launch) /
+      movingCycles(rates, a.bytes + b.bytes + c.bytes);
+    return least.slowness > mostSlowness ? [] : this.#spreads(parameters, estimate, mostSlowness);
+  }
+
+  /** Neighbouring work-items follow the memory of the largest matrix. */
+  #spreads(parameters: DirectParameters, estimate: DirectEstimate, mostSlowness: number): DirectTiling[] {
+    const { rows, cols, depth, largest } = this.#footprint;
+    const { fast, slow } = largest;
+    const other = fast !== rows && slow !== rows ? rows : fast !== cols && slow !== cols ? cols : depth;
+    const mostFast = this.#mostBits(fast);
+    const mostSlow = this.#mostBits(slow);
+    const mostOther = this.#mostBits(other);
+    const all = bitsFor(parameters.groupSize, 1);
+    const filled = 1 << Math.min(all, mostFast + mostSlow + mostOther);
+
+    const tilings: DirectTiling[] = [];
+    for (let first = Math.min(mostFast, 1); first <= Math.min(mostFast, all); first++) {
+      fast.divide(first, 0);
+      for (let third = 0; third <= Math.min(mostOther, all - first, other === depth ? 0 : 2); third++) {
+        const greatest = Math.min(mostSlow, all - first - third);
+        for (let second = greatest; second >= Math.max(0, greatest - 4); second -= 2) {
+          // Members fill what is left of a group.
+          if (this.#batchCount * (1 << (first + second + third)) < filled / 1.5) break;
+          slow.divide(second, first);
+          other.divide(third, first + second);
+          const slowness = estimate.slowness();
+          if (slowness <= mostSlowness) tilings.push(this.#tilingOf(parameters, estimate, slowness));
+        }
+      }
+    }
+    return tilings;
+  }
+
+  /** A slice of the depth is worth having if it has two steps. */
+  #mostBits(side: Side): number {
+    return bitsFor(side.extent, side === this.#footprint.depth ? 2 * side.held : side.held);
+  }
+
+  #tilingOf(parameters: DirectParameters, estimate: DirectEstimate, slowness: number): DirectTiling {
+    const { rows, cols, depth, access } = this.#footprint;
+    const members = parameters.groupSize >> (rows.bits + cols.bits + depth.bits);
+    return {
+      parameters,
+      access,
+      spread: { rows: divisionOf(rows), cols: divisionOf(cols), depth: divisionOf(depth) },
+      rows: rows.held << rows.bits,
+      cols: cols.held << cols.bits,
+      members,
+      groups: 1,
+      step: depth.held << depth.bits,
+      termsAtOnce: 1 << depth.bits,
+      takesParts: true,
+      takesShares: false,
+      cost: estimate.cost(members, slowness),
+    };
+  }
+}
 
 export const DIRECT: Schedule<DirectParameters, DirectTiling> = {
   tunable: GEMM_DIRECT,
   roundsF32: false,
   repacked: () => undefined,
-  tilings(call, product, parameters, limit) {
-    const { a, b, c, batchCount, gate } = product;
-    const { itemRows, itemCols, groupSize } = parameters;
-    if (gate || triangularOf(product)) return [];
-    const { units, multiplyAdds } = ratesOf(call);
-    const isWasteful =
-      batchCount * c.rows * c.cols * a.cols > limit * units * multiplyAdds * BEST_SHARE ||
-      itemRows >= 2 * Math.max(c.rows, 4) ||
-      itemCols >= 2 * Math.max(c.cols, 4) ||
-      (itemRows !== itemCols && itemRows > itemCols !== c.rows <= c.cols);
-    if (isWasteful && !call.executor.trial) return [];
-
-    const traffic = [
-      trafficOf(a, batchCount, 'rows', 'depth'),
-      trafficOf(b, batchCount, 'cols', 'depth'),
-      trafficOf(c, batchCount, 'rows', 'cols'),
-    ] as const;
-    const largestFirst = traffic.toSorted((one, other) => other.bytes - one.bytes);
-    const access = accessOf(traffic, largestFirst);
-    // Neighbouring work-items follow the memory of the largest operand.
-    const { fast, slow } = largestFirst[0]!;
-    const other = (['rows', 'cols', 'depth'] as const).find((axis) => axis !== fast && axis !== slow)!;
-    const most = {
-      rows: bitsFor(c.rows, itemRows),
-      cols: bitsFor(c.cols, itemCols),
-      depth: bitsFor(a.cols, 8),
-    };
-    const all = Math.log2(groupSize);
-    const filled = Math.min(all, most.rows + most.cols + most.depth);
-
-    const tilings: DirectTiling[] = [];
-    for (let first = Math.min(most[fast], 1); first <= Math.min(most[fast], all); first++) {
-      for (let third = 0; third <= Math.min(most[other], all - first, other === 'depth' ? 0 : 2); third++) {
-        const greatest = Math.min(most[slow], all - first - third);
-        // Members fill what is left of a group.
-        for (
-          let second = greatest;
-          second >= 0 &&
-          batchCount * 2 ** (first + second + third) >= 2 ** filled / 1.5 &&
-          second >= greatest - 4;
-          second -= 2
-        ) {
-          const along = (axis: Axis): Spread[Axis] =>
-            axis === fast
-              ? { bits: first, shift: 0 }
-              : axis === slow
-                ? { bits: second, shift: first }
-                : { bits: third, shift: first + second };
-          const spread = { rows: along('rows'), cols: along('cols'), depth: along('depth') };
-          const slices = 1 << spread.depth.bits;
-          tilings.push({
-            parameters,
-            access,
-            spread,
-            rows: itemRows << spread.rows.bits,
-            cols: itemCols << spread.cols.bits,
-            members: groupSize >> (first + second + third),
-            groups: 1,
-            step: 4 * slices,
-            termsAtOnce: slices,
-            takesParts: true,
-            takesShares: false,
-            cost: costOf(call, product, parameters, traffic, access, spread),
-          });
-        }
-      }
-    }
-    return tilings;
-  },
+  tiler: (call, product) =>
+    product.gate || triangularOf(product) ? undefined : new DirectTiler(call, product),
   launch(
     call,
     product,

@@ -7,7 +7,7 @@ import { SHIPPED } from '../../shipped.js';
 import { biasArguments } from '../epilogue.js';
 import { triangularOf } from '../frame.js';
 import { isMixed, type Operand, type Product } from '../product.js';
-import { TILE_BUCKETS, type Schedule, type Tiling } from '../schedule.js';
+import { TILE_BUCKETS, type Schedule, type Tiler, type Tiling } from '../schedule.js';
 import {
   blockLinesOf,
   BOX_ROWS,
@@ -24,7 +24,7 @@ import {
   type Outline,
   type Supply,
 } from './configuration.js';
-import { costOf } from './cost.js';
+import { HopperEstimate } from './cost.js';
 import { ROW_BYTES } from './instructions.js';
 import { hopperSource } from './kernel.js';
 import { mapOf, mappedRuns } from './maps.js';
@@ -82,58 +82,73 @@ function supplyOf(operand: Operand): Supply | undefined {
 
 /** Beside the feeding warps, a thread has room for only so many registers of sums. */
 const MOST_FED_SUMS = 64;
-const SLICES = [2, 3, 4, 5, MOST_SLICES];
+const SLICES = [1, 2, 3, 4, 5, MOST_SLICES];
 
 function leanSideOf({ c }: Product, { tileRows, tileCols }: HopperParameters): Configuration['lean'] {
   if (tileRows === 64 && c.rows <= tileRows - 16) return 'rows';
   return c.cols <= tileCols - 16 ? 'cols' : undefined;
 }
 
-function tilingsOf(
-  call: Call,
-  product: Product,
-  set: HopperParameters,
-  a: Supply,
-  b: Supply,
-): HopperTiling[] {
-  const { c, batchCount, rounded = false } = product;
-  const dtype = call.precision.dtype as HopperDtype;
-  // Rounded sums take twice the registers.
-  const parameters = rounded && set.tileCols > 192 ? { ...set, tileCols: 128, stages: 6 } : set;
-  const { tileRows, tileCols, stages, cluster } = parameters;
-  const outline = { parameters, a, b, rounded };
-  if ((a.by !== 'map' || b.by !== 'map') && (cluster > 1 || sumRegistersOf(dtype, outline) > MOST_FED_SUMS))
-    return [];
+/** The copy engine is slow at rows that are mostly past the edge. */
+function isThin(operand: Operand, { runs, by }: Supply): boolean {
+  return by === 'map' && runs === 'lines' && operand.rows <= PIECE_LINES && operand.storage.dtype !== 'f64';
+}
 
-  const lean = dtype === 'f64' ? leanSideOf(product, parameters) : undefined;
-  const step = ROW_BYTES / sizeOf(dtype);
-  const tiles = Math.ceil(c.rows / tileRows) * Math.ceil(c.cols / tileCols) * batchCount;
-  const holdsSums =
-    tileRows * (tileCols + SLICE_PADDING) * sizeOf(call.precision.valueDtype) <=
-    stages * stageBytesOf(parameters);
-  const maySlice = (slices: number): boolean =>
-    cluster === 1 &&
-    holdsSums &&
-    slices * step <= product.a.cols &&
-    slices * tiles <= 4 * call.info.computeUnits!;
-  return [1, ...SLICES.filter(maySlice)].map((slices) => ({
-    parameters,
-    a,
-    b,
-    rounded,
-    lean,
-    slices,
-    rows: tileRows * cluster,
-    cols: tileCols,
-    members: 1,
-    groups: cluster * slices,
-    step: step * slices,
-    termsAtOnce: 4 * slices,
-    // Its members are those of a batch or the parts of a sum, but not both.
-    takesParts: slices === 1 && batchCount === 1,
-    takesShares: slices === 1,
-    cost: costOf(call, product, outline, lean, slices),
-  }));
+function tilerOf(call: Call, product: Product): Tiler<HopperParameters, HopperTiling> | undefined {
+  const { c, batchCount, offsets, gate, rounded = false } = product;
+  const ofA = supplyOf(product.a);
+  const ofB = supplyOf(product.b);
+  if (!ofA || !ofB || offsets || gate || isMixed(product) || triangularOf(product)) return undefined;
+  const dtype = call.precision.dtype as HopperDtype;
+  const step = ROW_BYTES / call.precision.elementBytes;
+  const valueBytes = sizeOf(call.precision.valueDtype);
+  const estimate = new HopperEstimate(call, product);
+
+  function add(tilings: HopperTiling[], parameters: HopperParameters, a: Supply, b: Supply): void {
+    const { tileRows, tileCols, stages, cluster } = parameters;
+    const outline = { parameters, a, b, rounded };
+    if ((a.by !== 'map' || b.by !== 'map') && (cluster > 1 || sumRegistersOf(dtype, outline) > MOST_FED_SUMS))
+      return;
+    const lean = dtype === 'f64' ? leanSideOf(product, parameters) : undefined;
+    const cost = estimate.costOf(outline, lean);
+    const tiles = Math.ceil(c.rows / tileRows) * Math.ceil(c.cols / tileCols) * batchCount;
+    const holdsSums = tileRows * (tileCols + SLICE_PADDING) * valueBytes <= stages * stageBytesOf(parameters);
+    const mostSlices =
+      cluster === 1 && holdsSums ? Math.min(product.a.cols / step, (4 * call.info.computeUnits!) / tiles) : 1;
+    for (const slices of SLICES) {
+      if (slices > Math.max(mostSlices, 1)) return;
+      tilings.push({
+        parameters,
+        a,
+        b,
+        rounded,
+        lean,
+        slices,
+        rows: tileRows * cluster,
+        cols: tileCols,
+        members: 1,
+        groups: cluster * slices,
+        step: step * slices,
+        termsAtOnce: 4 * slices,
+        // Its members are those of a batch or the parts of a sum, but not both.
+        takesParts: slices === 1 && batchCount === 1,
+        takesShares: slices === 1,
+        cost: slices === 1 ? cost : estimate.sliceOf(cost, parameters, slices),
+      });
+    }
+  }
+
+  return {
+    tilings(set) {
+      // Rounded sums take twice the registers.
+      const parameters = rounded && set.tileCols > 192 ? { ...set, tileCols: 128, stages: 6 } : set;
+      const tilings: HopperTiling[] = [];
+      add(tilings, parameters, ofA, ofB);
+      if (isThin(product.a, ofA)) add(tilings, parameters, COPIED_LINES, ofB);
+      else if (isThin(product.b, ofB)) add(tilings, parameters, ofA, COPIED_LINES);
+      return tilings;
+    },
+  };
 }
 
 function operandArguments(operand: Operand, { runs, by }: Supply, members: number, use: 0 | 1): unknown[] {
@@ -170,17 +185,7 @@ export const HOPPER: Schedule<HopperParameters, HopperTiling> = {
       : operand.colStride === 1 || !readsLines(operand)
         ? 'depth'
         : 'lines',
-  tilings(call, product, set) {
-    const [a, b] = [supplyOf(product.a), supplyOf(product.b)];
-    if (!a || !b || product.offsets || product.gate || isMixed(product) || triangularOf(product)) return [];
-    const tilings = tilingsOf(call, product, set, a, b);
-    // The copy engine is slow at rows that are mostly past the edge.
-    const isThin = (operand: Operand, { runs, by }: Supply): boolean =>
-      by === 'map' && runs === 'lines' && operand.rows <= PIECE_LINES && operand.storage.dtype !== 'f64';
-    if (isThin(product.a, a)) tilings.push(...tilingsOf(call, product, set, COPIED_LINES, b));
-    else if (isThin(product.b, b)) tilings.push(...tilingsOf(call, product, set, a, COPIED_LINES));
-    return tilings;
-  },
+  tiler: tilerOf,
   launch({ info, precision, executor }, product, tiling) {
     const { batchCount, partDepth, shares } = product;
     const { c, alpha, beta, epilogue } = resultsOf(product);

@@ -6,7 +6,7 @@ import { ONE, ZERO } from '@warpline/kit';
 import type { Call } from '../../../call.js';
 import { denseMatrix } from '../../../operands/stored-matrix.js';
 import { multiplyOnGpu } from '../gpu-dispatch.js';
-import { isMixed, type Operand, type Product } from '../product.js';
+import { isMixed, membersOf, type Product } from '../product.js';
 import { GEMM_UNITS } from '../unit-schedule.js';
 import { splitPays } from './pays.js';
 import { paddedSizeOf, planeSizeOf, withPlanes } from './planes.js';
@@ -57,12 +57,6 @@ function multiplyMember(call: Call, product: Product): void {
 
 /** Assumes that it `maySplit`. */
 export function multiplySplit(call: Call, product: Product): void {
-  for (let member = 0; member < product.batchCount; member++) {
-    const [a, b, c] = [product.a, product.b, product.c].map((operand) => ({
-      ...operand,
-      origin: operand.origin + member * operand.batchStride,
-      batchStride: 0,
-    })) as [Operand, Operand, Operand];
-    multiplyMember(call, { ...product, a, b, c, batchCount: 1 });
-  }
+  for (let member = 0; member < product.batchCount; member++)
+    multiplyMember(call, membersOf(product, member, member + 1));
 }
