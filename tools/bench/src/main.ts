@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { DRIVERS, openDevices } from './devices.js';
 import { benchmarkBlas, benchmarkSmallCalls } from './blas/benchmark.js';
 import { benchmarkAcross } from './gemm/across.js';
@@ -9,14 +9,10 @@ import { benchmarkImages } from './images/benchmark.js';
 import { benchmarkChecks, benchmarkKernels, benchmarkTypeScript } from './kernels/benchmark.js';
 import { JOBS } from './kernels/jobs.js';
 import { keepResults, readResults } from './kept/store.js';
+import { positiveInteger } from './options.js';
 import { formatTable } from './report.js';
 import { benchmarkGraphs } from './graphs/benchmark.js';
 import { benchmarkRuntime } from './runtime/benchmark.js';
-
-function positiveInteger(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a positive whole number.');
-  return Number(text);
-}
 
 const SUITES = {
   gemm: benchmarkGemm,
