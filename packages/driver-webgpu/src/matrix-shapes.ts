@@ -17,9 +17,9 @@ export function matrixShapesOf(adapter: GPUAdapterInfo, features: ReadonlySet<st
   return [...subgroupMatrixConfigs]
     .flatMap(({ componentType: input, resultComponentType, M: m, N: n, K: k }): MatrixShape[] => {
       const isFloat = input === 'f32' || (input === 'f16' && features.has('shader-f16'));
-      return isFloat && resultComponentType === 'f32' && [m, n, k].every((side) => side === 8 || side === 16)
-        ? [{ input, m, n, k }]
-        : [];
+      if (!(isFloat || input === 'i8') || resultComponentType !== (isFloat ? 'f32' : 'i32')) return [];
+      const isSide = (length: number): boolean => length === 8 || length === 16;
+      return isSide(m) && isSide(n) && (isSide(k) || (k === 32 && !isFloat)) ? [{ input, m, n, k }] : [];
     })
     .sort((a, b) => b.m * b.n * b.k - a.m * a.n * a.k);
 }

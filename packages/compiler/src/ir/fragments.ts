@@ -30,6 +30,11 @@ export function memoryElementOf({ element }: Fragment): ScalarType {
   return SCALARS[element === 'tf32' ? 'f32' : element === 'bf16' ? 'u16' : element];
 }
 
+/** What the address and the stride of a fragment's matrix in memory are multiples of, in bytes. */
+export function matrixAlignmentOf({ element, rows, cols }: Fragment, transposed: boolean): number {
+  return element === 'i8' && (transposed ? rows : cols) === 8 ? 8 : 16;
+}
+
 /** What a fragment's struct holds. */
 export function slotTypeOf({ element }: Pick<Fragment, 'element'>): ScalarType {
   return element === 'f64' ? F64 : element === 'i8' || element === 'i32' ? I32 : F32;

@@ -6,7 +6,7 @@ import type { CRecord } from './check/types.js';
 
 const SIDES = [8, 16];
 const DEPTHS = [4, 8, 16];
-const BYTE_DEPTHS = [16, 32];
+const BYTE_DEPTHS = [8, 16, 32];
 const INPUTS: readonly MatrixElement[] = ['f16', 'bf16', 'tf32', 'f32', 'f64'];
 
 function named(

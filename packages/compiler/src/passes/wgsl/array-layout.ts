@@ -30,7 +30,7 @@ export interface ArrayLayout {
 export type ArrayLayouts = ReadonlyMap<Storage, ArrayLayout>;
 
 interface Use {
-  readonly kind: 'load' | 'store' | 'atomic';
+  readonly kind: 'load' | 'store' | 'atomic' | 'matrix';
   readonly type: NumericType;
   readonly alignment: number;
   readonly volatile: boolean;
@@ -63,14 +63,17 @@ function chooseLayout(
   independentLanes: boolean,
   largeVariables: boolean,
 ): ArrayLayout {
-  const contended = storage.space !== 'private' && uses.some(({ kind }) => kind !== 'load');
+  const contended =
+    storage.space !== 'private' && uses.some(({ kind }) => kind === 'store' || kind === 'atomic');
   // Atomic loads and stores are the only ones that WGSL will not keep in a register.
   const atomic = contended && uses.some((use) => use.kind === 'atomic' || use.volatile);
   const scalar = chooseScalar(storage, uses, atomic);
   if (atomic) return { scalar, lanes: 1, element: 'atomic' };
   const lanes = uses.reduce((widest, use) => Math.max(widest, wholeLanes(use)), 1);
   const isCut = isOutsize(storage, lanes) && !(largeVariables && storage.space === 'private');
-  if (lanes === 1 || isCut) return { scalar, lanes: 1, element: 'scalar' };
+  // A subgroup matrix starts at a whole element.
+  const splitsElements = uses.some(({ kind, alignment }) => kind === 'matrix' && alignment < 4 * lanes);
+  if (lanes === 1 || isCut || splitsElements) return { scalar, lanes: 1, element: 'scalar' };
   const storesLanes = uses.some((use) => use.kind === 'store' && wholeLanes(use) < lanes);
   return { scalar, lanes, element: contended && storesLanes && !independentLanes ? 'array' : 'vector' };
 }
@@ -93,7 +96,7 @@ export function chooseLayouts(
       if (statement.kind === 'store') note('store', statement.pointer, statement);
       if (statement.kind === 'atomic') note('atomic', statement.operands[0]!);
       if (statement.kind === 'matrix' && (statement.operator === 'load' || statement.operator === 'store'))
-        note('load', retarget(statement.operands[1]!, U32));
+        note('matrix', retarget(statement.operands[1]!, U32), statement);
     });
   }
   return new Map(

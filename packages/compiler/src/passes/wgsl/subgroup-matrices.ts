@@ -1,11 +1,16 @@
 /** Finds whether a kernel's fragments can be WGSL's subgroup matrices, which are opaque values. */
 import type { Expression, Storage } from '../../ir/expressions.js';
-import { fitsShape, fragmentAt, type Fragment, type MatrixShape } from '../../ir/fragments.js';
+import {
+  fitsShape,
+  fragmentAt,
+  matrixAlignmentOf,
+  type Fragment,
+  type MatrixShape,
+} from '../../ir/fragments.js';
 import type { BoundKernel } from '../../ir/kernel.js';
-import type { Block, Statement } from '../../ir/statements.js';
+import type { Block, MatrixOperation, Statement } from '../../ir/statements.js';
 import { hasExpression, someStatement } from '../../ir/traverse.js';
 import type { Type } from '../../ir/types.js';
-import { BASE_ALIGNMENT } from '../align-accesses.js';
 import { locate } from '../resolve-pointers.js';
 import { analyzeRoots } from '../roots.js';
 import { multipliesOnly } from '../subgroups/fragments.js';
@@ -18,6 +23,10 @@ export function innermost(type: Type): Type {
 export function fragmentIn({ type }: Storage): Fragment | undefined {
   const element = innermost(type);
   return element.kind === 'struct' ? element.fragment : undefined;
+}
+
+function isAligned({ alignment, operands, transposed }: MatrixOperation): boolean {
+  return alignment >= matrixAlignmentOf(fragmentAt(operands[0]!), transposed);
 }
 
 /** Whether every fragment is of a shape that the device has, lies in a plain array, and is never copied. */
@@ -50,7 +59,7 @@ export function suitsSubgroupMatrices(
     !hasExpression(body, copies) &&
     !someStatement(
       body,
-      (node) => node.kind === 'matrix' && (node.alignment < BASE_ALIGNMENT || !node.operands.every(isPlain)),
+      (node) => node.kind === 'matrix' && !(isAligned(node) && node.operands.every(isPlain)),
     )
   );
 }

@@ -3,6 +3,8 @@ import { retarget } from '../../../ir/build.js';
 import type { Expression } from '../../../ir/expressions.js';
 import {
   fitsShape,
+  fragmentAt,
+  matrixAlignmentOf,
   memoryElementOf,
   slotTypeOf,
   type Fragment,
@@ -11,9 +13,6 @@ import {
 import type { MatrixOperation } from '../../../ir/statements.js';
 import { BF16, typeName, U32 } from '../../../ir/types.js';
 import { builtin, type Builtin, type BuiltinCall, type Builtins } from './call.js';
-
-/** What the address and the stride of a matrix in memory are multiples of, in bytes. */
-const MATRIX_ALIGNMENT = 16;
 
 function fragmentArgument(
   call: BuiltinCall,
@@ -37,7 +36,7 @@ function emit(
     operator,
     operands,
     transposed,
-    alignment: MATRIX_ALIGNMENT,
+    alignment: matrixAlignmentOf(fragmentAt(operands[0]!), transposed),
     span: call.span,
   });
 }
