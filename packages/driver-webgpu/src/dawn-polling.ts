@@ -5,8 +5,9 @@
  */
 import { clearTimeout, setImmediate, setTimeout } from 'node:timers';
 
-/** A look is put off by this part of the wait so far. */
-const LATENESS = 1 / 200;
+/** A look is put off by this part of the wait so far, and by so long at least. The stalls grow with the rate of looks. */
+const LATENESS = 1 / 64;
+const LEAST_MILLISECONDS = 0.015;
 /** The least that a timer waits. */
 const SLEEP_MILLISECONDS = 1;
 
@@ -26,9 +27,11 @@ function lend<Value>(calls: () => Value): Value {
 
 function schedule(look: () => void): void {
   const start = performance.now();
+  const isEarly = (): boolean =>
+    performance.now() < start + Math.max((start - lastCall) * LATENESS, LEAST_MILLISECONDS);
   const turn = (): void => {
     sleeping.delete(turn);
-    if (performance.now() < start + (start - lastCall) * LATENESS && start < awakeUntil) setImmediate(turn);
+    if (start < awakeUntil && isEarly()) setImmediate(turn);
     else lend(look);
   };
   if (start < awakeUntil) setImmediate(turn);
