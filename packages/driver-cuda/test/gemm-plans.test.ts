@@ -3,11 +3,13 @@ import { sizeOf } from '@warpline/core';
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
 import { Call } from '../../blas/dist/call.js';
-import { denseMatrix, transposed } from '../../blas/dist/operands/stored-matrix.js';
+import { block, denseMatrix, transposed } from '../../blas/dist/operands/stored-matrix.js';
+import { withHost } from '../../blas/dist/templates/gemm/estimate.js';
 import { multiply } from '../../blas/dist/templates/gemm/gemm.js';
 import { followPlan } from '../../blas/dist/templates/gemm/gpu-dispatch.js';
 import { HOPPER } from '../../blas/dist/templates/gemm/hopper/schedule.js';
 import { planProduct, schedulesFor } from '../../blas/dist/templates/gemm/plan.js';
+import { ratesOf } from '../../blas/dist/templates/gemm/rates.js';
 import { searchPlans } from '../../blas/dist/templates/gemm/search.js';
 import { Executor, ONE, ZERO } from '../../kit/dist/index.js';
 import { buildFor, findCompiler } from './find-compiler.js';
@@ -75,6 +77,41 @@ it('shares out the last wave of some middling products', async () => {
     fc.tuple(between(1024, 3072, 8), between(1024, 3072, 8), between(2048, 4096, 8)),
   );
   expect(plans.some(({ sharing }) => sharing)).toBe(true);
+});
+
+const side = between(0, 130).map((step) => Math.round(2 ** (step / 10)));
+const anyShape = fc.tuple(side, side, side, fc.constantFrom(1, 1, 1, 7, 30));
+
+it.for(['f32', 'f64', 'f16'])(
+  'rules out no plan that is much faster than its choice, in %s',
+  async (dtype) => {
+    const device = await openStandIn(H100, {});
+    for (const shape of fc.sample(fc.noBias(anyShape), { numRuns: 200, seed: 1 })) {
+      const [call, product] = productOn(device, dtype, shape);
+      const timeOf = ({ cycles, launches }) => withHost(ratesOf(call), cycles, launches);
+      const chosen = planProduct(call, product, false);
+      let least = Infinity;
+      const judge = { limit: Infinity, consider: (plan) => (least = Math.min(least, timeOf(plan))) };
+      for (const schedule of schedulesFor(call, false))
+        if (!schedule.yieldsTo) searchPlans(call, product, schedule, judge);
+      expect(0.98 * timeOf(chosen), shape.join()).toBeLessThanOrEqual(least);
+      for (const { storage } of [product.a, product.b, product.c]) storage.dispose();
+    }
+    await device.close();
+  },
+);
+
+it('remembers the plans of the latest 4,096 shapes, and no more', async () => {
+  const device = await openStandIn(H100, {});
+  const [call, whole] = productOn(device, 'f32', [5000, 5000, 64]);
+  const planOf = (side) => {
+    const [a, b] = [block(whole.a, 0, 0, side, 64), block(whole.b, 0, 0, side, 64)];
+    return planProduct(call, { ...whole, a, b, c: block(whole.c, 0, 0, side, side) }, false);
+  };
+  const plans = Array.from({ length: 4097 }, (_, index) => planOf(index + 1));
+  expect(plans.findIndex((plan, index) => index > 0 && plan !== planOf(index + 1))).toBe(-1);
+  expect(planOf(1)).not.toBe(plans[0]);
+  await device.close();
 });
 
 /** Gives `check` each drawn product, with spies for its launches and its scratch memory. */
