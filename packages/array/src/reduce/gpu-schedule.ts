@@ -1,0 +1,157 @@
+/** How a GPU's groups are laid over a reduction, so that neighbours read neighbours with many bytes in flight. */
+import { sizeOf, type BufferView, type DeviceInfo } from '@warpline/core';
+import { ratesOf, startOf } from '@warpline/kit';
+import type { LoopAxis } from '../layout.js';
+import { gpuKernel } from './gpu-kernel.js';
+import { isEmulated, type Job } from './job.js';
+import { commutes } from './monoids.js';
+import { argumentsOf, formOf, stepsAlong, type Form, type Schedule, type Step } from './pass.js';
+import { placesIn, type Walk } from './walk.js';
+
+export const T = {
+  group: 256,
+  shortRow: 4,
+  vectorUnroll: 4,
+  scalarUnroll: 8,
+  rowLanes: 1,
+  ragged: 16,
+  rowTurns: 1,
+  longTurns: 1,
+  seats: 32,
+  columnTurns: 4,
+  columnVector: 16,
+  columnUnroll: 4,
+  narrowUnroll: 8,
+  single: 16,
+  least: 2,
+  enough: 4,
+  wanted: 16,
+};
+
+const VECTOR_BYTES = 16;
+/** Wider vectors of bytes would gain nothing, since the arithmetic bounds them. */
+const MOST_WIDTH = 8;
+/** Keeps a grid within the 2³² work-items of an axis. */
+const MOST_ITEMS = 2 ** 30;
+
+interface Layout {
+  readonly along: Form['along'];
+  readonly steps: Step[];
+  readonly width: number;
+  readonly lanes: number;
+  readonly unroll: number;
+  readonly seats: number;
+  readonly team: number;
+}
+
+const floorToPowerOfTwo = (value: number): number => 2 ** (31 - Math.clz32(Math.max(value, 1)));
+const ceilToPowerOfTwo = (value: number): number => 2 ** (32 - Math.clz32(Math.max(Math.ceil(value), 1) - 1));
+
+export function groupSizeOn({ limits }: DeviceInfo): number {
+  return floorToPowerOfTwo(Math.min(T.group, limits.maxWorkGroupSize, limits.maxLocalSize[0]));
+}
+
+function buffersOf({ operands }: Job): BufferView[] {
+  return operands.filter((operand) => typeof operand !== 'number');
+}
+
+interface Vectors {
+  readonly width: number;
+  readonly steps: Step[];
+  /** Whether every run of the lead array is a whole number of vectors. */
+  readonly aligned: boolean;
+}
+
+/** The lead array's vectors along an axis, if it has any. Another array has them too if they begin at the same terms. */
+function vectorsAlong(axis: LoopAxis, job: Job, walk: Walk): Vectors | undefined {
+  const { origins, lead, kept, run, sheets } = walk;
+  if (axis.strides[lead] !== 1 || job.inputs[0] === 'state' || isEmulated(job)) return undefined;
+  const buffers = buffersOf(job);
+  const width = Math.min(VECTOR_BYTES / sizeOf(buffers[lead]!.dtype), MOST_WIDTH);
+  const others = [run, ...kept, ...sheets].filter((other) => other !== axis);
+  const [start, phase] = [(array: number) => startOf(buffers[array]!) + origins[array]!, width - 1];
+  const keepsStep = (array: number): boolean =>
+    ((start(array) - start(lead)) & phase) === 0 &&
+    others.every(({ strides }) => ((strides[array]! - strides[lead]!) & phase) === 0);
+  const steps = stepsAlong(axis, walk).map((step, array) =>
+    step !== 'unit' || keepsStep(array) ? step : 'any',
+  );
+  const aligned =
+    (others.reduce((bits, { strides }) => bits | strides[lead]!, start(lead) | axis.length) & phase) === 0;
+  return width > 1 ? { width, steps, aligned } : undefined;
+}
+
+function alongRows(job: Job, walk: Walk, length: number, groupSize: number, mostTeam: number): Layout {
+  const vectors = vectorsAlong(walk.run, job, walk);
+  const leastTeam = vectors && !vectors.aligned ? 2 * vectors.width : 1;
+  const pays =
+    vectors &&
+    (vectors.aligned ||
+      (commutes(job.monoid) && length >= T.ragged * vectors.width && leastTeam <= mostTeam));
+  const { width, steps } = pays ? vectors : { width: 1, steps: stepsAlong(walk.run, walk) };
+  const unroll = isEmulated(job) ? 2 : pays ? T.vectorUnroll : T.scalarUnroll;
+  const batches = length / (width * unroll);
+  const isBusy = placesIn(walk.kept) * batches > 2 ** 20;
+  const shared = isBusy ? Math.max(Math.min(batches / T.rowTurns, 32), batches / T.longTurns) : batches;
+  const team = Math.min(
+    Math.max(ceilToPowerOfTwo(shared), pays ? leastTeam : 1),
+    floorToPowerOfTwo(mostTeam),
+  );
+  const lanes = pays || team > 32 ? 1 : T.rowLanes;
+  return { along: 'run', steps, width, lanes, unroll, seats: groupSize / team, team };
+}
+
+function acrossColumns(job: Job, walk: Walk, length: number, groupSize: number, mostTeam: number): Layout {
+  const inner = walk.kept[0]!;
+  const mostLanes = Math.min(job.executor.info.memory.local, 2 ** 14) / (groupSize * job.monoid.stateBytes);
+  const vectors = vectorsAlong(inner, job, walk);
+  // Lanes that are neighbours scatter their stores, which matters where runs are short.
+  const pays = vectors?.aligned && vectors.width <= mostLanes && length * vectors.width >= 4 * T.columnVector;
+  const { width, steps } = pays ? vectors : { width: 1, steps: stepsAlong(inner, walk) };
+  const hasLanes = (inner.length >= 128 || length <= 16) && mostLanes >= 4 && !isEmulated(job);
+  const lanes = pays ? width : hasLanes ? 4 : 1;
+  const unroll = isEmulated(job) ? 2 : lanes > 1 ? T.columnUnroll : T.narrowUnroll;
+
+  const [neighbours, all] = [Math.ceil(inner.length / lanes), Math.ceil(placesIn(walk.kept) / lanes)];
+  const wantedTeam = Math.max(Math.min(Math.ceil(length / (T.columnTurns * unroll)), mostTeam), 1);
+  const leastSeats = Math.min(neighbours <= 2 * T.seats ? neighbours : T.seats, groupSize);
+  const mostSeats = Math.max(leastSeats, Math.floor(groupSize / wantedTeam));
+  const seats = Math.ceil(all / Math.ceil(all / mostSeats));
+  const team = Math.min(wantedTeam, Math.floor(groupSize / seats));
+  return { along: 'kept0', steps, width, lanes, unroll, seats, team };
+}
+
+export function gpuSchedule(job: Job, walk: Walk, length: number): Schedule {
+  const { executor, monoid, fn } = job;
+  const { info } = executor;
+  const [groupSize, results] = [groupSizeOn(info), placesIn(walk.kept)];
+  // A team would mix the terms of one sheet with the next one's.
+  const worksAlone = !commutes(monoid) && walk.sheets.length > 0;
+  const mostTeam = worksAlone ? 1 : Math.min(groupSize, Math.floor(MOST_ITEMS / results));
+  const lay = walk.alongRows && (length > T.shortRow || results < groupSize) ? alongRows : acrossColumns;
+  const { along, steps, width, lanes, unroll, seats, team } = lay(job, walk, length, groupSize, mostTeam);
+  const shuffles = along === 'run' && info.features.includes('hardware-subgroups');
+  const tiling = {
+    groupSize,
+    lanes,
+    unroll,
+    subgroupSize: shuffles ? info.subgroupSize! : 1,
+    lead: walk.lead,
+  };
+  const blocks = Math.ceil(results / (seats * lanes));
+  const { units } = ratesOf(info);
+  return {
+    batch: team * unroll * (along === 'run' ? width : 1),
+    blocks,
+    turnsOfOneLaunch: T.single,
+    leastTurns: T.least,
+    enoughBlocks: T.enough * units,
+    wantedGroups: T.wanted * units,
+    launch(pass) {
+      const kernel = gpuKernel(fn, { form: formOf(pass, along, steps, width), tiling });
+      const args = argumentsOf(pass);
+      args.push(seats, team, startOf(buffersOf(job)[walk.lead]!) % width);
+      executor.launch(kernel, { groups: [blocks, pass.parts.count], local: [groupSize, 1] }, args);
+    },
+  };
+}

@@ -1,0 +1,258 @@
+/** The arithmetic of each reduction and scan, in OpenCL C. The schedules know only what a `Monoid` tells. */
+import { formatOf, sizeOf, type Dtype } from '@warpline/core';
+import { isComplex, valueTypeOf } from '../elementwise/elements.js';
+
+export type MonoidName =
+  | 'sum'
+  | 'prod'
+  | 'min'
+  | 'max'
+  | 'mean'
+  | 'longMean'
+  | 'variance'
+  | 'argmin'
+  | 'argmax'
+  | 'any'
+  | 'all'
+  | 'custom';
+
+/** Plain data, so it may be part of a template's configuration. */
+export interface Monoid {
+  readonly name: MonoidName;
+  readonly term: Dtype;
+  readonly result: Dtype;
+  /** The most that a `State` takes. */
+  readonly stateBytes: number;
+  /** The scalars that a `State` is made of, as in `total.value.x`. */
+  readonly scalars: readonly string[];
+  /** Kernel parameters, each with a comma before it. */
+  readonly constants: string;
+  /**
+   * Defines `State`, `IDENTITY`, `lift(term, pivot, index)`, `merge(a, b)`, `append(a, b)`, `choose(condition, a, b)`
+   * and `FINISH(total)`. The pivot is the first term of the reduction. `append` is `merge` for a `b` of later terms.
+   */
+  readonly code: string;
+}
+
+/** The bodies of those functions. `state(...)` makes a `State` of its fields. */
+interface Definition {
+  readonly fields: Readonly<Record<string, Dtype>>;
+  readonly constants?: Readonly<Record<string, Dtype>>;
+  readonly helpers?: string;
+  readonly identity: string;
+  readonly lift: string;
+  readonly merge: string;
+  readonly append?: string;
+  readonly finish: string;
+}
+
+type Define = (term: Dtype, result: Dtype, dividesRoughly: boolean) => Definition;
+
+export const isInteger = (dtype: Dtype): boolean => formatOf(dtype).category !== 'float';
+export const hasDoubles = (dtype: Dtype): boolean => formatOf(dtype).component === 'f64';
+
+/** What a mean or a variance is computed in, and its counterpart for terms that may be complex. */
+function floatsFor(term: Dtype, result: Dtype): [real: Dtype, value: Dtype] {
+  const [real, complex]: [Dtype, Dtype] = [term, result].some(hasDoubles) ? ['f64', 'c128'] : ['f32', 'c64'];
+  return [real, isComplex(term) ? complex : real];
+}
+
+function cast(from: Dtype, to: Dtype, value: string): string {
+  return `${isComplex(from) ? `convert_${valueTypeOf(to)}` : `(${valueTypeOf(to)})`}(${value})`;
+}
+
+/** A state of one value, which is also the result. */
+function plain(term: Dtype, result: Dtype, identity: string, merged: string): Definition {
+  return {
+    fields: { value: result },
+    identity: `(${valueTypeOf(result)})(${identity})`,
+    lift: `return state(${cast(term, result, 'x')});`,
+    merge: `return state(${merged});`,
+    finish: 'return total.value;',
+  };
+}
+
+function boundOf(dtype: Dtype, side: 'MIN' | 'MAX'): string {
+  const { category } = formatOf(dtype);
+  if (category === 'float') return side === 'MIN' ? '-INFINITY' : 'INFINITY';
+  return category === 'unsigned' && side === 'MIN' ? '0' : `${valueTypeOf(dtype).toUpperCase()}_${side}`;
+}
+
+function extreme(term: Dtype, beats: '<' | '>'): Definition {
+  const wins = `(b.value ${beats} a.value)${isInteger(term) ? '' : ' | isnan(b.value)'}`;
+  return plain(term, term, boundOf(term, beats === '>' ? 'MIN' : 'MAX'), `${wins} ? b.value : a.value`);
+}
+
+function indexOfExtreme(term: Dtype, beats: '<' | '>'): Definition {
+  const ordered = `b.value ${beats} a.value`;
+  return {
+    fields: { value: term, index: 'u32' },
+    helpers: `int beats(State b, State a) {
+      return ${isInteger(term) ? ordered : `((${ordered}) | isnan(b.value)) & !isnan(a.value)`};
+    }`,
+    // It wins only if every term equals it, and then 0 is the answer.
+    identity: `${boundOf(term, beats === '>' ? 'MIN' : 'MAX')}, 0`,
+    lift: 'return state(x, index);',
+    merge: 'return choose(beats(b, a) | (!beats(a, b) & (b.index < a.index)), b, a);',
+    append: 'return choose(beats(b, a), b, a);',
+    finish: 'return total.index;',
+  };
+}
+
+function logical(term: Dtype, identity: string, operator: '|' | '&'): Definition {
+  const parts = isComplex(term) ? ['x.x', 'x.y'] : ['x'];
+  const tests = parts.map((part) => `(${part} != 0)${isInteger(term) ? '' : ` | isnan(${part})`}`);
+  const lift = `return state(${tests.join(' | ')});`;
+  return { ...plain('u32', 'u32', identity, `a.value ${operator} b.value`), lift };
+}
+
+/** A GPU's division may be two places off, and the mean of equal numbers should be that number. */
+function quotientCode(real: Dtype, dividesRoughly: boolean): string {
+  const refined = 'isfinite(rough) ? rough + mad(-rough, divisor, sum) / divisor : rough';
+  return `
+    typedef ${valueTypeOf(real)} real;
+    real quotient(real sum, real divisor) {
+      real rough = sum / divisor;
+      return ${dividesRoughly && real === 'f32' ? refined : 'rough'};
+    }`;
+}
+
+const floatMean: Define = (term, result, dividesRoughly) => {
+  const [real, value] = floatsFor(term, result);
+  const parts = isComplex(term) ? ['total.value.x', 'total.value.y'] : ['total.value'];
+  return {
+    ...plain(term, value, '0', 'a.value + b.value'),
+    constants: { divisor: real, count: 'i64' },
+    helpers: quotientCode(real, dividesRoughly),
+    finish: `return (${valueTypeOf(result)})(${parts.map((part) => `quotient(${part}, divisor)`).join(', ')});`,
+  };
+};
+
+/** Integers are summed exactly, here in 64 bits. */
+const integerMean: Define = (term, result, dividesRoughly) => {
+  const [real] = floatsFor(term, result);
+  return {
+    ...plain(term, 'i64', '0', 'a.value + b.value'),
+    constants: { divisor: real, count: 'i64' },
+    helpers: `${quotientCode(real, dividesRoughly)}
+      real mean_of(long sum, real divisor, long count) {
+        real rough = quotient((real)sum, divisor);
+        if (abs(sum) >> ${formatOf(real).fractionBits + 1} == 0) return rough;
+        // The sum was rounded, so what is left over is taken in integers.
+        long whole = convert_long_sat(rough);
+        return (real)whole + (real)(long)((ulong)sum - (ulong)whole * (ulong)count) / divisor;
+      }`,
+    finish: 'return mean_of(total.value, divisor, count);',
+  };
+};
+
+/** The same in 128 bits. */
+const longMean: Define = (term, ...rest) => ({
+  ...integerMean(term, ...rest),
+  fields: { low: 'u64', high: 'i64' },
+  identity: '0, 0',
+  lift: `return state((ulong)x, ${formatOf(term).category === 'signed' ? '-(x < 0)' : '0'});`,
+  merge: 'ulong low = a.low + b.low; return state(low, a.high + b.high + (low < b.low));',
+  finish: `
+    long high = total.high + (long)(total.low >> 63), low = (long)total.low;
+    return high == 0 ? mean_of(low, divisor, count) : ((real)high * 0x1p64f + (real)low) / divisor;`,
+});
+
+/**
+ * Chan's update, of distances from the pivot. Without that shift, the means of data far from 0 would be rounded by
+ * as much as the data varies.
+ */
+const variance: Define = (term, result, dividesRoughly) => {
+  const [real, value] = floatsFor(term, result);
+  const shifted = isInteger(term)
+    ? '(real)(x < pivot ? -1 : 1) * (real)abs_diff(x, pivot)'
+    : `${cast(term, value, 'x')} - ${cast(term, value, 'pivot')}`;
+  const parts = isComplex(term) ? ['gap.x', 'gap.y'] : ['gap'];
+  return {
+    fields: { mean: value, count: real, squares: real },
+    constants: { divisor: real },
+    helpers: quotientCode(real, dividesRoughly),
+    identity: `(${valueTypeOf(value)})(0), 0, 0`,
+    lift: `return state(${shifted}, 1, 0);`,
+    merge: `
+      real count = a.count + b.count, share = b.count / max(count, (real)1), weight = a.count * share;
+      ${valueTypeOf(value)} gap = b.mean - a.mean;
+      real between = ${parts.map((part) => `${part} * weight * ${part}`).join(' + ')};
+      return state(a.mean + gap * share, count, a.squares + b.squares + between);`,
+    finish: 'return quotient(total.squares, divisor);',
+  };
+};
+
+const product: Define = (term, result) => {
+  if (!isComplex(result)) return plain(term, result, '1', 'a.value * b.value');
+  const parts =
+    'a.value.x * b.value.x - a.value.y * b.value.y, a.value.x * b.value.y + a.value.y * b.value.x';
+  return plain(term, result, '1, 0', `(${valueTypeOf(result)})(${parts})`);
+};
+
+const DEFINITIONS: Readonly<Record<MonoidName, Define>> = {
+  sum: (term, result) => plain(term, result, '0', 'a.value + b.value'),
+  prod: product,
+  min: (term) => extreme(term, '<'),
+  max: (term) => extreme(term, '>'),
+  mean: (term, ...rest) =>
+    (!isInteger(term) ? floatMean : sizeOf(term) < 8 ? integerMean : longMean)(term, ...rest),
+  longMean,
+  variance,
+  argmin: (term) => indexOfExtreme(term, '<'),
+  argmax: (term) => indexOfExtreme(term, '>'),
+  any: (term) => logical(term, '0', '|'),
+  all: (term) => logical(term, '1', '&'),
+  custom: (term, result) => ({
+    ...plain(term, result, 'neutral', 'apply(a.value, b.value)'),
+    constants: { neutral: result },
+  }),
+};
+
+function build(name: MonoidName, term: Dtype, result: Dtype, definition: Definition): Monoid {
+  const { helpers = '', identity, lift, merge, append = 'return merge(a, b);', finish } = definition;
+  const fields = Object.entries(definition.fields);
+  const constants = Object.entries(definition.constants ?? {});
+  const declare = ([field, dtype]: [string, Dtype]): string => `${valueTypeOf(dtype)} ${field}`;
+  const parameters = constants.map((each) => `, ${declare(each)}`).join('');
+  const sizes = fields.map(([, dtype]) => Math.max(sizeOf(dtype), 4));
+  // The largest field comes first, so only the end is padded.
+  const stateBytes = Math.ceil(sizes.reduce((sum, size) => sum + size) / sizes[0]!) * sizes[0]!;
+  const scalars = fields.flatMap(([field, dtype]) =>
+    isComplex(dtype) ? [`${field}.x`, `${field}.y`] : [field],
+  );
+  const code = `
+    typedef struct { ${fields.map(declare).join('; ')}; } State;
+    State state(${fields.map(declare).join(', ')}) {
+      State made = { ${fields.map(([field]) => field).join(', ')} };
+      return made;
+    }
+    State choose(int condition, State a, State b) {
+      return state(${fields.map(([field]) => `condition ? a.${field} : b.${field}`).join(', ')});
+    }
+    ${helpers}
+    State lift(${valueTypeOf(term)} x, ${valueTypeOf(term)} pivot, uint index) { ${lift} }
+    State merge(State a, State b) { ${merge} }
+    State append(State a, State b) { ${append} }
+    ${valueTypeOf(result)} finish(State total${parameters}) { ${finish} }
+    #define IDENTITY state(${identity})
+    #define FINISH(total) finish(total${constants.map(([constant]) => `, ${constant}`).join('')})
+    `;
+  return { name, term, result, stateBytes, scalars, constants: parameters, code };
+}
+
+const known = new Map<string, Monoid>();
+
+/** Equal ones are one object. A `custom` one calls `apply`. */
+export function monoidOf(name: MonoidName, term: Dtype, result: Dtype, dividesRoughly = false): Monoid {
+  const key = `${name} ${term} ${result} ${dividesRoughly}`;
+  let monoid = known.get(key);
+  if (!monoid)
+    known.set(key, (monoid = build(name, term, result, DEFINITIONS[name](term, result, dividesRoughly))));
+  return monoid;
+}
+
+/** A user's function need not. */
+export function commutes({ name }: Monoid): boolean {
+  return name !== 'custom';
+}

@@ -1,0 +1,126 @@
+/** Scans in which a work-item goes down one column of one part alone: all on a CPU, and of many columns on a GPU. */
+import { ratesOf } from '@warpline/kit';
+import { functionTemplate, type ElementFunction } from '../elementwise/element-function.js';
+import { BAND, LEAST_BAND } from '../reduce/cpu-schedule.js';
+import { groupSizeOn } from '../reduce/gpu-schedule.js';
+import { isEmulated } from '../reduce/job.js';
+import { argumentsOf, formOf, kernelCode, type Form, type Scan, type Schedule } from './pass.js';
+
+export const T = { unroll: 8, enough: 512, wanted: 4096 };
+
+/** The rows whose total is kept apart from what came before, so that small terms never meet a large sum. */
+const BLOCK = 512;
+const MOST_ROWS = 128 * BLOCK;
+
+interface Configuration {
+  readonly form: Form;
+  readonly unroll: number;
+  /** A group has neighbouring columns of one part, and finishes some rows before it begins the next. */
+  readonly inBands: boolean;
+  /** Whether the last rows are read together too, which takes more instructions and less waiting. */
+  readonly hidesLatency: boolean;
+}
+
+function batchCode(isLast: boolean): string {
+  return `
+    State own[UNROLL], before = merge(base, block), total = IDENTITY;
+    #pragma unroll
+    for (uint n = 0; n < UNROLL; n++) own[n] = READ(first + ${isLast ? 'min(done + n, rows - 1)' : '(done + n)'} * inner + column);
+    #pragma unroll
+    for (uint n = 0; n < UNROLL; n++) {
+      State earlier = total;
+      total = n == 0 ? own[0] : merge(total, own[n]);
+      ${isLast ? 'if (done + n < rows)' : ''} WRITE(first + (done + n) * inner + column, merge(before, EXCLUSIVE ? earlier : total));
+    }`;
+}
+
+const LAST_ROWS = `
+  State before = merge(base, block), total = IDENTITY;
+  for (uint row = done; row < rows; row++) {
+    State earlier = total;
+    total = merge(total, READ(first + row * inner + column));
+    WRITE(first + row * inner + column, merge(before, EXCLUSIVE ? earlier : total));
+  }`;
+
+const kernelFor = functionTemplate<ElementFunction, Configuration>(
+  'scan_serial',
+  (fn, { form, unroll, inBands, hidesLatency }) => {
+    const place = inBands
+      ? `uint bands = (inner + BAND - 1) / BAND;
+       uint piece = get_group_id(0) / bands, column = get_group_id(0) % bands * BAND + get_local_id(0);`
+      : `uint item = get_global_id(0);
+       if (item >= runs * parts * inner) return;
+       uint piece = item / inner, column = item % inner;`;
+    const ifBusy = inBands ? 'if (column < inner)' : '';
+    const body = `
+    ${place}
+    uint skipped = piece % parts * stretch, rows = CARRIED ? min(stretch, run_length - skipped) : run_length;
+    uint first = (piece / parts * run_length + skipped) * inner;
+    State base = IDENTITY, block = IDENTITY;
+    ${ifBusy} base = CARRY(piece * inner + column);
+    uint done = 0;
+    #pragma unroll 1
+    for (; done + UNROLL <= rows; done += UNROLL) {
+      ${ifBusy} {${batchCode(false)}
+        block = merge(block, total);
+        if (done % BLOCK == BLOCK - UNROLL) {
+          base = merge(base, block);
+          block = IDENTITY;
+        }
+      }
+      ${inBands ? 'barrier(CLK_LOCAL_MEM_FENCE);' : ''}
+    }
+    ${ifBusy} if (done < rows) {${hidesLatency ? batchCode(true) : LAST_ROWS}
+    }`;
+    const definitions = `enum { UNROLL = ${unroll}, BLOCK = ${BLOCK}, BAND = ${BAND} };`;
+    return kernelCode(fn, form, { name: 'scan_serial', definitions, parameters: '', body });
+  },
+);
+
+interface Plan extends Omit<Configuration, 'form'> {
+  readonly local: number;
+  readonly stretch: number;
+}
+
+/** The stretch that gives about `parts`, within bounds. */
+function stretchFor(length: number, parts: number, least: number, most: number): number {
+  return Math.min(Math.max(Math.ceil(length / parts / least), 1) * least, most);
+}
+
+function onGpu({ job, runs, length, inner }: Scan): Plan {
+  const { info } = job.executor;
+  const share = (runs * inner) / ratesOf(info).units;
+  const isWhole = length <= 128 || (share >= T.enough && length <= MOST_ROWS);
+  const stretch = isWhole ? length : stretchFor(length, T.wanted / share, 32, 1024);
+  const unroll = isEmulated(job) ? 2 : T.unroll;
+  return { unroll, inBands: false, hidesLatency: true, local: groupSizeOn(info), stretch };
+}
+
+function onCpu({ job, runs, length, inner }: Scan): Plan {
+  const cores = job.executor.info.computeUnits ?? 1;
+  const inBands = Math.min(inner, length - 1) >= LEAST_BAND;
+  const groups = runs * Math.ceil(inner / BAND);
+  // The work-items of a few columns each cross the same memory, which must stay in the cache meanwhile.
+  const most = inner === 1 || inBands ? MOST_ROWS : 2048;
+  const isWhole = length <= most && (groups >= 2 * cores || length <= 64 || length * inner <= 2 ** 16);
+  const stretch = isWhole ? length : stretchFor(length, (4 * cores) / groups, 64, inner === 1 ? 8192 : 2048);
+  const local = inBands ? BAND : stretch >= 64 && inner < 4 ? 1 : 64;
+  // Rows that are a power of two apart compete for a few lines of the cache.
+  return { unroll: inBands ? 4 : 8, inBands, hidesLatency: false, local, stretch };
+}
+
+export function serialSchedule(scan: Scan): Schedule {
+  const { job, runs, length, inner } = scan;
+  const { unroll, inBands, hidesLatency, local, stretch } = (
+    job.executor.info.kind === 'cpu' ? onCpu : onGpu
+  )(scan);
+  const pieces = runs * Math.ceil(length / stretch);
+  const groups = inBands ? pieces * Math.ceil(inner / BAND) : Math.ceil((pieces * inner) / local);
+  return {
+    stretch,
+    launch(carries) {
+      const kernel = kernelFor(job.fn, { form: formOf(scan, carries), unroll, inBands, hidesLatency });
+      job.executor.launch(kernel, { groups, local }, argumentsOf(scan, stretch, carries));
+    },
+  };
+}

@@ -1,0 +1,123 @@
+/**
+ * Scans of long rows, short rows and few columns on a GPU. A group moves a tile through local memory, so that
+ * neighbours read and write neighbours while each work-item scans `DEPTH` rows that follow one another. It takes
+ * either one part of a run, or several whole runs.
+ */
+import { ratesOf } from '@warpline/kit';
+import { functionTemplate, type ElementFunction } from '../elementwise/element-function.js';
+import { groupSizeOn } from '../reduce/gpu-schedule.js';
+import { isEmulated } from '../reduce/job.js';
+import { argumentsOf, formOf, kernelCode, type Form, type Scan, type Schedule } from './pass.js';
+
+export const T = { depth: 16, single: 8, enough: 4, tiles: 2, bandTiles: 2, reverse: 1 };
+
+/** More local memory would leave too few groups on a unit. */
+const MOST_LOCAL_BYTES = 28 << 10;
+/** Their totals are added one by one. */
+const MOST_TILES = 256;
+
+const EACH_ROW = `
+  #pragma unroll
+  for (uint n = 0; n < DEPTH; n++)`;
+
+/** After each work-item's rows comes one that is empty, so that they begin in different banks. */
+const STRIPED = 'tile[id + n * busy + (rank + n * team) / DEPTH * inner]';
+const BLOCKED = 'tile[(rank * (DEPTH + 1) + n) * inner + column]';
+
+const LOAD = `
+  State own[DEPTH];
+  ${EACH_ROW} own[n] = IDENTITY;
+  // Past the end it reads its first element again, since a branch would put the loads in a queue.
+  if (id < min(left, busy)) {${EACH_ROW} own[n] = READ(first + (id + n * busy < left ? id + n * busy : id));
+  }
+  if (id < busy) {${EACH_ROW} ${STRIPED} = own[n];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);`;
+
+/** `behind` and `passed` count the rows of a run before the work-item's first, and up to its last. */
+const SCAN_OWN = `
+  uint behind = CARRIED ? 0x40000000 : (done + rank * DEPTH) % run_length, passed = behind;
+  State total = IDENTITY;
+  if (id < busy) {${EACH_ROW} {
+      int restarts = !CARRIED && passed == run_length;
+      State earlier = choose(restarts, IDENTITY, total);
+      total = merge(earlier, ${BLOCKED});
+      own[n] = EXCLUSIVE ? earlier : total;
+      passed = restarts ? 1 : passed + 1;
+    }
+  }`;
+
+const SCAN_TEAM = `
+  uint side = 0, reach = id < busy ? min(rank, (passed - 1) / DEPTH) : 0;
+  for (uint distance = 1; distance < span; distance *= 2, side ^= GROUP_SIZE) {
+    totals[side + id] = total;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (distance <= reach) total = merge(totals[side + id - distance * inner], total);
+  }
+  totals[side + id] = total;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  State before = IDENTITY, last = totals[side + busy - inner + column];
+  if (rank > 0 && behind > 0) before = totals[side + id - inner];
+  if (behind > rank * DEPTH) before = merge(carry, before);
+  carry = choose(CARRIED || (done + tile_rows - 1) % run_length >= tile_rows, merge(carry, last), last);`;
+
+const STORE = `
+  if (id < busy) {${EACH_ROW}
+      ${BLOCKED} = choose(CARRIED || n < run_length - behind, merge(before, own[n]), own[n]);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (id < busy) {${EACH_ROW} if (id + n * busy < left) WRITE(first + id + n * busy, ${STRIPED});
+  }`;
+
+const kernelFor = functionTemplate<
+  ElementFunction,
+  { form: Form; groupSize: number; depth: number; reverse: number }
+>('scan_tiles', (fn, { form, groupSize, depth, reverse }) => {
+  const body = `
+      local State tile[(DEPTH + 1) * GROUP_SIZE], totals[2 * GROUP_SIZE];
+      uint id = get_local_id(0), rank = id / inner, column = id - rank * inner;
+      uint team = GROUP_SIZE / inner, busy = team * inner, tile_rows = team * DEPTH;
+      // What the pass before read last is still in the cache.
+      uint piece = CARRIED && ${reverse} ? get_num_groups(0) - 1 - get_group_id(0) : get_group_id(0);
+      uint skipped = piece % parts * stretch;
+      uint first_row = CARRIED ? piece / parts * run_length + skipped : piece * stretch;
+      uint rows = min(stretch, CARRIED ? run_length - skipped : runs * run_length - first_row);
+      uint span = min(team, (run_length - 1) / DEPTH + 1);
+      State carry = CARRY(piece * inner + column);
+      #pragma unroll 1
+      for (uint done = 0; done < rows; done += tile_rows) {
+        uint first = (first_row + done) * inner, left = (rows - done) * inner;
+        ${LOAD}
+        ${SCAN_OWN}
+        ${SCAN_TEAM}
+        ${STORE}
+      }`;
+  const definitions = `enum { GROUP_SIZE = ${groupSize}, DEPTH = ${depth} };`;
+  return kernelCode(fn, form, { name: 'scan_tiles', definitions, parameters: '', body });
+});
+
+/** A row is at most an eighth of a group. */
+export function tileSchedule(scan: Scan): Schedule {
+  const { job, runs, length, inner } = scan;
+  const { executor, monoid } = job;
+  const { info } = executor;
+  const [groupSize, { units }] = [groupSizeOn(info), ratesOf(info)];
+  const room = Math.min(info.memory.local, MOST_LOCAL_BYTES) / (groupSize * monoid.stateBytes);
+  let depth = isEmulated(job) ? 2 : T.depth;
+  while (depth > 1 && depth + 3 > room) depth /= 2;
+  const tileRows = Math.floor(groupSize / inner) * depth;
+  const tiles = Math.ceil(length / tileRows);
+  const isLarge = runs * length >= 64 * units * tileRows;
+  const isWhole = tiles <= T.single || (runs >= T.enough * units && tiles <= MOST_TILES);
+  const stretch = isWhole
+    ? Math.max(Math.floor(((isLarge ? T.bandTiles : 1) * tileRows) / length), 1) * length
+    : tileRows * Math.max(isLarge ? T.tiles : 1, 8 / depth);
+  const groups = isWhole ? Math.ceil((runs * length) / stretch) : runs * Math.ceil(length / stretch);
+  return {
+    stretch,
+    launch(carries) {
+      const kernel = kernelFor(job.fn, { form: formOf(scan, carries), groupSize, depth, reverse: T.reverse });
+      executor.launch(kernel, { groups, local: groupSize }, argumentsOf(scan, stretch, carries));
+    },
+  };
+}
