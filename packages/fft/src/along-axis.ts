@@ -1,0 +1,106 @@
+/** Enqueues a transform along one axis of strided views. */
+import { mergeAxes, type Call, type Strided } from '@warpline/array/unstable';
+import { formatOf, type BufferView } from '@warpline/core';
+import { distanceOf, type View } from './plan/launch.js';
+import type { End, Kind, Plan } from './plan/plan.js';
+import type { Workshop } from './workshop.js';
+
+export interface AxisTransform {
+  readonly kind: Kind;
+  readonly axis: number;
+  readonly length: number;
+  readonly scale: number;
+}
+
+/** A piece of a batch keeps at least this many neighbouring lines, so that its accesses stay wide. */
+const LEAST_NEIGHBOURS = 16;
+
+const isReal = ({ buffer: { dtype } }: Strided): boolean => formatOf(dtype).component === dtype;
+
+/** Some of the places along an axis. */
+export function partOf(view: Strided, axis: number, start: number, length: number): Strided {
+  const { buffer, shape, strides, offset } = view;
+  return { buffer, shape: shape.with(axis, length), strides, offset: offset + start * strides[axis]! };
+}
+
+function enqueue(
+  call: Call,
+  workshop: Workshop,
+  plan: Plan,
+  from: Strided,
+  to: Strided,
+  scratch?: BufferView,
+): void {
+  const bufferOf = ({ buffer }: View): BufferView =>
+    ({ from: from.buffer, to: to.buffer, scratch: scratch! })[buffer];
+  const offsetOf = ({ buffer, offset }: View): number => {
+    if (buffer === 'scratch') return offset;
+    return buffer === 'from' ? from.offset / (plan.pairsFrom ? 2 : 1) : to.offset / (plan.pairsTo ? 2 : 1);
+  };
+  // Nothing is enqueued until every table has found room.
+  const tables = plan.launches.map(({ pass, tables: wanted }) =>
+    wanted.map((table) => workshop.tableFor(pass.data.real, table)),
+  );
+  plan.launches.forEach(({ pass, dims, source, sink, scalars }, at) => {
+    const ends = [bufferOf(source), bufferOf(sink), offsetOf(source), offsetOf(sink)];
+    call.executor.launch(workshop.kernelFor(pass), dims, [...ends, ...tables[at]!, ...scalars]);
+  });
+}
+
+/** The views differ only along the axis, where `from` is no longer than is needed. They are apart, or the same elements. */
+export function transformAlong(
+  call: Call,
+  workshop: Workshop,
+  transform: AxisTransform,
+  from: Strided,
+  to: Strided,
+): void {
+  if (to.shape.includes(0)) return;
+  const { kind, axis, length, scale } = transform;
+  const real = formatOf(to.buffer.dtype).component as 'f32' | 'f64';
+  const batch = mergeAxes(to.shape.with(axis, 1), [from.strides, to.strides]);
+  const endOf = (view: Strided, which: number): End => ({
+    isReal: isReal(view),
+    isEven: view.offset % 2 === 0,
+    length: view.shape[axis]!,
+    stride: view.shape[axis]! > 1 ? view.strides[axis]! : 1,
+    batch: batch.map(({ strides }) => strides[which]!),
+  });
+  const lengths = batch.map((each) => each.length);
+  const plan = workshop.planFor(real, {
+    kind,
+    length,
+    scale,
+    batch: lengths,
+    from: endOf(from, 0),
+    to: endOf(to, 1),
+  });
+  if (plan.scratchLength === 0) return enqueue(call, workshop, plan, from, to);
+
+  const { scratchBytes, elementBytes } = workshop.machineFor(real);
+  const { maxAllocation, maxBindingSize } = call.info.limits;
+  const [outermost] = [...to.shape.keys()]
+    .filter((other) => other !== axis && to.shape[other]! > 1)
+    .sort((a, b) => distanceOf(to.strides[b]!) - distanceOf(to.strides[a]!));
+  if (outermost !== undefined) {
+    const whole = to.shape[outermost]!;
+    const fitting = (bytes: number): number =>
+      Math.floor((whole * bytes) / (plan.scratchLength * elementBytes));
+    const isInner = [from, to].some(
+      ({ strides }) => distanceOf(strides[outermost]!) < distanceOf(strides[axis]!),
+    );
+    const wanted = Math.max(fitting(scratchBytes), isInner ? LEAST_NEIGHBOURS : 1);
+    const most = Math.max(1, Math.min(wanted, fitting(Math.min(maxAllocation, maxBindingSize))));
+    const piece = Math.ceil(whole / Math.ceil(whole / most));
+    for (let start = 0; piece < whole && start < whole; start += piece) {
+      const [source, sink] = [from, to].map((view) =>
+        partOf(view, outermost, start, Math.min(piece, whole - start)),
+      );
+      transformAlong(call, workshop, transform, source!, sink!);
+    }
+    if (piece < whole) return;
+  }
+  call.executor.withScratch(real === 'f32' ? 'c64' : 'c128', plan.scratchLength, (scratch) =>
+    enqueue(call, workshop, plan, from, to, scratch),
+  );
+}

@@ -1,0 +1,42 @@
+/** What the planner asks of a kind of device. */
+import type { Schedule, Work } from '../kernel/tile.js';
+
+/** A pass's work, and how its lines lie in global memory. */
+export interface Task extends Work {
+  /** Whether neighbouring lines are nearer to each other than a line's own elements are, in the source; in the sink. */
+  readonly acrossIn: boolean;
+  readonly acrossOut: boolean;
+  /** Whether runs across the lines start at the edges of sectors. */
+  readonly aligned: boolean;
+}
+
+/** What is known of a pass when a transform is divided. */
+export interface Outline {
+  /** Of a line in the tile, and how much of that is not padding. */
+  readonly length: number;
+  readonly useful: number;
+  readonly convolves: boolean;
+  readonly across: boolean;
+  readonly aligned: boolean;
+}
+
+/** Memory moves in pieces of this many bytes. */
+export const SECTOR_BYTES = 32;
+
+/** A device, for one precision. */
+export interface Machine {
+  readonly real: 'f32' | 'f64';
+  /** Of a complex number. */
+  readonly elementBytes: number;
+  /** The lines in a vector. */
+  readonly lanes: number;
+  /** Lengths with a larger prime factor take Bluestein's algorithm. */
+  readonly largestPrime: number;
+  /** That pads to one of these times a power of two. They are few, so that many lengths share a kernel. */
+  readonly paddings: readonly number[];
+  /** A batch is done in pieces that need about this much scratch memory. */
+  readonly scratchBytes: number;
+  /** The time for each useful element, in any unit. It is infinite if the tile does not fit. */
+  costOf(outline: Outline): number;
+  scheduleOf(task: Task): Schedule;
+}
