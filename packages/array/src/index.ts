@@ -1,6 +1,16 @@
 export type { ResultOptions, StreamOption } from './call.js';
 export { array, asArray, copy } from './making.js';
+export { bincount, type BincountOptions } from './move/bincount.js';
+export { compress } from './move/compress.js';
+export { concat, type ConcatOptions } from './move/concat.js';
+export type { IndexDtype } from './move/indices.js';
+export { put, scatterAdd, type ScatterOptions } from './move/scatter.js';
+export { take, type TakeOptions } from './move/take.js';
 export { NdArray, type Item } from './nd-array.js';
+export type { OrderedDtype } from './order/ordering.js';
+export { searchsorted, type SearchOptions } from './order/searchsorted.js';
+export { argsort, sort, type SortOptions } from './order/sort.js';
+export { topK } from './order/top-k.js';
 export { createRandom, type Random } from './random/random.js';
 export { scope } from './scope.js';
 export type { Slice } from './views.js';

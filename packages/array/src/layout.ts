@@ -101,6 +101,12 @@ export function broadcastShapes(subject: string, shapes: readonly Shape[]): Shap
   return result;
 }
 
+/** Whether a shape broadcasts to another, which stays as it is. */
+export function broadcastsTo(shape: Shape, to: Shape): boolean {
+  const added = to.length - shape.length;
+  return added >= 0 && shape.every((length, axis) => length === 1 || length === to[axis + added]);
+}
+
 /** The strides of a layout over a shape that it broadcasts to. */
 export function broadcastStrides({ shape, strides }: Layout, to: Shape): number[] {
   const added = to.length - shape.length;

@@ -2,6 +2,7 @@
 import { checkInteger, invalid, show } from '@warpline/kit';
 import {
   axesOf,
+  broadcastsTo,
   broadcastStrides,
   countOf,
   mergeAxes,
@@ -55,8 +56,7 @@ export function diagonalOf({ shape, strides, offset }: Layout, above: number): L
 
 export function broadcast(layout: Layout, wanted: Shape): Layout {
   const shape = shapeOf('broadcastTo', wanted);
-  const added = shape.length - layout.shape.length;
-  if (added < 0 || layout.shape.some((length, axis) => length !== 1 && length !== shape[axis + added]))
+  if (!broadcastsTo(layout.shape, shape))
     throw invalid(`broadcastTo: ${showShape(layout.shape)} does not broadcast to ${showShape(shape)}.`);
   if (!Number.isSafeInteger(countOf(shape)))
     throw invalid(`broadcastTo: ${showShape(shape)} has more than 2⁵³ elements.`);
