@@ -77,24 +77,28 @@ const scatterAlone = (labelled: boolean): string => `
       ${labelled ? 'to_labels[place] = reads_labels ? from_labels[row * length + at] : at;' : ''}
     }`;
 
+/** Writes what `keys` holds to the places of the sorted tags. Only a row's last tile needs a test for each. */
+const storeTile = (to: string): string => `
+      if (count == TILE) {
+        #pragma unroll
+        for (uint item = 0; item < ITEMS; item++) ${to}[places[item]] = keys[tags[item] & 0xffff];
+      } else {
+        for (uint at = id; at < count; at += GROUP_SIZE) ${to}[distances[table[at] >> 16] + at] = keys[table[at] & 0xffff];
+      }`;
+
 /** The labels take the keys' place in local memory, and then follow them. */
 const MOVE_LABELS = `
       uint labels[ITEMS];
-      global const uint *tile_labels = from_labels + (row * length + first);
+      int left = reads_labels ? count - id : 0;
+      global const uint *own_labels = from_labels + (reads_labels ? row * length + first + id : 0);
       #pragma unroll
-      for (uint item = 0; item < ITEMS; item++) {
-        uint at = item * GROUP_SIZE + id;
-        labels[item] = reads_labels && at < count ? tile_labels[at] : first + at;
-      }
+      for (int item = 0; item < ITEMS; item++)
+        labels[item] = item * GROUP_SIZE < left ? own_labels[item * GROUP_SIZE] : first + item * GROUP_SIZE + id;
       barrier(CLK_LOCAL_MEM_FENCE);
       #pragma unroll
       for (uint item = 0; item < ITEMS; item++) keys[item * GROUP_SIZE + id] = labels[item];
       barrier(CLK_LOCAL_MEM_FENCE);
-      #pragma unroll
-      for (uint item = 0; item < ITEMS; item++) {
-        uint label = keys[tags[item] & 0xffff];
-        if (item * GROUP_SIZE + id < count) to_labels[places[item]] = label;
-      }`;
+      ${storeTile('to_labels')}`;
 
 /** Each tile is sorted in local memory first, so that neighbours write to neighbouring places. */
 const scatterTogether = (labelled: boolean): string => `
@@ -109,7 +113,7 @@ const scatterTogether = (labelled: boolean): string => `
     if (id == 0) starts[DIGITS] = TILE;
 
     for (uint first = begin; first < end; first += TILE) {
-      uint count = end - first, tags[ITEMS], places[ITEMS];
+      uint count = min(end - first, (uint)TILE), tags[ITEMS], places[ITEMS];
       load_tile(keys, source + first, count, order);
       #pragma unroll
       for (uint item = 0; item < ITEMS; item++)
@@ -137,12 +141,7 @@ const scatterTogether = (labelled: boolean): string => `
         tags[item] = table[item * GROUP_SIZE + id];
         places[item] = distances[tags[item] >> 16] + item * GROUP_SIZE + id;
       }
-      if (writes_keys) {
-        #pragma unroll
-        for (uint item = 0; item < ITEMS; item++) {
-          key bits = keys[tags[item] & 0xffff];
-          if (item * GROUP_SIZE + id < count) ((global key *)to)[places[item]] = bits;
-        }
+      if (writes_keys) { ${storeTile('((global key *)to)')}
       }
       ${labelled ? MOVE_LABELS : ''}
     }`;

@@ -1,7 +1,7 @@
 /**
  * A group sorts a tile in local memory, four bits at a time. What it sorts are tags: up to 16 bits of a key's rank,
  * above the key's place in the tile. Each work-item counts its own run of tags in registers, so the time does not depend on
- * the data, and neither atomics nor subgroups are needed.
+ * the data, and no subgroups are needed.
  */
 import type { DeviceInfo } from '@warpline/core';
 
@@ -75,9 +75,10 @@ export function tileCode({ groupSize, items, subgroupSize }: Tile): string {
   void load_tile(local rank *keys, global const key *from, uint count, Order order) {
     rank loaded[ITEMS];
     uint id = get_local_id(0);
+    int left = count - id;
+    from += id;
     #pragma unroll
-    for (uint item = 0; item < ITEMS; item++)
-      loaded[item] = item * GROUP_SIZE + id < count ? from[item * GROUP_SIZE + id] : order.padding;
+    for (int item = 0; item < ITEMS; item++) loaded[item] = item * GROUP_SIZE < left ? from[item * GROUP_SIZE] : order.padding;
     barrier(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (uint item = 0; item < ITEMS; item++) keys[item * GROUP_SIZE + id] = loaded[item];
@@ -126,16 +127,15 @@ export function tileCode({ groupSize, items, subgroupSize }: Tile): string {
         #pragma unroll
         for (uint item = 0; item < ITEMS; item++) tags[item] = table[id * ITEMS + item];
       }
-      // Four bits count each digit: 0 to 7 in low, and 8 to 15 in high.
-      uint low = 0, high = 0, places[ITEMS];
+      // Four bits count digits d and d + 8 together, and four more the second alone.
+      uint both = 0, high = 0, fields[ITEMS], places[ITEMS];
       #pragma unroll
       for (uint item = 0; item < ITEMS; item++) {
-        uint scaled = tags[item] >> (shift - 2), field = scaled & 28;
-        bool is_high = scaled & 32;
-        places[item] = (is_high ? high : low) >> field & 15;
-        if (is_high) high += 1u << field;
-        else low += 1u << field;
+        uint field = fields[item] = tags[item] >> (shift - 2) & 60, one = 1u << field;
+        both += one;
+        high += one * (field / 32);
       }
+      uint low = both - high;
       uint first_rows = (low & 0xffff) | high << 16, last_rows = low >> 16 | (high & 0xffff0000);
       barrier(CLK_LOCAL_MEM_FENCE);
       #pragma unroll
@@ -144,8 +144,9 @@ export function tileCode({ groupSize, items, subgroupSize }: Tile): string {
       barrier(CLK_LOCAL_MEM_FENCE);
       scan_table(table, sums);
       barrier(CLK_LOCAL_MEM_FENCE);
+      // No other work-item touches this column. Atomics just need not wait for one another, as loads and stores would.
       #pragma unroll
-      for (uint item = 0; item < ITEMS; item++) places[item] += table[(tags[item] >> shift & 15) * GROUP_SIZE + id];
+      for (uint item = 0; item < ITEMS; item++) places[item] = atomic_inc(&table[fields[item] * (GROUP_SIZE / 4) + id]);
       barrier(CLK_LOCAL_MEM_FENCE);
       #pragma unroll
       for (uint item = 0; item < ITEMS; item++) table[places[item]] = tags[item];
