@@ -31,7 +31,8 @@ const LEAST_CPU_SPAN = 16384;
 
 export function planRadix(info: DeviceInfo, { rows, length, ordering }: Sorting): RadixPlan {
   const tile = info.kind === 'cpu' ? undefined : tilesWithin(info, SHAPES, ordering.size, SCATTER_BYTES)[0];
-  const groups = tile ? GPU_GROUPS : CPU_GROUPS_PER_THREAD * (info.computeUnits ?? 1);
+  const isSoftware = info.kind === 'cpu' || info.kind === 'emulated-gpu';
+  const groups = isSoftware ? CPU_GROUPS_PER_THREAD * (info.computeUnits ?? 4) : GPU_GROUPS;
   const unit = tile ? capacityOf(tile) : LEAST_CPU_SPAN;
   return { tile, spanLength: Math.ceil(length / Math.ceil(groups / rows) / unit) * unit };
 }

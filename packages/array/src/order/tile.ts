@@ -19,15 +19,18 @@ export const capacityOf = ({ groupSize, items }: Tile): number => groupSize * it
 /** Some compilers take a little local memory for themselves. */
 const SPARE_BYTES = 64;
 
+/** SwiftShader takes minutes to compile a large tile. */
+const EMULATED_SHAPES = [[64, 3]] as const;
+
 /** Those of the shapes that a device has room for, with keys of `size` bytes and `otherBytes` of local memory beside them. */
 export function tilesWithin(
-  { limits, memory, features, subgroupSize = 0 }: DeviceInfo,
+  { kind, limits, memory, features, subgroupSize = 0 }: DeviceInfo,
   shapes: readonly (readonly [groupSize: number, items: number])[],
   size: number,
   otherBytes = 0,
 ): Tile[] {
   const scans = features.includes('hardware-subgroups') && subgroupSize >= 32;
-  return shapes
+  return (kind === 'emulated-gpu' ? EMULATED_SHAPES : shapes)
     .filter(([groupSize, items]) => {
       const bytes = groupSize * (items * Math.max(4, size) + 16 * 4) + (groupSize + groupSize / 32) * 4;
       return groupSize <= limits.maxWorkGroupSize && bytes + otherBytes + SPARE_BYTES <= memory.local;
