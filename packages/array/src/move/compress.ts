@@ -51,7 +51,7 @@ function gatherChosen(
 ): void {
   const length = Math.ceil(limit / 32);
   const each = ['u32', length] as const;
-  withBuffers(executor, [each, each] as const, (words, counts) => {
+  withBuffers(executor, [each, each], (words, counts) => {
     const rank = rankOf([mask]);
     const isFloat = formatOf(mask.dtype).category === 'float';
     const kernel = packKernel(precisionOf('u32'), { size: sizeOf(mask.dtype), isFloat, rank });

@@ -87,7 +87,7 @@ export function withSortedSlots(
   const { indices, limit } = indexing;
   const length = indices.size;
   const each = ['u32', length] as const;
-  withBuffers(executor, [each, each] as const, (sortedKeys, sortedLabels) => {
+  withBuffers(executor, [each, each], (sortedKeys, sortedLabels) => {
     executor.withScratch(...each, (keys) => {
       const rank = rankOf([indices]);
       const kernel = slotsKernel(precisionOf('u32'), { dtype: indices.dtype, rank });

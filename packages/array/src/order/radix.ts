@@ -48,7 +48,7 @@ function runPasses(executor: Executor, sorting: Sorting, plan: RadixPlan, keys: 
   const grid = { groups: rows * spans, local: tile?.groupSize ?? 1 };
   const count = countKernel(precisionOf('u32'), { size, tile });
   const scatter = scatterKernel(precisionOf('u32'), { size, tile, labelled: !!labels });
-  executor.withScratch('u32', grid.groups * DIGITS, (counts) => {
+  withBuffers(executor, [['u32', grid.groups * DIGITS]], (counts) => {
     let [fromKeys, fromLabels] = [sorting.keys, sorting.labels];
     for (let shift = 0, left = passesOf(sorting) - 1; left >= 0; shift += DIGIT_BITS, left--) {
       const [toKeys, toLabels] = [keys[left % 2]!, labels?.[left % 2]];
