@@ -1,7 +1,7 @@
 /** From any dtype to any other, but for complex to real. Each rounds once. */
 import { formatOf, sizeOf, type Dtype } from '@warpline/core';
 import { restateFunction } from '@warpline/core/kernel';
-import { isComplex, valueTypeOf, type ElementFunction } from './elements.js';
+import { builtIn, isComplex, valueTypeOf, type ElementFunction } from './elements.js';
 
 /** Defines `name`, between the `valueTypeOf` the two. A 16-bit float may be left for its store to round. */
 export function conversionCode(name: string, from: Dtype, to: Dtype): string {
@@ -18,14 +18,8 @@ export function conversionCode(name: string, from: Dtype, to: Dtype): string {
   return define(to === 'f16' || (to === 'bf16' && !isWhole) ? 'x' : `(${typeName})x`);
 }
 
-const known: Partial<Record<Dtype, Partial<Record<Dtype, ElementFunction>>>> = {};
+const converter = builtIn(([from], to) => conversionCode('apply', from!, to));
 
 export function conversion(from: Dtype, to: Dtype): ElementFunction {
-  return ((known[from] ??= {})[to] ??= {
-    parameters: [from],
-    dtype: to,
-    isBoolean: false,
-    code: conversionCode('apply', from, to),
-    needsBoundsChecks: false,
-  });
+  return converter([from], to);
 }

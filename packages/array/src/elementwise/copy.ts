@@ -1,39 +1,33 @@
-import { sizeOf } from '@warpline/core';
-import { precisionOf, repeat, template, type Executor } from '@warpline/kit';
-import { countOf, mergeAxes, type Strided } from '../layout.js';
+/** Setting the elements of any view to those of another, or to one value. */
+import { sizeOf, type Dtype, type Scalar } from '@warpline/core';
+import type { Executor } from '@warpline/kit';
+import { countOf, isContiguous, type Strided } from '../layout.js';
+import { runOf } from '../host-access.js';
+import { applyFunction } from './apply.js';
+import { builtIn, valueTypeOf } from './elements.js';
 
-const WORDS: Readonly<Record<number, string>> = {
-  1: 'uchar',
-  2: 'ushort',
-  4: 'uint',
-  8: 'uint2',
-  16: 'uint4',
-};
+/** Floats move as integers, which keep a NaN's bits and share their kernels. */
+const BITS: Readonly<Record<number, Dtype>> = { 1: 'u8', 2: 'u16', 4: 'u32', 8: 'u64', 16: 'c128' };
 
-const kernelFor = template<{ size: number; rank: number }>(
-  'copy_elements',
-  (_, { size, rank }) => `
-  kernel void copy_elements(
-      global const uchar *from, global uchar *to, uint from_at, uint to_at
-      ${repeat(rank, (axis) => `, uint length${axis}, int from_stride${axis}, int to_stride${axis}`)}) {
-    uint rest = get_global_id(0);
-    ${repeat(
-      rank,
-      (axis) => `
-    from_at += rest % length${axis} * from_stride${axis};
-    to_at += rest % length${axis} * to_stride${axis};
-    rest /= length${axis};`,
-    )}
-    ((global ${WORDS[size]} *)to)[to_at] = ((global const ${WORDS[size]} *)from)[from_at];
-  }`,
-);
+const identity = builtIn(([dtype]) => `${valueTypeOf(dtype!)} apply(${valueTypeOf(dtype!)} x) { return x; }`);
 
-/** Copies the bits of each element between views of one shape and dtype, which do not overlap. */
+/** Copies the bits of each element between views of one dtype, which do not overlap. `from` broadcasts to `to`. */
 export function copyElements(executor: Executor, from: Strided, to: Strided): void {
   const count = countOf(to.shape);
   if (count === 0) return;
-  const axes = mergeAxes(to.shape, [from.strides, to.strides]).reverse();
-  const kernel = kernelFor(precisionOf('u32'), { size: sizeOf(to.buffer.dtype), rank: axes.length });
-  const steps = axes.flatMap(({ length, strides }) => [length, ...strides]);
-  executor.launch(kernel, { global: count }, [from.buffer, to.buffer, from.offset, to.offset, ...steps]);
+  // A CPU's own copy beats any kernel, but within one buffer it goes through scratch memory.
+  const isOneRun = count === countOf(from.shape) && isContiguous(from) && isContiguous(to);
+  if (executor.info.kind === 'cpu' && isOneRun && !from.buffer.overlaps(to.buffer))
+    return void executor.stream.copy({ from: runOf(from), to: runOf(to) });
+  const bits = BITS[sizeOf(to.buffer.dtype)]!;
+  applyFunction(executor, identity([bits], bits), to, [from]);
+}
+
+/** `value` is one that the view's dtype holds. */
+export function fillElements(executor: Executor, to: Strided, value: Scalar): void {
+  if (isContiguous(to)) return void executor.stream.fill(runOf(to), value);
+  executor.withScratch(to.buffer.dtype, 1, (buffer) => {
+    executor.stream.fill(buffer, value);
+    copyElements(executor, { buffer, shape: [], strides: [], offset: 0 }, to);
+  });
 }

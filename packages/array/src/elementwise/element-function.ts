@@ -68,16 +68,19 @@ export function restated(
 }
 
 /** Neither 16-bit float holds the other. */
-export function widerFloat(a: Dtype, b: Dtype): Dtype {
+function widerFloat(a: Dtype, b: Dtype): Dtype {
   if (a === b || sizeOf(a) > sizeOf(b)) return a;
   return sizeOf(a) < sizeOf(b) ? b : 'f32';
 }
 
+/** The float that holds the numbers of every array that is not of integers. */
+export function widestFloatOf(arrays: Operands['arrays']): Dtype | undefined {
+  const floats = arrays.map(({ dtype }) => formatOf(dtype)).filter(({ category }) => category === 'float');
+  return floats.length > 0 ? floats.map(({ component }) => component).reduce(widerFloat) : undefined;
+}
+
 function inferred(name: string, fn: unknown, { list, arrays }: Operands, dtype?: Dtype): ElementFunction {
-  const floats = arrays
-    .map((x) => realDtype(name, x.dtype))
-    .filter((each) => formatOf(each).category === 'float');
-  const widest = floats.length > 0 ? floats.reduce<Dtype>(widerFloat, floats[0]!) : undefined;
+  const widest = widestFloatOf(arrays);
   const fraction = widest === 'f64' || dtype === 'f64' ? 'f64' : 'f32';
   const parameters = list.map((operand) => (typeof operand === 'number' ? fraction : operand.dtype));
   if (dtype !== undefined) return restated(name, fn, parameters, dtype);

@@ -115,3 +115,20 @@ export function elementCode(name: string, dtype: Dtype, width = 1): string {
   void ${name}_store(global ${name}_element *to, ${name}_value x) { ${isHalf ? 'vstore_half(x, 0, to)' : '*to = x'}; }
   ${runCode(name, dtype, width)}`;
 }
+
+/** One of our own functions, for any dtypes. `write` gives its code. */
+export function builtIn(
+  write: (parameters: readonly Dtype[], dtype: Dtype) => string,
+): (parameters: readonly Dtype[], dtype: Dtype) => ElementFunction {
+  const known = new Map<number, ElementFunction>();
+  return (parameters, dtype) => {
+    let key = DTYPE_NAMES.indexOf(dtype);
+    for (const parameter of parameters) key = key * DTYPE_NAMES.length + DTYPE_NAMES.indexOf(parameter);
+    let fn = known.get(key);
+    if (!fn) {
+      fn = { parameters, dtype, isBoolean: false, code: write(parameters, dtype), needsBoundsChecks: false };
+      known.set(key, fn);
+    }
+    return fn;
+  };
+}

@@ -1,0 +1,54 @@
+/** What TypeScript knows of a user's function and of the dtype that it gives. */
+import type { KernelContext } from '@warpline/core/kernel';
+import type { NdArray } from '../nd-array.js';
+import type { Operand } from './operands.js';
+
+export type FloatDtype = 'f16' | 'bf16' | 'f32' | 'f64';
+
+/** The parameter after a function's operands: casts, vectors and their arithmetic, as in a kernel. */
+export type FunctionContext = Pick<
+  KernelContext,
+  | `vec${2 | 3 | 4}${'f' | 'i' | 'u'}`
+  | ('i32' | 'u32' | 'f32' | 'f64' | 'floatToBits' | 'floatFromBits' | 'idiv' | 'privateArray')
+  | ('add' | 'sub' | 'mul' | 'div' | 'mad' | 'mix' | 'clamp' | 'rsqrt')
+  | ('dot' | 'cross' | 'length' | 'distance' | 'normalize')
+>;
+
+/** One array, or a list of arrays and numbers. */
+export type OperandList = Exclude<Operand, number> | readonly Operand[];
+
+type ListOf<Given> = Given extends readonly unknown[] ? Given : [Given];
+type Numbers<List extends readonly unknown[]> = { -readonly [At in keyof List]: number };
+
+/** A function with a number for each operand. */
+export type FunctionOf<Given extends OperandList, Result> = number extends ListOf<Given>['length']
+  ? (...values: number[]) => Result
+  : (...values: [...Numbers<ListOf<Given>>, t: FunctionContext]) => Result;
+
+/** The float that holds both. `'none'` stands for what is no float. */
+export type WiderFloat<A, B> = A extends FloatDtype
+  ? B extends FloatDtype
+    ? 'f64' extends A | B
+      ? 'f64'
+      : A extends B
+        ? A
+        : 'f32'
+    : A
+  : B extends FloatDtype
+    ? B
+    : 'none';
+
+type DtypeIn<Each> = Each extends NdArray<infer T> ? T : 'none';
+
+type Widest<List> = List extends readonly [infer First, ...infer Rest]
+  ? WiderFloat<DtypeIn<First>, Widest<Rest>>
+  : List extends readonly []
+    ? 'none'
+    : List extends readonly (infer Each)[]
+      ? WiderFloat<DtypeIn<Each>, DtypeIn<Each>>
+      : never;
+
+/** The dtype of a function's result when none is given. It is `never` where one must be. */
+export type MappedDtype<Given extends OperandList, Result> = [Result] extends [boolean]
+  ? 'u8'
+  : Exclude<Widest<ListOf<Given>>, 'none'>;

@@ -1,0 +1,122 @@
+import { asArray, copy, map } from '@warpline/array';
+import { DTYPE_NAMES, sizeOf } from '@warpline/core';
+import { cpu } from '@warpline/driver-cpu';
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { cpuAsGpu } from '../../blas/test/drivers.js';
+import { CHECKED, draws, DRIVERS, onEach } from './drivers.js';
+import { drawnView, expectSame, forEachPlace, memoryOf, runsOn, stored } from './elements.js';
+import { lengths, randomFrom } from './host.js';
+
+const REAL = DTYPE_NAMES.filter((dtype) => !dtype.startsWith('c'));
+
+/** Whole numbers this small give the same in every dtype and precision. */
+const FUNCTIONS = [
+  [1, (a) => 3 * a + 1],
+  [2, (a, b) => a * 7 - b],
+  [2, (a, b) => a < b],
+  [3, (a, b, c) => (a > 20 ? b : c * 2 - a)],
+  [2, (a) => [2, 3, 5, 7][a & 3]],
+];
+
+/** Of about `count` elements. Lengths are odd as often as they are multiples of a run. */
+function shapeFrom(random, count) {
+  const shares = Array.from({ length: 1 + Math.floor(4 * random() ** 1.3) }, () => random() ** 1.5 + 0.03);
+  const whole = shares.reduce((sum, share) => sum + share);
+  const unit = [1, 1, 4, 16][Math.floor(4 * random())];
+  return shares.map((share) => {
+    const length = Math.ceil(count ** (share / whole));
+    return length < unit ? length : Math.round(length / unit) * unit;
+  });
+}
+
+function operandShape(random, shape) {
+  if (random() < 0.6) return shape;
+  return shape.map((length) => (random() < 0.5 ? 1 : length)).slice(Math.floor(random() * 1.3));
+}
+
+/** Most are past the size from which a GPU takes runs and tiles. */
+const countsOn = ({ kind }, most) =>
+  fc.oneof(
+    { arbitrary: lengths(0, 2 ** 15), weight: 1 },
+    { arbitrary: lengths(2 ** 15, most), weight: kind === 'cpu' ? 1 : 5 },
+  );
+
+function defineDraws(fixture, runs, most) {
+  const seeds = fc.noBias(fc.nat());
+
+  it('map gives what JavaScript does over any views, and touches nothing else', async () => {
+    const { device } = fixture;
+    const property = fc.asyncProperty(countsOn(device.info, most(device)), seeds, async (count, seed) => {
+      const random = randomFrom(seed);
+      const pick = (list) => list[Math.floor(random() * list.length)];
+      const shape = shapeFrom(random, count);
+      const [arity, fn] = pick(FUNCTIONS);
+      const usual = pick(REAL);
+      const viewOf = (own) => drawnView(device, random() < 0.6 ? usual : pick(REAL), own, random);
+      const first = viewOf(shape);
+      const others = Array.from({ length: arity - 1 }, () =>
+        random() < 0.2 ? 9 : viewOf(operandShape(random, shape)),
+      );
+      const operands = random() < 0.5 ? [first, ...others] : [...others, first];
+      const out = random() < 0.15 ? first : viewOf(shape);
+
+      const all = [out, ...operands.filter((each) => each !== 9)];
+      const [expected, ...memories] = await Promise.all(all.map(memoryOf));
+      forEachPlace(shape, all, (places) => {
+        let next = 0;
+        const values = operands.map((each) => (each === 9 ? 9 : Number(memories[next][places[++next]])));
+        expected[places[0]] = stored(out.dtype, fn(...values));
+      });
+      expect(map(fn, operands, { out })).toBe(out);
+      expectSame(await memoryOf(out), expected);
+      for (const { buffer } of all) buffer.dispose();
+    });
+    await fc.assert(property, draws(runs(device)));
+  });
+
+  it('copy moves any bits between any views', async () => {
+    const { device } = fixture;
+    const property = fc.asyncProperty(countsOn(device.info, most(device)), seeds, async (count, seed) => {
+      const random = randomFrom(seed);
+      const dtype = DTYPE_NAMES[Math.floor(random() * DTYPE_NAMES.length)];
+      const shape = shapeFrom(random, count);
+      const views = [0, 1].map(() => drawnView(device, dtype, shape, random));
+      const [expected, bytes] = views.map(({ buffer }) => {
+        const noise = new Uint8Array(buffer.byteLength).map(() => random() * 256);
+        buffer.reinterpret('u8').write(noise);
+        return noise;
+      });
+      const size = sizeOf(dtype);
+      forEachPlace(shape, views, ([to, from]) => {
+        for (let byte = 0; byte < size; byte++) expected[to * size + byte] = bytes[from * size + byte];
+      });
+      copy(views[1], { out: views[0] });
+      expectSame(await views[0].buffer.reinterpret('u8').read(), expected);
+      for (const { buffer } of views) buffer.dispose();
+    });
+    await fc.assert(property, draws(runs(device)));
+  });
+}
+
+const mostOn = (device) => (runsOn(device, { gpu: 1 }) ? 2 ** 19 : 2 ** 16);
+
+await onEach(DRIVERS, (fixture) => {
+  defineDraws(fixture, (device) => runsOn(device, { cpu: 12, gpu: 16, software: 2 }), mostOn);
+
+  it('takes a buffer that starts at any element', async () => {
+    const { device } = fixture;
+    const data = Uint16Array.from({ length: 40_003 }, (_, index) => index);
+    const x = asArray(device.upload(data).subarray(3), [200, 200]);
+    const expected = data.subarray(3).map((value) => value + 1);
+    expectSame(await map((value) => value + 1, [x], { out: x }).read(), expected);
+  });
+});
+await onEach([cpuAsGpu(cpu({ mode: 'basic' }))], (fixture) => defineDraws(fixture, () => 30, mostOn));
+await onEach(CHECKED, (fixture) =>
+  defineDraws(
+    fixture,
+    () => 8,
+    () => 40_000,
+  ),
+);
