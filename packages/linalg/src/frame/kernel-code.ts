@@ -7,11 +7,14 @@ const FORMATS = {
   f32: `
   enum { EXPONENT_SHIFT = 23, BIAS = 127 };
   uint real_bits(real x) { return as_uint(x) & 0x7fffffff; }
-  real power_of_two(int exponent) { return as_float((exponent + BIAS) << EXPONENT_SHIFT); }`,
+  real power_of_two(int exponent) { return as_float((exponent + BIAS) << EXPONENT_SHIFT); }
+  // A GPU's own root may be some units off.
+  real root_of(real x) { real guess = sqrt(x); return mad(mad(-guess, guess, x), 0.5f / guess, guess); }`,
   f64: `
   enum { EXPONENT_SHIFT = 20, BIAS = 1023 };
   uint real_bits(real x) { uint2 words = as_uint2(x); return (words.y & 0x7fffffff) | min(words.x, 1u); }
-  real power_of_two(int exponent) { return as_double((uint2)(0, (exponent + BIAS) << EXPONENT_SHIFT)); }`,
+  real power_of_two(int exponent) { return as_double((uint2)(0, (exponent + BIAS) << EXPONENT_SHIFT)); }
+  real root_of(real x) { return sqrt(x); }`,
 };
 
 const REAL = `

@@ -9,7 +9,7 @@ import { countIn, matrixArguments, matrixParameters, roundUp, type Matrices, typ
 const FAR = 2 ** 31 - 1;
 
 /** The least and greatest `col - row` that is read, and what is made up: a unit diagonal, or the mirror image. */
-const PARTS = {
+export const PARTS = {
   all: [-FAR, FAR, 0, 0],
   lower: [-FAR, 0, 0, 0],
   upper: [0, FAR, 0, 0],
@@ -22,7 +22,7 @@ const PARTS = {
 /** The elements of a matrix that are read. The others count as zeros. */
 export type Part = keyof typeof PARTS;
 
-const PART_CODE = `
+export const PART_CODE = `
   bool is_read(int4 part, uint2 size, uint row, uint col) {
     int above = col - row;
     return row < size.x && col < size.y && above >= part.x && above <= part.y;
@@ -137,12 +137,13 @@ const transferKernel = template<Form>(
       uint member, uint row, uint col${ordered ? ', global const uint *order' : ''}) {
     bool is_mirrored = part.w && col > row;
     uint i = is_mirrored ? col : row, j = is_mirrored ? row : col;
+    ${ordered ? 'if (i < size.x) i = order[i];' : ''}
     if (!is_read(part, size, i, j)) return from_real(i == j && (part.z || pads_with_ones) ? 1 : 0);
-    value x = AT(from, member, ${ordered ? 'order[member * size.x + i]' : 'i'}, j);
+    value x = AT(from, member, i, j);
     return part.w && i == j ? from_real(real_part(x)) : conjugate_if(is_mirrored, x);
   }
 
-  #define FETCH(row, col) fetch(from, from_at, size, part, pads_with_ones, member, row, col${ordered ? ', order' : ''})
+  #define FETCH(row, col) fetch(from, from_at, size, part, pads_with_ones, member, row, col${ordered ? ', order + member * order_stride' : ''})
   #define SHIFT(col) (${times ? shiftOf('times') : 0} - ${over ? shiftOf('over') : 0})
   #define PUT(row, col, given, shift) { \\
       value x = given; \\
@@ -153,7 +154,7 @@ const transferKernel = template<Form>(
 
   kernel void transfer(${matrixParameters('from')}, uint2 size, int4 part, uint pads_with_ones, int lowest_scaled,
       ${matrixParameters('to')}, uint2 to_size${times ? scaleParameters('times') : ''}${over ? scaleParameters('over') : ''}
-      ${ordered ? ', global const uint *order' : ''}${failure ? ', global int *status' : ''}) {
+      ${ordered ? ', global const uint *order, uint order_stride' : ''}${failure ? ', global int *status' : ''}) {
     uint member = get_group_id(2), first_row = get_group_id(0) * TILE, first_col = get_group_id(1) * TILE;
     ${staged ? STAGED : DIRECT}
   }`;
@@ -171,9 +172,15 @@ export interface StoreOptions {
   readonly scalesUpper?: boolean;
 }
 
+/** For each row of each member, the row that it is read from. */
+export interface Order {
+  readonly rows: BufferView;
+  readonly stride: number;
+}
+
 interface TransferOptions extends StoreOptions {
   readonly padsWithOnes?: boolean;
-  readonly order?: BufferView | undefined;
+  readonly order?: Order | undefined;
   readonly failure?: Failure;
 }
 
@@ -201,7 +208,7 @@ function transfer(task: Task, from: Members, to: Members, options: TransferOptio
       [to.rows, to.cols],
       ...scaleArguments(times, root ? 2 : 1),
       ...scaleArguments(over, 1),
-      ...(order ? [order] : []),
+      ...(order ? [order.rows, order.stride] : []),
       ...(failure ? [task.status] : []),
     ],
   );
@@ -219,8 +226,7 @@ export interface LoadOptions {
   readonly scaling?: Scaling | undefined;
   /** Rounds sides up to whole vectors, which GEMM is faster on: with zeros, or with the identity's elements. */
   readonly pad?: 'rows' | 'zeros' | 'identity';
-  /** For each row of each member, the row that it is read from. */
-  readonly order?: BufferView | undefined;
+  readonly order?: Order | undefined;
 }
 
 export interface Loaded {
@@ -263,6 +269,6 @@ export function copyMatrices(task: Task, from: Members, to: Members, part: Part 
   transfer(task, from, to, { part });
 }
 
-export function setIdentity(task: Task, a: Members): void {
-  transfer(task, a, a, { part: 'identity' });
+export function setIdentity(task: Task, a: Members, order?: Order): void {
+  transfer(task, a, a, { part: 'identity', order });
 }
