@@ -76,19 +76,20 @@ interface Memory {
   readonly exact: readonly Schedule[];
   readonly rounding: readonly Schedule[];
   readonly plans: Map<number, { readonly key: readonly number[]; readonly plan: Plan }>;
+  /** It lives as long as the map, since a new one would first pass every deleted entry. */
+  readonly oldest: Iterator<number>;
 }
 const memories = new WeakMap<object, Memory>();
 
 function memoryFor(call: Call): Memory {
   // The sets are of one device and dtype, and are replaced when any parameters change.
   const sets = everySetFor(call, TILED.tunable);
-  if (!memories.has(sets))
-    memories.set(sets, {
-      exact: schedulesFor(call, false),
-      rounding: schedulesFor(call, true),
-      plans: new Map(),
-    });
-  return memories.get(sets)!;
+  let memory = memories.get(sets);
+  if (memory) return memory;
+  const plans: Memory['plans'] = new Map();
+  memory = { exact: schedulesFor(call, false), rounding: schedulesFor(call, true), plans, oldest: plans.keys() };
+  memories.set(sets, memory);
+  return memory;
 }
 
 export function planProduct(call: Call, product: Product, tf32: boolean): Plan {
@@ -97,13 +98,13 @@ export function planProduct(call: Call, product: Product, tf32: boolean): Plan {
   if (call.executor.trial)
     return fastest(call, product, schedulesFor(call, tf32)) ?? fastest(call, product, [TILED])!;
 
-  const { exact, rounding, plans } = memoryFor(call);
+  const { exact, rounding, plans, oldest } = memoryFor(call);
   const key = keyOf(product, tf32);
   const hash = key.reduce((mixed, part) => Math.imul(mixed ^ (mixed >>> 15) ^ part, 0x9e3779b1), 0) >>> 2;
   const known = plans.get(hash);
   if (known?.key.every((part, index) => part === key[index])) return known.plan;
   const plan = fastest(call, product, tf32 ? rounding : exact)!;
-  if (plans.size === REMEMBERED) plans.delete(plans.keys().next().value!);
+  if (plans.size === REMEMBERED) plans.delete(oldest.next().value as number);
   plans.set(hash, { key, plan });
   return plan;
 }
