@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { Command, Option } from 'commander';
 import { DRIVERS, openDevices } from './devices.js';
 import { benchmarkBlas, benchmarkSmallCalls } from './blas/benchmark.js';
+import { benchmarkGemv } from './blas/gemv.js';
 import { benchmarkAcross } from './gemm/across.js';
 import { benchmarkDrawn, benchmarkGemm, benchmarkShapes, benchmarkThin } from './gemm/benchmark.js';
 import { GEMM_TYPES, type GemmType } from './gemm/problem.js';
@@ -13,6 +14,7 @@ import { positiveInteger } from './options.js';
 import { formatTable } from './report.js';
 import { benchmarkGraphs } from './graphs/benchmark.js';
 import { benchmarkRuntime } from './runtime/benchmark.js';
+import { benchmarkSize } from './size/benchmark.js';
 
 const SUITES = {
   gemm: benchmarkGemm,
@@ -21,6 +23,7 @@ const SUITES = {
   thin: benchmarkThin,
   across: benchmarkAcross,
   blas: benchmarkBlas,
+  gemv: benchmarkGemv,
   calls: benchmarkSmallCalls,
   kernels: benchmarkKernels,
   typescript: benchmarkTypeScript,
@@ -28,6 +31,7 @@ const SUITES = {
   checks: benchmarkChecks,
   runtime: benchmarkRuntime,
   graphs: benchmarkGraphs,
+  size: benchmarkSize,
 };
 
 const options = new Command('bench')

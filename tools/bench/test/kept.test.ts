@@ -10,7 +10,12 @@ it.for(PAGES)('%s has the tables of the kept results', async (page) => {
 });
 
 it('replaces only the results of the same benchmark and place, and all drawn shapes of a type', () => {
-  const result = (benchmark, driver = 'opencl', kind = 'gpu') => ({ benchmark, driver, kind });
+  const result = (benchmark, driver = 'opencl', kind = 'gpu', device = 'pthread-EPYC') => ({
+    benchmark,
+    driver,
+    kind,
+    warpline: { device },
+  });
   const old = [
     result('f32 a'),
     result('f32 b'),
@@ -21,4 +26,6 @@ it('replaces only the results of the same benchmark and place, and all drawn sha
   const fresh = [{ ...result('f32 a'), unit: 'new' }];
   expect(mergeResults('gemm', old, fresh)).toEqual([...old.slice(1), ...fresh]);
   expect(mergeResults('drawn', old, fresh)).toEqual([...old.slice(2), ...fresh]);
+  const onIntel = [result('f32 a', 'opencl', 'cpu', 'EPYC')];
+  expect(mergeResults('gemm', old, onIntel)).toEqual([...old, ...onIntel]);
 });

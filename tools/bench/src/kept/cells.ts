@@ -1,6 +1,6 @@
 /** Finds figures among the kept results, and spells them as the cells of tables. */
 import type { Result } from '../report.js';
-import { keptResults } from './store.js';
+import { driverOf, keptResults } from './store.js';
 
 export type Rows = readonly (readonly string[])[];
 
@@ -15,16 +15,13 @@ export const [CUDA, OPENCL, WEBGPU]: [Place, Place, Place] = [
   ['WebGPU', 'webgpu', 'gpu'],
 ];
 export const CPU: Place = ['CPU', 'cpu', 'cpu'];
+export const POCL: Place = ['PoCL', 'opencl', 'cpu'];
+export const INTEL: Place = ["Intel's OpenCL", 'intel-opencl', 'cpu'];
 export const GPUS = [CUDA, OPENCL, WEBGPU];
-export const EVERYWHERE: Place[] = [
-  ...GPUS,
-  CPU,
-  ['PoCL', 'opencl', 'cpu'],
-  ['SwiftShader', 'webgpu', 'emulated-gpu'],
-];
+export const EVERYWHERE: Place[] = [...GPUS, CPU, POCL, ['SwiftShader', 'webgpu', 'emulated-gpu']];
 
 export function resultsAt(suite: string, [, driver, kind]: Place): Result[] {
-  return keptResults(suite).filter((result) => result.driver === driver && result.kind === kind);
+  return keptResults(suite).filter((result) => driverOf(result) === driver && result.kind === kind);
 }
 
 export function find(suite: string, place: Place, benchmark: RegExp): Result | undefined {

@@ -75,6 +75,25 @@ function splitErrors(): Rows {
   return [['Error in millionths', 'Product', '`splitF32`', "cuBLAS's f32"], ...rows];
 }
 
+function across(): Rows {
+  const result = find('across', CUDA, /^gemmAcross/);
+  const resident = peerOf(result, /resident/);
+  const forms = [
+    ['Resident on the device', resident],
+    ['Pinned host memory', result?.warpline],
+    ['The same, with the CPU driver added', peerOf(result, /CPU/)],
+    ['Ordinary arrays', peerOf(result, /ordinary/)],
+  ] as const;
+  return [
+    ['Operands', 'TFLOP/s', 'Over the resident GEMM'],
+    ...forms.map(([label, form]) => [
+      label,
+      tera(form),
+      form ? (form.value / resident!.value).toFixed(2) : '',
+    ]),
+  ];
+}
+
 export const GEMM_TABLES: Tables = {
   headline: () => [
     ['Over cuBLAS', ...DRAWN.map(drawnTitle)],
@@ -87,5 +106,6 @@ export const GEMM_TABLES: Tables = {
     drawnRow('CUDA `splitF32`, over our plain f32', CUDA, 'split', /without/),
   ],
   squares,
+  across,
   'split-errors': splitErrors,
 };

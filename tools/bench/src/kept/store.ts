@@ -12,9 +12,18 @@ export function keptResults(suite: string): Result[] {
   return existsSync(fileOf(suite)) ? readResults(fileOf(suite)) : [];
 }
 
-/** Drawn shapes change with the seed, so those of one type are replaced together. */
-function placeOf(suite: string, { benchmark, driver, kind }: Result): string {
-  return `${driver} ${kind} ${suite === 'drawn' ? benchmark.split(' ')[0] : benchmark}`;
+/** OpenCL has two runtimes for a CPU, of which PoCL puts its way of running before the CPU's name. */
+export function driverOf({ driver, kind, warpline }: Result): string {
+  const isIntel = driver === 'opencl' && kind === 'cpu' && !/^(basic|cpu|pthread)-/.test(warpline.device);
+  return isIntel ? 'intel-opencl' : driver;
+}
+
+/** These suites' shapes change with their options, so those of one type are replaced together. */
+const OF_SHAPES = ['drawn', 'thin', 'shapes', 'gemv'];
+
+function placeOf(suite: string, result: Result): string {
+  const { benchmark, kind } = result;
+  return `${driverOf(result)} ${kind} ${OF_SHAPES.includes(suite) ? benchmark.split(' ')[0] : benchmark}`;
 }
 
 /** `fresh` results take the place of those of the same benchmark, driver and kind of device. */
