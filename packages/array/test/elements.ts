@@ -69,9 +69,9 @@ export function forEachPlace(shape, views, visit) {
 }
 
 /** Far quicker than `toEqual` on long lists. */
-export function expectSame(got, expected) {
+export function expectSame(got, expected, message) {
   const at = got.findIndex((value, index) => !Object.is(value, expected[index]));
-  expect({ length: got.length, at, value: got[at] }).toEqual({
+  expect({ length: got.length, at, value: got[at] }, message).toEqual({
     length: expected.length,
     at,
     value: expected[at],

@@ -1,9 +1,9 @@
-import { asArray, copy, map } from '@warpline/array';
+import { array, asArray, copy, map } from '@warpline/array';
 import { DTYPE_NAMES, sizeOf } from '@warpline/core';
 import { cpu } from '@warpline/driver-cpu';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { cpuAsGpu } from '../../blas/test/drivers.js';
+import { cpuAsGpu, cpuPosingAs } from '../../blas/test/drivers.js';
 import { CHECKED, draws, DRIVERS, onEach } from './drivers.js';
 import { drawnView, expectSame, forEachPlace, memoryOf, runsOn, stored } from './elements.js';
 import { lengths, randomFrom } from './host.js';
@@ -104,6 +104,23 @@ const mostOn = (device) => (runsOn(device, { gpu: 1 }) ? 2 ** 19 : 2 ** 16);
 await onEach(DRIVERS, (fixture) => {
   defineDraws(fixture, (device) => runsOn(device, { cpu: 12, gpu: 16, software: 2 }), mostOn);
 
+  it('transposes more than 65,535 planes', async ({ skip }) => {
+    const { device } = fixture;
+    if (!runsOn(device, { gpu: 1 })) skip('only a GPU limits its grid so');
+    const [count, rows, cols] = [66_000, 31, 35];
+    const data = new Uint16Array(count * rows * cols);
+    for (let at = 0; at < data.length; at++) data[at] = at % 65_521;
+    const x = array(device, data, [count, rows, cols]);
+    const packed = copy(x.mT);
+    const got = await packed.read();
+    let wrong = 0;
+    for (let plane = 0, at = 0; plane < count; plane++)
+      for (let col = 0; col < cols; col++)
+        for (let row = 0; row < rows; row++) wrong += got[at++] !== data[(plane * rows + row) * cols + col];
+    expect(wrong).toBe(0);
+    for (const each of [x, packed]) each.dispose();
+  });
+
   it('takes a buffer that starts at any element', async () => {
     const { device } = fixture;
     const data = Uint16Array.from({ length: 40_003 }, (_, index) => index);
@@ -120,3 +137,22 @@ await onEach(CHECKED, (fixture) =>
     () => 40_000,
   ),
 );
+
+/** A grid past these is split, as one past 65,535 groups is on a GPU. */
+const withFewGroups = async (kind) => {
+  const [{ info }] = await cpu({ mode: 'basic' }).discover();
+  const limits = { ...info.limits, maxGroupCount: [3, 2, 2] };
+  return cpuPosingAs({ kind, limits, name: `a ${kind} with small grids` }, undefined, cpu({ mode: 'basic' }));
+};
+await onEach([await withFewGroups('cpu'), await withFewGroups('gpu')], (fixture) => {
+  it('reaches every group of a grid that is split', async () => {
+    const shape = [3, 300, 200];
+    const data = Int32Array.from({ length: 3 * 300 * 200 }, (_, index) => index);
+    const x = array(fixture.device, data, shape);
+    const expected = new Int32Array(data.length);
+    const twice = map((value) => 2 * value, [x], { dtype: 'i32' });
+    const packed = copy(twice.mT);
+    forEachPlace(packed.shape, [packed, x.mT], ([to, from]) => (expected[to] = 2 * from));
+    expectSame(await packed.read(), expected);
+  });
+});

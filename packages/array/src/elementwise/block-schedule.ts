@@ -20,14 +20,18 @@ const blockKernel = templateRound<ElementFunction, { rank: number; accesses: str
     ${openKernel('map_blocks', fn, terms, planeParameters(rank), ({ name }) => ({ more: planeSteps(name, rank) }))}
       ${planeCode(rank)}
       ${forEach(terms, 'rcs', (x) => `uint ${x}_plane = ${planeOf(x, rank)};`)}
-      uint a = get_global_id(0), b = get_global_id(1);
-      if (a >= length_a || b >= length_b) return;
-      y_store(${at(result)}, apply(${values.join(', ')}));
+      uint first_a = get_group_id(0) * get_local_size(0), first_b = get_group_id(1) * get_local_size(1);
+      uint across = get_local_id(0), down = get_local_id(1);
+      // In this form the test ends a group's loops at the edge.
+      if (across < length_a - first_a & down < length_b - first_b) {
+        uint a = first_a + across, b = first_b + down;
+        y_store(${at(result)}, apply(${values.join(', ')}));
+      }
     }`;
   },
 );
 
-export const BLOCKS = { rows: [512, 4], square: [16, 64] };
+export const BLOCKS = { rows: [1024, 4], square: [8, 256] };
 
 /** With `crossing`, some source is fastest on the second axis. */
 export function mapBlocks(executor: Executor, fn: ElementFunction, loop: Loop, crossing: boolean): void {

@@ -1,7 +1,7 @@
 /** A user's function of each element, and the conversion of each to another dtype. */
 import type { Dtype } from '@warpline/core';
 import { invalid } from '@warpline/kit';
-import { Call, RESULT_OPTIONS, type ResultOptions, type Tolerance } from '../call.js';
+import { Call, RESULT_OPTIONS, type ResultOptions, type StreamOption, type Tolerance } from '../call.js';
 import type { Shape } from '../layout.js';
 import { NdArray } from '../nd-array.js';
 import { applyFunction } from './apply.js';
@@ -11,7 +11,7 @@ import { functionOver } from './element-function.js';
 import { checkDtype, isComplex, type ElementFunction } from './elements.js';
 import type { Source } from './loop.js';
 import { operandsOf, type RealDtype } from './operands.js';
-import type { FunctionOf, MappedDtype, OperandList } from './types.js';
+import type { FunctionOf, MappedDtype, OperandList, UntypedResult } from './types.js';
 
 const MAP_OPTIONS = [...RESULT_OPTIONS, 'dtype'];
 const ANY_VIEW: Tolerance = { strided: true, inPlace: true };
@@ -34,21 +34,19 @@ export function copied(call: Call, x: NdArray): NdArray {
  * const z = map((value, m, scale) => (value - m) * scale, [x, mean(x, { axis: 0 }), 2]);
  */
 export function map<const Given extends OperandList, T extends RealDtype>(
-  fn: NoInfer<FunctionOf<Given, number | boolean>>,
+  fn: FunctionOf<Given, number | boolean>,
   operands: Given,
   options: ResultOptions<NoInfer<T>> & { readonly dtype: T },
 ): NdArray<T>;
 export function map<const Given extends OperandList, T extends RealDtype>(
-  fn: NoInfer<FunctionOf<Given, number | boolean>>,
+  fn: FunctionOf<Given, number | boolean>,
   operands: Given,
   options: ResultOptions<T> & { readonly out: NdArray<T>; readonly dtype?: undefined },
 ): NdArray<T>;
-export function map<const Given extends OperandList, Result extends number | boolean>(
-  fn: FunctionOf<NoInfer<Given>, Result>,
+export function map<const Given extends OperandList, Result extends UntypedResult<Given>>(
+  fn: FunctionOf<Given, Result>,
   operands: Given,
-  ...options: [MappedDtype<Given, Result>] extends [never]
-    ? [options: { readonly dtype: RealDtype }]
-    : [options?: Omit<ResultOptions, 'out'>]
+  options?: StreamOption,
 ): NdArray<MappedDtype<Given, Result>>;
 export function map(
   fn: unknown,

@@ -20,10 +20,12 @@ export type OperandList = Exclude<Operand, number> | readonly Operand[];
 type ListOf<Given> = Given extends readonly unknown[] ? Given : [Given];
 type Numbers<List extends readonly unknown[]> = { -readonly [At in keyof List]: number };
 
+type ParametersFor<List extends readonly unknown[]> = number extends List['length']
+  ? number[]
+  : [...Numbers<List>, t: FunctionContext];
+
 /** A function with a number for each operand. */
-export type FunctionOf<Given extends OperandList, Result> = number extends ListOf<Given>['length']
-  ? (...values: number[]) => Result
-  : (...values: [...Numbers<ListOf<Given>>, t: FunctionContext]) => Result;
+export type FunctionOf<Given extends OperandList, Result> = (...values: ParametersFor<ListOf<Given>>) => Result;
 
 /** The float that holds both. `'none'` stands for what is no float. */
 export type WiderFloat<A, B> = A extends FloatDtype
@@ -52,3 +54,8 @@ type Widest<List> = List extends readonly [infer First, ...infer Rest]
 export type MappedDtype<Given extends OperandList, Result> = [Result] extends [boolean]
   ? 'u8'
   : Exclude<Widest<ListOf<Given>>, 'none'>;
+
+/** What a function may give when no dtype is. */
+export type UntypedResult<Given extends OperandList> = [MappedDtype<Given, number>] extends [never]
+  ? boolean
+  : number | boolean;
