@@ -11,6 +11,7 @@ import { benchmarkChecks, benchmarkKernels, benchmarkTypeScript } from './kernel
 import { JOBS } from './kernels/jobs.js';
 import { keepResults, readResults } from './kept/store.js';
 import { positiveInteger } from './options.js';
+import { benchmarkLinalg } from './linalg/benchmark.js';
 import { formatTable } from './report.js';
 import { benchmarkGraphs } from './graphs/benchmark.js';
 import { benchmarkRuntime } from './runtime/benchmark.js';
@@ -32,6 +33,7 @@ const SUITES = {
   runtime: benchmarkRuntime,
   graphs: benchmarkGraphs,
   size: benchmarkSize,
+  linalg: benchmarkLinalg,
 };
 
 const options = new Command('bench')
@@ -50,9 +52,12 @@ const options = new Command('bench')
       .choices(GEMM_TYPES)
       .default(['f32']),
   )
-  .option('--seed <n>', 'of the drawn suite', positiveInteger, 1)
+  .option('--seed <n>', 'of the suites that draw their sizes', positiveInteger, 1)
   .option('--draws <n>', 'its aligned shapes, and as many others', positiveInteger, 60)
-  .option('--routine <names...>', 'only these of the blas suite, by their CBLAS names')
+  .option(
+    '--routine <names...>',
+    'only these of the blas suite, by their CBLAS names, or of the linalg suite',
+  )
   .option('--rounds <n>', 'samples of each contender, of which the median counts', positiveInteger, 9)
   .option('--launches <n>', 'the length of the long runs of launches', positiveInteger, 1_000_000)
   .option('--save <file>', 'also write the results as JSON, as they come')

@@ -5,7 +5,7 @@ import { drivers } from '../dist/common.js';
 
 for (const driver of drivers) {
   await describeDevice(driver, (fixture) => {
-    it.for(['conjugate-gradients', 'cholesky', 'neural-network'])('%s gets its answer', (name) => {
+    it.for(['conjugate-gradients', 'gaussian-process', 'neural-network'])('%s gets its answer', (name) => {
       const env = { ...process.env, WARPLINE_DEVICE: driver.name };
       const run = spawnSync(process.execPath, [`${import.meta.dirname}/../dist/${name}.js`], {
         env,

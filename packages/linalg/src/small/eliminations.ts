@@ -54,7 +54,7 @@ export const CHOLESKY_CODE = `
       if (is_live && col >= k) {
         value x = ANY(col, k);
         real pivot = real_part(ANY(k, k));
-        #pragma unroll 4
+        #pragma unroll FEW
         for (uint j = 0; j < k; j++) {
           value factor = ANY(k, j);
           x = multiply_add(-ANY(col, j), conjugate(factor), x);

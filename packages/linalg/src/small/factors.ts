@@ -117,7 +117,7 @@ const qrKernel = template<Room>(
       if (col >= k && col < cols) {
         value tails = 0;
         real tail = 0;
-        #pragma unroll 4
+        #pragma unroll FEW
         for (uint i = k + 1; i < rows; i++) {
           value x = ANY(i, k);
           tails = multiply_add(conjugate(x), OWN(i), tails);
@@ -136,7 +136,7 @@ const qrKernel = template<Room>(
       for (uint k = steps; k-- > 0;) {
         if (k > col) continue;
         value tails = 0, scale = scales[base + k];
-        #pragma unroll 4
+        #pragma unroll FEW
         for (uint i = k + 1; i < rows; i++) tails = multiply_add(conjugate(ANY(i, k)), formed[i * PITCH + id], tails);
         value product = multiply_add(conjugate(scale), tails, formed[k * PITCH + id]);
         reflect(formed + id, tile + base + k, k, rows, -multiply(taus[base + k], product), scale);

@@ -37,7 +37,7 @@ const READ_PIVOTS = `
 
 const readSide = (scales: boolean): string => `
       uint side_bits = 0;
-      #pragma unroll 8
+      #pragma unroll MANY
       for (uint i = 0; i < rows; i++) {
         value given = AT(b, member, i, side);
         side_bits = max(side_bits, size_bits(given));
@@ -71,7 +71,7 @@ function substitution({ uplo, diag, adjoint }: Triangle): string {
       for (uint done = 0; done < rows; done++) {
         uint i = ${row};
         value rest = X(i);
-        #pragma unroll 4
+        #pragma unroll FEW
         for (uint j = ${begin}; j < ${end}; j++) rest = multiply_add(-${factor('j')}, X(j), rest);
         X(i) = ${diag === 'unit' ? 'rest' : `quotient(rest, divisor_of(${factor('i')}))`};
       }`;

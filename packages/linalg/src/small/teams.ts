@@ -15,6 +15,8 @@ import { powerAbove } from '../panels/strips.js';
 export interface Room {
   readonly items: number;
   readonly rows: number;
+  /** A GPU needs loads in flight together. A CPU would only take longer to compile. */
+  readonly unrolls: boolean;
 }
 
 /** Columns are updated four rows at a time, which may run into this many rows of zeros. */
@@ -26,18 +28,21 @@ const USUAL_BYTES = 40 * 1024;
 export function roomFor(task: Task, height: number, team: number, tiles: number): Room | undefined {
   const { side, groupSize } = parametersFor(task, SMALL, height);
   if (Math.max(height, team) > side) return undefined;
-  const rows = Math.max(8, powerAbove(height));
+  const unrolls = task.info.kind === 'gpu';
+  const rows = task.info.kind === 'cpu' ? side : Math.max(8, powerAbove(height));
   const bytesOf = (items: number): number =>
     (items + 1) * ((tiles * (rows + SPARE_ROWS) + 2) * task.precision.elementBytes + 12);
   let items = Math.max(groupSize, powerAbove(team));
   while (items >= 2 * Math.max(team, 32) && bytesOf(items) > Math.min(USUAL_BYTES, task.info.memory.local))
     items /= 2;
-  return bytesOf(items) <= task.info.memory.local ? { items, rows } : undefined;
+  return bytesOf(items) <= task.info.memory.local ? { items, rows, unrolls } : undefined;
 }
 
-export function teamCode(precision: Precision, { items, rows }: Room): string {
+export function teamCode(precision: Precision, { items, rows, unrolls }: Room): string {
   return `${kernelCode(precision)}${PART_CODE}
   enum { ITEMS = ${items}, PITCH = ITEMS + 1, SPARE_ROWS = ${SPARE_ROWS}, TILE = (${rows} + SPARE_ROWS) * PITCH };
+  #define FEW ${unrolls ? 4 : 1}
+  #define MANY ${unrolls ? 8 : 1}
   #define OWN(i) tile[(i) * PITCH + id]
   #define ANY(i, j) tile[(i) * PITCH + base + (j)]`;
 }
@@ -59,7 +64,7 @@ export const OPEN = `
     uint rows = is_live ? form.x : 0, cols = is_live ? form.y : 0, own_rows = col < cols ? rows : 0, own_bits = 0;
     largest[id] = 0;
     faults[id] = 0;
-    #pragma unroll 8
+    #pragma unroll MANY
     for (uint i = 0; i < own_rows; i++) {
       value x = is_read(part, form.xy, i, col) ? AT(a, member, i, col) : from_real(0);
       own_bits = max(own_bits, size_bits(x));
@@ -84,7 +89,7 @@ export function scale(bits: string, scaling: string): string {
 export function storeColumn(to: string, count: string, j: string, element: string): string {
   return `{
       uint result_bits = 0;
-      #pragma unroll 4
+      #pragma unroll FEW
       for (uint i = 0; i < ${count}; i++) {
         value result = ${element};
         result_bits = max(result_bits, size_bits(result));

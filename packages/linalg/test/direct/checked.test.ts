@@ -14,6 +14,5 @@ await onEach(CHECKED, (fixture) => {
     mostCount: 1,
     smallBlocks: true,
   });
-  if (fixture.device.info.kind === 'gpu')
-    sweep(fixture, 'small ones', { count: 2, dtypes, least: 2, most: 8, mostCount: 40 });
+  sweep(fixture, 'small ones', { count: 1, dtypes, least: 2, most: 8, mostCount: 40 });
 });

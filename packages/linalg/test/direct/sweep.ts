@@ -41,16 +41,19 @@ function problems({ dtypes = DTYPES, least = 0, most, mostRows = most, mostCount
     .map((draw) => ({ ...draw, cols: draw.cols ?? Math.min(draw.rows, most) }));
 }
 
-/** `count` draws of each method. With `mostRows`, the matrices are tall. */
+export const isRealGpu = ({ info }) => info.kind === 'gpu' && info.driver !== 'cpu';
+
+/** `count` draws of each method. With `mostRows`, the matrices are tall. `on` may pass over a device. */
 export function sweep(
   fixture,
   title,
-  { count, methods = Object.keys(CHECKS), smallBlocks = false, ...range },
+  { count, methods = Object.keys(CHECKS), smallBlocks = false, on, ...range },
 ) {
   it.runIf(lapack).for(methods)(
     `%s passes LAPACK's tests on ${title}`,
     { timeout: 600_000 },
-    async (method) => {
+    async (method, { skip }) => {
+      skip(on !== undefined && !on(fixture.device), 'it is for another kind of device');
       useSmallBlocks(fixture.device, smallBlocks);
       const property = fc.asyncProperty(problems(range), (draw) => CHECKS[method](fixture.device, draw));
       const { seed, ...options } = draws(count);

@@ -23,6 +23,7 @@ const OF_SHAPES = ['drawn', 'thin', 'shapes', 'gemv'];
 
 function placeOf(suite: string, result: Result): string {
   const { benchmark, kind } = result;
+  if (suite === 'linalg') return `${driverOf(result)} ${kind} ${benchmark.replace(/ \d+$/, '')}`;
   return `${driverOf(result)} ${kind} ${OF_SHAPES.includes(suite) ? benchmark.split(' ')[0] : benchmark}`;
 }
 

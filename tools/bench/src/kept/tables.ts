@@ -4,6 +4,7 @@ import type { Tables } from './cells.js';
 import { CPU_TABLES } from './cpu-tables.js';
 import { GEMM_TABLES } from './gemm-tables.js';
 import { KERNEL_TABLES } from './kernel-tables.js';
+import { LINALG_TABLES } from './linalg-tables.js';
 import { RUNTIME_TABLES } from './runtime-tables.js';
 import { SIZE_TABLES } from './size-tables.js';
 
@@ -12,6 +13,7 @@ export const TABLES: Tables = {
   ...CPU_TABLES,
   ...BLAS_TABLES,
   ...KERNEL_TABLES,
+  ...LINALG_TABLES,
   ...RUNTIME_TABLES,
   ...SIZE_TABLES,
 };

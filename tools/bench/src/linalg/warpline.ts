@@ -1,4 +1,4 @@
-import { array, NdArray, scope } from '@warpline/array';
+import { array, copy, NdArray, scope } from '@warpline/array';
 import type { Device } from '@warpline/core';
 import * as linalg from '@warpline/linalg';
 import { relativeError } from '../blas/benchmark.js';
@@ -22,17 +22,15 @@ const free = (found: Found | Floats | undefined): void =>
   Object.values(named(found ?? {})).forEach((x) => x.dispose());
 
 export interface Entrant extends Contender {
-  /** Enqueues the work without waiting, if the method can. */
-  rehearse(): void;
   /** Throws unless the factors of the first matrix multiply back to it. */
   check(): Promise<void>;
 }
 
 export function warplineContender(device: Device, problem: Problem): Entrant {
   const { method, dtype, n, count, splitF32, data } = problem;
-  const owner = array(device, data, [count, n, n]) as Floats;
+  const owner = scope(() => copy(array(device, data, [count, n, n]).mT)) as Floats;
   const info = array(device, new Int32Array(count));
-  const a = count > 1 ? owner.mT : owner.mT.slice(0);
+  const a = count > 1 ? owner : owner.slice(0);
   const factor = (linalg as unknown as Record<Method, Factor>)[method];
   const isDirect = method !== 'eigh' && method !== 'svd';
   let found: Found | undefined;
@@ -58,7 +56,6 @@ export function warplineContender(device: Device, problem: Problem): Entrant {
   return {
     name: 'Warpline',
     device: device.info.name,
-    rehearse: () => isDirect && scope(() => void factor(a, { info, splitF32 })),
     async run(repetitions) {
       for (let turn = 0; turn < repetitions; turn++) {
         free(found);
