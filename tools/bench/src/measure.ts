@@ -4,6 +4,8 @@ export interface Workload {
   enqueue(): void;
   /** Resolves when every repetition has ended. */
   finish(): Promise<unknown> | void;
+  /** For one whose wait at the end is long. */
+  readonly leastSampleSeconds?: number;
 }
 
 export interface Timing {
@@ -61,7 +63,7 @@ export async function measure(
 ): Promise<Timing[]> {
   const samplers: (() => Promise<number>)[] = [];
   for (const workload of workloads) {
-    const repetitions = await calibrate(workload, sampleSeconds);
+    const repetitions = await calibrate(workload, Math.max(sampleSeconds, workload.leastSampleSeconds ?? 0));
     samplers.push(async () => (await sample(workload, repetitions)) / repetitions);
   }
   return takeTurns(samplers, rounds);

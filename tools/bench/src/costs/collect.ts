@@ -1,6 +1,6 @@
 /** Times several likely plans of each shape by the device's clock, and launches by the host's. */
 import { createBlas, matrix } from '@warpline/blas';
-import { sizeOf, type BufferView, type Device, type DeviceEvent, type DeviceInfo } from '@warpline/core';
+import { sizeOf, type BufferView, type Device, type DeviceInfo } from '@warpline/core';
 import { createProblems, dtypeOf, type GemmType, type Shape } from '../gemm/problem.js';
 import { square } from '../gemm/shapes.js';
 import { measure } from '../measure.js';
@@ -35,13 +35,13 @@ export interface Job {
 
 const BUFFER_BYTES = 2 ** 30;
 /** A short plan is repeated for about this long, beside which an event takes little. */
-const [SAMPLE_CYCLES, MOST_REPEATS, ROUNDS] = [300_000, 12, 2];
+const [SAMPLE_CYCLES, MOST_REPEATS, ROUNDS] = [300_000, 12, 3];
 /** The host enqueues about this many launches while the device fills a buffer. */
 const LAUNCHES_PER_FILL = 16;
 /** A plan seems this much slower for each of its set that has been taken, so that every set is tried. */
 const SAMENESS = 0.15;
 /** So small that the host bounds it, and so deep that it can be done in parts. */
-const TINY: Shape = { ...square(32), k: 128 };
+const TINY: Shape = { ...square(16), k: 256 };
 
 export class Collector {
   readonly #device: Device;
@@ -98,23 +98,29 @@ export class Collector {
     for (const plan of plans) followPlan(this.#call, product, plan);
     await stream.sync();
 
-    const least = plans.map(() => Infinity);
+    const times: Record<string, number> = {};
     for (let round = 0; round < ROUNDS; round++) {
+      // The first plan meets a cache that is full of the fills, and a few meet the end of a driver's batch.
+      const order = round % 2 ? plans.toReversed() : plans;
+      const runs = [...Array<Plan>(1 + round).fill(order.at(-1)!), ...order];
       // The device is kept behind the host, so that it never waits between two events.
-      const launches = plans.reduce((sum, plan) => sum + 1 + repeatsOf(plan) * plan.launches, 0);
+      const launches = runs.reduce((sum, plan) => sum + 1 + repeatsOf(plan) * plan.launches, 0);
       for (let covered = 0; covered < launches; covered += LAUNCHES_PER_FILL)
         stream.fill(this.#buffers[2]!, 0);
-      followPlan(this.#call, product, plans[0]!);
-      const events: DeviceEvent[] = [stream.record()];
-      for (const plan of plans) {
+      const events = runs.map((plan) => {
         for (let repeat = 0; repeat < repeatsOf(plan); repeat++) followPlan(this.#call, product, plan);
-        events.push(stream.record());
+        return stream.record();
+      });
+      const spans = order.map((_, at) => events[round + at + 1]!.millisecondsSince(events[round + at]!));
+      for (const [at, milliseconds] of (await Promise.all(spans)).entries()) {
+        const [name, repeats] = [nameOf(order[at]!), repeatsOf(order[at]!)];
+        times[name] = Math.min(
+          times[name] ?? Infinity,
+          Math.round((1e3 * milliseconds * this.#megahertz) / repeats),
+        );
       }
-      const spans = await Promise.all(plans.map((_, at) => events[at + 1]!.millisecondsSince(events[at]!)));
-      for (const [at, plan] of plans.entries())
-        least[at] = Math.min(least[at]!, Math.round((1e3 * spans[at]! * this.#megahertz) / repeatsOf(plan)));
     }
-    return { shape, plans: Object.fromEntries(plans.map((plan, at) => [nameOf(plan), least[at]!])) };
+    return { shape, plans: times };
   }
 
   /** The time of a whole call, and what a second launch adds. */

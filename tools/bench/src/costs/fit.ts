@@ -57,11 +57,14 @@ function rowsOf({ info, type, rows }: Times): Row[] {
   // Planning needs no device.
   const call = new Call('gemm', dtypeOf(type), { info } as Executor);
   const buffers = dtypesOf(type).map((dtype) => ({ dtype, length: 1, byteOffset: 0 }) as BufferView);
-  return rows.flatMap(({ shape, plans: times }) => {
+  return rows.flatMap(({ shape, plans }) => {
+    const times = new Map(Object.entries(plans));
     const product = productOf(shape, buffers);
     const samples = schedulesFor(call, type === 'tf32').flatMap((schedule) =>
       everyPlan(call, product, schedule).flatMap((plan, place) => {
-        const measured = times[nameOf(plan)];
+        const measured = times.get(nameOf(plan));
+        // A search may offer one plan twice.
+        times.delete(nameOf(plan));
         return measured
           ? [{ schedule, place, launches: plan.launches, measured, estimated: plan.cycles }]
           : [];

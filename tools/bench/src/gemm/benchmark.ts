@@ -111,8 +111,7 @@ async function* benchmarkFamily(
   rounds: number,
 ): AsyncGenerator<Result> {
   const perOperation: Timing[][] = [];
-  // The wait that ends a round on WebGPU takes up to a millisecond.
-  const seconds = family && device.info.driver !== 'webgpu' ? DRAWN_SAMPLE_SECONDS : SAMPLE_SECONDS;
+  const seconds = family ? DRAWN_SAMPLE_SECONDS : SAMPLE_SECONDS;
   for (const problem of problems) {
     const { type } = problem;
     const contenders = await contendersOf(entrants, problem);
@@ -170,7 +169,11 @@ async function* benchmarkType(
   // One brief round is too short for the engine to optimise each path on the host.
   for (const problem of families[0]!.name && device.info.kind === 'gpu' ? problems : []) {
     const contenders = await contendersOf(entrants, problem);
-    await measure(contenders, 1, WARM_UP_SECONDS);
+    await measure(
+      contenders.map((contender) => ({ ...contender, leastSampleSeconds: 0 })),
+      1,
+      WARM_UP_SECONDS,
+    );
     for (const contender of contenders) contender.dispose();
   }
   for (const { name, shapes } of families)

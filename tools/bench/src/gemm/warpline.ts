@@ -10,6 +10,9 @@ import {
   type Problem,
 } from './problem.js';
 
+/** The wait that ends a round there takes up to a millisecond. */
+const WEBGPU_SAMPLE_SECONDS = 0.02;
+
 export interface WarplineEntrant extends Entrant {
   take(problem: Problem): Contender;
 }
@@ -54,6 +57,7 @@ export async function warplineGemms(device: Device, problems: readonly Problem[]
       return {
         name: 'Warpline',
         device: device.info.name,
+        leastSampleSeconds: device.info.driver === 'webgpu' ? WEBGPU_SAMPLE_SECONDS : 0,
         enqueue: productOf(problem),
         finish: () => stream.sync(),
         read: () => result.read(),
