@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { Command, Option } from 'commander';
+import { benchmarkArrays } from './arrays/benchmark.js';
 import { DRIVERS, openDevices } from './devices.js';
 import { benchmarkBlas, benchmarkSmallCalls } from './blas/benchmark.js';
 import { benchmarkGemv } from './blas/gemv.js';
@@ -34,6 +35,7 @@ const SUITES = {
   graphs: benchmarkGraphs,
   size: benchmarkSize,
   linalg: benchmarkLinalg,
+  arrays: benchmarkArrays,
 };
 
 const options = new Command('bench')

@@ -1,4 +1,5 @@
 /** The tables of the manual, each as rows of cells made from the kept results. */
+import { ARRAY_TABLES } from './array-tables.js';
 import { BLAS_TABLES } from './blas-tables.js';
 import type { Tables } from './cells.js';
 import { CPU_TABLES } from './cpu-tables.js';
@@ -16,4 +17,5 @@ export const TABLES: Tables = {
   ...LINALG_TABLES,
   ...RUNTIME_TABLES,
   ...SIZE_TABLES,
+  ...ARRAY_TABLES,
 };
