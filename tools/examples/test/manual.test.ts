@@ -1,5 +1,6 @@
 /** Runs the manual's samples, each on the driver that its page is about, and holds them to the output that they claim. */
 import {
+  copyFileSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -44,6 +45,8 @@ const folder = mkdtempSync(join(tmpdir(), 'warpline-manual-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 mkdirSync(join(folder, 'kernels'));
 for (const file of ['blur.cl', 'kernels/blur.cl']) writeFileSync(join(folder, file), SOURCE);
+// NumPy saved this one, in Fortran's order.
+copyFileSync(join(import.meta.dirname, 'weights.npy'), join(folder, 'weights.npy'));
 
 const AsyncFunction = (async () => {}).constructor;
 
@@ -53,12 +56,12 @@ async function run(code, device) {
     loader: 'ts',
     define: { 'import.meta.url': `"file://${folder}/"` },
   }).code;
-  const body = script.replace(/^import (\{.*?\}) from (".*?");/gms, 'const $1 = await load($2);');
+  const body = script.replace(/^import (\{.*?\}) from (".*?");/gms, 'const $1 = await importOf($2);');
   const printed = [];
   const scope = {
     ...(await import(`@warpline/driver-${device.info.driver}`)),
     ...scopeOf(device),
-    load: (name) => import(name.replace(/^warpline\//, '@$&')),
+    importOf: (name) => import(name.replace(/^warpline\//, '@$&')),
     console: { log: (...values) => printed.push(format(...values)) },
   };
   await new AsyncFunction(...Object.keys(scope), `{${body}}`)(...Object.values(scope));
