@@ -54,7 +54,7 @@ export function scatterInOrder(
   const blocks = [blockArgument(from, rank), blockArgument(to, rank), from.buffer, to.buffer];
   executor.launch(
     scatterKernel(sum ?? precisionOf('u32'), { dtype: indexing.indices.dtype, rank, word }),
-    { global: extents.outer * runs },
+    { global: extents.outer * runs, ...(kind === 'cpu' && { local: 1 }) },
     [extents, runs, runLength, ...blocks, ...indexArguments(indexing, rank)],
   );
 }

@@ -14,7 +14,7 @@ type Schedule =
   | { readonly kind: 'serial' };
 
 const COUNTING_GROUP_SIZE = 128;
-const LONGEST_COUNTED = { cpu: 24, gpu: 64 };
+const LONGEST_COUNTED = { cpu: 48, gpu: 64 };
 const LONGEST_SERIAL = 2048;
 
 /** By capacity. Each step is small, and each power of two just fits one. */

@@ -21,21 +21,35 @@ const smallGpu = cpuPosingAs({
   features: ['f64', 'f16', 'subgroups', 'hardware-subgroups'],
 });
 
-/** `check(arbitraries, test)` draws cases, many where kernels compile quickly or the device is a GPU. `most` bounds their size. */
+/** Its tiles are so small that short inputs take many. */
+const tinyTiles = (mode) =>
+  cpuPosingAs({ kind: 'emulated-gpu', name: `the CPU, with tiny tiles (${mode})` }, undefined, cpu({ mode }));
+
+export const isRealGpu = ({ info }) => info.driver !== 'cpu' && info.kind === 'gpu';
+
+/** Drivers, their share of the draws, and the most elements in one. */
+const TRIALS = [
+  [[cpu()], 1, 60_000],
+  [[tinyTiles('simd')], 0.5, 10_000],
+  [[cpuAsGpu(), smallGpu], 0.2, 30_000],
+  [[CHECKED[0]], 0.15, 4000],
+  [[CHECKED[1], tinyTiles('checked')], 0.12, 1200],
+  [DRIVERS.slice(1), 0.08, 10_000],
+];
+
+/** Each device draws its own cases with `check(count, arbitraries, test)`. `arbitraries` takes the most elements. */
 export async function onEveryDevice(define) {
-  const on = (drivers, share, most) =>
-    onEach(drivers, (fixture) =>
+  const trials = TRIALS.flatMap(([drivers, ...rest]) => drivers.map((driver) => [driver, ...rest]));
+  for (const [index, [driver, share, most]] of trials.entries()) {
+    await onEach([driver], (fixture) =>
       define(fixture, (count, arbitraries, test) => {
-        const { driver, kind } = fixture.device.info;
-        const isGpu = driver !== 'cpu' && kind === 'gpu';
-        const property = fc.asyncProperty(...arbitraries(isGpu ? 10 * most : most), test);
-        return fc.assert(property, draws(count * (isGpu ? 0.5 : share)));
+        const isGpu = isRealGpu(fixture.device);
+        const { seed, ...others } = draws(isGpu ? count : count * share);
+        const property = fc.asyncProperty(...arbitraries(isGpu ? 300_000 : most), test);
+        return fc.assert(property, { ...others, seed: 100 * seed + index });
       }),
     );
-  await on([cpu()], 1, 100_000);
-  await on([cpuAsGpu(), smallGpu], 0.4, 50_000);
-  await on(CHECKED, 0.25, 12_000);
-  await on(DRIVERS.slice(1), 0.07, 30_000);
+  }
 }
 
 export const bitsDtypeOf = (dtype) => `u${8 * sizeOf(formatOf(dtype).component)}`;

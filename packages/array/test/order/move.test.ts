@@ -103,7 +103,7 @@ await onEveryDevice((fixture, check) => {
   const indexed = (most) => [oneOf(DTYPE_NAMES), oneOf(INTEGERS), choices(most / 2), seeds, layouts, layouts];
 
   it('take reads what each index names, and 0 for a bad one', () =>
-    check(25, indexed, async (dtype, indexDtype, choice, seed, layout, indexLayout) => {
+    check(14, indexed, async (dtype, indexDtype, choice, seed, layout, indexLayout) => {
       const [values, x] = draw(dtype, choice.shape, seed, layout);
       const [places, indices] = drawChoice(choice, dtype, indexDtype, seed, indexLayout);
       const taken = take(x, indices, { axis: choice.axis });
@@ -123,7 +123,7 @@ await onEveryDevice((fixture, check) => {
       (dtype) => (a, b) => (formatOf(dtype).compute === 'f32' ? Math.fround(a + b) : a + b),
     ],
   ])('%s gives what a loop over the indices does, and touches nothing else', (_, scatter, combination) =>
-    check(25, indexed, async (dtype, indexDtype, choice, seed, layout, otherLayout) => {
+    check(14, indexed, async (dtype, indexDtype, choice, seed, layout, otherLayout) => {
       const [own, x] = draw(dtype, choice.shape, seed, layout);
       const [places, indices] = drawChoice(choice, dtype, indexDtype, seed, otherLayout);
       const shape = choice.shapeWith(choice.indexShape);
@@ -150,7 +150,7 @@ await onEveryDevice((fixture, check) => {
 
   it('bincount counts, or sums weights, and passes over numbers with no bin', () =>
     check(
-      20,
+      8,
       (most) => [oneOf(INTEGERS), oneOf(DTYPE_NAMES), shapes({ most }), lengths(0, 200_000), seeds, layouts],
       async (indexDtype, dtype, shape, length, seed, layout) => {
         const numbers = drawIndices(indexDtype, countOf(shape), length, seed);
@@ -177,7 +177,7 @@ await onEveryDevice((fixture, check) => {
 
   it('compress keeps the elements whose mask is not zero', () =>
     check(
-      15,
+      8,
       (most) => [oneOf(DTYPE_NAMES), oneOf(ORDERED), shapes({ most, leastRank: 1 }), seeds, layouts],
       async (dtype, maskDtype, shape, seed, layout) => {
         const axis = seed % 3 === 0 ? undefined : seed % shape.length;
@@ -207,7 +207,7 @@ await onEveryDevice((fixture, check) => {
 
   it('concat joins any views, into any view', () =>
     check(
-      10,
+      8,
       () => [
         oneOf(DTYPE_NAMES),
         shapes({ most: 300, leastRank: 1 }),

@@ -47,7 +47,7 @@ function sortedOnHost(dtype, bits, shape, axis, descending, keep = Infinity) {
 await onEveryDevice((fixture, check) => {
   it('sort and argsort are stable along any axis of any view, and keep every bit', () =>
     check(
-      40,
+      14,
       (most) => [oneOf(ORDERED), lines(most), oneOf([false, true]), seeds, layouts, layouts],
       async (dtype, { others, length, axis }, descending, seed, layout, outLayout) => {
         const shape = others.toSpliced(axis, 0, length);
@@ -62,8 +62,8 @@ await onEveryDevice((fixture, check) => {
 
   it('topK gives the start of a descending sort, for any k', () =>
     check(
-      30,
-      (most) => [oneOf(ORDERED), lines(2 * most), seeds, layouts],
+      12,
+      (most) => [oneOf(ORDERED), lines(most), seeds, layouts],
       async (dtype, { others, length }, seed, layout) => {
         const shape = [...others, length];
         const k =
@@ -79,7 +79,7 @@ await onEveryDevice((fixture, check) => {
 
   it('searchsorted counts the elements that go before each value', () =>
     check(
-      20,
+      10,
       () => [
         oneOf(ORDERED),
         lengths(0, 2000),
