@@ -45,7 +45,9 @@ const COUNTING = `
 const BY_TILE = `
     ${TILE_MEMORY}
     uint id = get_local_id(0), row = get_group_id(0), tags[ITEMS];
-    load_tile(keys, source + row * length, length, order);
+    rank loaded[ITEMS];
+    load_keys(loaded, source + row * length, length, order);
+    stage(keys, loaded);
     for (uint shift = 0; shift < bits; shift += 16) {
       #pragma unroll
       for (uint item = 0; item < ITEMS; item++) {

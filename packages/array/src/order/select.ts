@@ -11,8 +11,8 @@ import { scheduleFor, sortRows } from './rows.js';
 
 /** With shorter chunks, the two smaller problems would be most of the whole. */
 const LEAST_CHUNK_LENGTH = 4;
-/** A GPU sorts this many keys in one launch sooner than it starts the five that selecting takes. */
-const MOST_WORTH_SORTING = 2 ** 19;
+/** Up to this many keys a GPU's time goes on launches, so it selects only where that takes fewer. */
+const MOST_WORTH_SORTING = 2 ** 21;
 const LOADS = 8;
 const GROUP_SIZE = 128;
 const LARGEST_TEAM = 32;
@@ -109,9 +109,9 @@ function chooseChunks(executor: Executor, sorting: Sorting, chunkLength: number,
 
 function isWorthSorting({ info }: Executor, { rows, length, keep, ordering }: Sorting): boolean {
   if (length < keep * LEAST_CHUNK_LENGTH ** 2) return true;
-  return (
-    info.kind !== 'cpu' && rows * length <= MOST_WORTH_SORTING && !!scheduleFor(info, length, ordering.size)
-  );
+  if (info.kind === 'cpu' || rows * length > MOST_WORTH_SORTING) return false;
+  const isShort = (each: number): boolean => !!scheduleFor(info, each, ordering.size);
+  return isShort(length) || !isShort(Math.sqrt(2 * length * keep));
 }
 
 /** Gives what `sortRows` does. */

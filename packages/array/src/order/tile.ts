@@ -64,6 +64,21 @@ const SCAN_IN_MEMORY = `
     barrier(CLK_LOCAL_MEM_FENCE);
     uint before = sums[id + id / TEAM];`;
 
+/** Past `count` it pads with keys that stay last. No load has a test of its own, which would keep the next waiting. */
+const loadCode = (name: string, type: string): string => `
+  void ${name}(rank *loaded, global const ${type} *from, uint count, Order order) {
+    uint id = get_local_id(0);
+    if (count >= TILE) {
+      #pragma unroll
+      for (uint item = 0; item < ITEMS; item++) loaded[item] = (from + id)[item * GROUP_SIZE];
+    } else {
+      #pragma unroll
+      for (uint item = 0; item < ITEMS; item++) loaded[item] = from[min(item * GROUP_SIZE + id, count - 1)];
+      #pragma unroll
+      for (uint item = 0; item < ITEMS; item++) loaded[item] = item * GROUP_SIZE + id < count ? loaded[item] : order.padding;
+    }
+  }`;
+
 /** The arrays that the functions of `tileCode` work in. */
 export const TILE_MEMORY = `
     local rank keys[TILE];
@@ -74,17 +89,12 @@ export function tileCode({ groupSize, items, subgroupSize }: Tile): string {
   return `
   enum { GROUP_SIZE = ${groupSize}, ITEMS = ${items}, TILE = GROUP_SIZE * ITEMS, TEAM = ${subgroupSize || 32} };
 
-  // Past count, it pads with keys that stay last.
-  void load_tile(local rank *keys, global const key *from, uint count, Order order) {
-    rank loaded[ITEMS];
-    uint id = get_local_id(0);
-    int left = count - id;
-    from += id;
+  ${loadCode('load_keys', 'key')}
+  ${loadCode('load_labels', 'uint')}
+
+  void stage(local rank *keys, const rank *loaded) {
     #pragma unroll
-    for (int item = 0; item < ITEMS; item++) loaded[item] = item * GROUP_SIZE < left ? from[item * GROUP_SIZE] : order.padding;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll
-    for (uint item = 0; item < ITEMS; item++) keys[item * GROUP_SIZE + id] = loaded[item];
+    for (uint item = 0; item < ITEMS; item++) keys[item * GROUP_SIZE + get_local_id(0)] = loaded[item];
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 
@@ -103,11 +113,11 @@ export function tileCode({ groupSize, items, subgroupSize }: Tile): string {
   // The table has a column for each work-item. Its first eight rows come in with the counts of digits d and d + 8 in
   // the halves of a word. All sixteen go out with the place of the work-item's first tag that has that digit.
   void scan_table(local uint *table, local uint *sums) {
-    // Runs of nine start in different banks, as runs of eight would not.
+    // With a ninth row of zeros, the work-items' runs start in different banks.
     uint first = 9 * get_local_id(0), counts[9], own = 0;
     #pragma unroll
     for (uint step = 0; step < 9; step++) {
-      counts[step] = first + step < 8 * GROUP_SIZE ? table[first + step] : 0;
+      counts[step] = table[first + step];
       own += counts[step];
     }
     uint2 scanned = scan_group(own, sums);
@@ -144,6 +154,7 @@ export function tileCode({ groupSize, items, subgroupSize }: Tile): string {
       #pragma unroll
       for (uint row = 0; row < 8; row++)
         table[row * GROUP_SIZE + id] = (row < 4 ? first_rows : last_rows) >> row % 4 * 4 & 0x000f000f;
+      table[8 * GROUP_SIZE + id] = 0;
       barrier(CLK_LOCAL_MEM_FENCE);
       scan_table(table, sums);
       barrier(CLK_LOCAL_MEM_FENCE);

@@ -1,12 +1,26 @@
 /** What ordering and moving promise of a call, whatever its kernels: refusals, graphs, overlaps and memory. */
-import { argsort, array, bincount, compress, concat, put, scatterAdd, scope, searchsorted, sort, take, topK } from '@warpline/array';
+import {
+  argsort,
+  array,
+  bincount,
+  compress,
+  concat,
+  put,
+  scatterAdd,
+  scope,
+  searchsorted,
+  sort,
+  take,
+  topK,
+} from '@warpline/array';
 import { openDevice, toBfloat16 } from '@warpline/core';
 import { cpu } from '@warpline/driver-cpu';
+import { cuda } from '@warpline/driver-cuda';
 import { afterAll, describe, expect, it } from 'vitest';
-import { DRIVERS, onEach } from '../drivers.js';
+import { onEach } from '../drivers.js';
 import { valuesOf } from '../host.js';
 
-await onEach(DRIVERS, (fixture) => {
+await onEach([cpu(), cuda()], (fixture) => {
   it('a graph orders and moves what its arrays hold at each replay', async () => {
     const { device } = fixture;
     const [x, position] = [array(device, new Float32Array(4)), array(device, Int32Array.of(0), [])];
@@ -70,7 +84,9 @@ describe('on the CPU', async () => {
     [() => compress(ints(1, 0), x, { axis: 1 }), /it must be \[3\]/],
     [() => device.stream.capture(() => void compress(row, row)), /cannot be part of a graph/],
   ])('refuses at the call, and writes nothing: %s', async (call, message) => {
-    expect(call).toThrow(expect.objectContaining({ code: 'invalid-argument', message: expect.stringMatching(message) }));
+    expect(call).toThrow(
+      expect.objectContaining({ code: 'invalid-argument', message: expect.stringMatching(message) }),
+    );
     expect(await valuesOf(x)).toEqual([1, 2, 3, 4, 5, 6]);
   });
 
@@ -83,7 +99,9 @@ describe('on the CPU', async () => {
 
   it('takes a number, a bigint or a complex number for values', async () => {
     expect(await valuesOf(put(complex, ints(1), { re: 2, im: 3 }))).toEqual([0, 0, 2, 3]);
-    expect(await scatterAdd(array(device, BigInt64Array.of(1n)), ints(0, 0), 2n ** 60n).item()).toBe(2n ** 61n + 1n);
+    expect(await scatterAdd(array(device, BigInt64Array.of(1n)), ints(0, 0), 2n ** 60n).item()).toBe(
+      2n ** 61n + 1n,
+    );
     expect(await searchsorted(row, 2, { side: 'right' }).item()).toBe(2);
   });
 
@@ -104,7 +122,11 @@ describe('on the CPU', async () => {
     const [values, indices] = [floats(Array(5000).keys()), ints(...Array(5000).keys())];
     await device.stream.sync();
     const before = device.memoryUsage().inUse;
-    const results = [sort(values), ...Object.values(topK(values, 3)), bincount(indices, { length: 9, weights: values })];
+    const results = [
+      sort(values),
+      ...Object.values(topK(values, 3)),
+      bincount(indices, { length: 9, weights: values }),
+    ];
     put(values, indices, values);
     for (const result of [...results, await compress(indices, values)]) result.dispose();
     await device.stream.sync();

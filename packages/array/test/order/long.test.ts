@@ -1,5 +1,17 @@
 /** Inputs too long for a reference sort, whose results are checked in one pass. */
-import { argsort, array, bincount, compress, createRandom, put, scatterAdd, scope, sort, take, topK } from '@warpline/array';
+import {
+  argsort,
+  array,
+  bincount,
+  compress,
+  createRandom,
+  put,
+  scatterAdd,
+  scope,
+  sort,
+  take,
+  topK,
+} from '@warpline/array';
 import { expect, it } from 'vitest';
 import { DRIVERS, onEach } from '../drivers.js';
 import { expectSame, isRealGpu } from './cases.js';
@@ -50,7 +62,9 @@ await onEach(DRIVERS, (fixture) => {
     const [indices, values] = [await labels.read(), await points.read()];
     const sums = new Float32Array(bins * columns);
     const x = array(fixture.device, sums, [bins, columns]);
-    values.forEach((value, at) => (sums[indices[Math.floor(at / columns)] * columns + (at % columns)] += value));
+    values.forEach(
+      (value, at) => (sums[indices[Math.floor(at / columns)] * columns + (at % columns)] += value),
+    );
     expectSame(await scatterAdd(x, labels, points, { axis: 0 }).read(), sums);
   });
 
