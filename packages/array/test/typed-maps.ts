@@ -1,6 +1,7 @@
 /** Only ever type-checked. */
 import { abs, arange, astype, complex, conj, eye, full, map, multiply, zeros, type NdArray } from '@warpline/array';
 import type { Device, Dtype } from '@warpline/core';
+import './order/typed-usage.js';
 
 declare const device: Device;
 declare const f16: NdArray<'f16'>, bf16: NdArray<'bf16'>, f32: NdArray<'f32'>, f64: NdArray<'f64'>;

@@ -105,13 +105,9 @@ export function compress<T extends Dtype>(
   let counted: Promise<ArrayLike<number | bigint>> = Promise.resolve([0]);
   try {
     if (choice.limit > 0)
-      gatherChosen(
-        call.executor,
-        mask,
-        choice,
-        { from: x, to: gathered },
-        (count) => (counted = call.stream.read(count)),
-      );
+      gatherChosen(call.executor, mask, choice, { from: x, to: gathered }, (count) => {
+        counted = call.stream.read(count);
+      });
   } catch (error) {
     buffer.dispose();
     throw error;

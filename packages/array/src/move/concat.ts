@@ -14,12 +14,13 @@ export interface ConcatOptions<T extends Dtype = Dtype> extends ResultOptions<T>
 const CONCAT_OPTIONS = ['axis', ...RESULT_OPTIONS];
 
 /** Joins arrays of one dtype along an axis. Their other axes must be alike. */
-export function concat<T extends Dtype>(
-  arrays: readonly NdArray<T>[],
-  options?: ConcatOptions<NoInfer<T>>,
-): NdArray<T> {
-  if (!Array.isArray(arrays as unknown))
-    throw invalid(`concat takes a list of arrays, but got ${show(arrays)}.`);
+export function concat<const List extends readonly NdArray[]>(
+  arrays: List & readonly NdArray<NoInfer<List[0]['dtype']>>[],
+  options?: ConcatOptions<NoInfer<List[0]['dtype']>>,
+): NdArray<List[0]['dtype']>;
+export function concat(arrays: readonly NdArray[], options?: ConcatOptions): NdArray {
+  const given: unknown = arrays;
+  if (!Array.isArray(given)) throw invalid(`concat takes a list of arrays, but got ${show(arrays)}.`);
   if (arrays.length === 0)
     throw invalid('concat: the list is empty, so the result would have no dtype or device.');
   const named = Object.fromEntries(Array.from(arrays, (each, index) => [`array ${index}`, each]));

@@ -17,7 +17,6 @@ import { openDevice, toBfloat16 } from '@warpline/core';
 import { cpu } from '@warpline/driver-cpu';
 import { cuda } from '@warpline/driver-cuda';
 import { afterAll, describe, expect, it } from 'vitest';
-import { typeProblems } from '../../../core/test/type-problems.js';
 import { onEach } from '../drivers.js';
 import { valuesOf } from '../host.js';
 
@@ -133,8 +132,4 @@ describe('on the CPU', async () => {
     await device.stream.sync();
     expect(device.memoryUsage().inUse).toBe(before);
   });
-});
-
-it('TypeScript infers and checks dtypes', () => {
-  expect(typeProblems(new URL('typed-usage.ts', import.meta.url), ['lib.webworker.d.ts'])).toEqual([]);
 });

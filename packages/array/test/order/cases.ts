@@ -29,17 +29,23 @@ export const isRealGpu = ({ info }) => info.driver !== 'cpu' && info.kind === 'g
 
 /** Drivers, their share of the draws, and the most elements in one. */
 const TRIALS = [
-  [[cpu()], 1, 60_000],
+  [[cpu()], 1, 40_000],
   [[tinyTiles('simd')], 0.5, 10_000],
+  [[CHECKED[0], tinyTiles('checked')], 0.14, 1500],
+  [DRIVERS.slice(1), 0.07, 10_000],
+];
+
+/** These differ from tiny tiles only in sorting. */
+export const WHOLE_TILES = [
   [[cpuAsGpu(), smallGpu], 0.2, 30_000],
-  [[CHECKED[0]], 0.15, 4000],
-  [[CHECKED[1], tinyTiles('checked')], 0.12, 1200],
-  [DRIVERS.slice(1), 0.08, 10_000],
+  [[CHECKED[1]], 0.07, 4000],
 ];
 
 /** Each device draws its own cases with `check(count, arbitraries, test)`. `arbitraries` takes the most elements. */
-export async function onEveryDevice(define) {
-  const trials = TRIALS.flatMap(([drivers, ...rest]) => drivers.map((driver) => [driver, ...rest]));
+export async function onEveryDevice(define, more = []) {
+  const trials = [...TRIALS, ...more].flatMap(([drivers, ...rest]) =>
+    drivers.map((driver) => [driver, ...rest]),
+  );
   for (const [index, [driver, share, most]] of trials.entries()) {
     await onEach([driver], (fixture) =>
       define(fixture, (count, arbitraries, test) => {

@@ -29,6 +29,7 @@ function firstFault(data, indices, length) {
 await onEach(DRIVERS, (fixture) => {
   /** SwiftShader is slow at barriers. */
   const lengthUpTo = (most) => (fixture.device.info.kind === 'emulated-gpu' ? most / 50 : most);
+  const compilesSlowly = () => fixture.device.info.driver !== 'cpu' && !isRealGpu(fixture.device);
   const filled = (dtype, value, length) => array(fixture.device, new dtype([value])).broadcastTo([length]);
 
   it('keeps a million equal values in order', async () => {
@@ -55,8 +56,9 @@ await onEach(DRIVERS, (fixture) => {
     }
   });
 
-  it('adds many rows into few, in order', async () => {
-    const [rows, bins, columns] = [lengthUpTo(100_000), 4, 9];
+  it('adds many rows into few, in order', async ({ skip }) => {
+    if (compilesSlowly()) skip('its kernels take seconds to compile');
+    const [rows, bins, columns] = [100_000, 4, 9];
     const random = createRandom(fixture.device, 1);
     const [labels, points] = [random.integers(0, bins, [rows]), random.uniform([rows, columns])];
     const [indices, values] = [await labels.read(), await points.read()];
@@ -68,8 +70,9 @@ await onEach(DRIVERS, (fixture) => {
     expectSame(await scatterAdd(x, labels, points, { axis: 0 }).read(), sums);
   });
 
-  it('loses no tail of a long sum of weights', async () => {
-    const length = lengthUpTo(1e6);
+  it('loses no tail of a long sum of weights', async ({ skip }) => {
+    if (compilesSlowly()) skip('its kernels take seconds to compile');
+    const length = 1e6;
     const weights = filled(Float32Array, 0.1, length);
     const sum = await bincount(filled(Int32Array, 0, length), { length: 1, weights }).item();
     expect(Math.abs(sum / (0.1 * length) - 1)).toBeLessThan(1e-5);

@@ -14,6 +14,7 @@ import {
   seeds,
   uploadBits,
   valuesOfBits,
+  WHOLE_TILES,
 } from './cases.js';
 
 /** A line of any length, in few rows or many, along an axis that may be any. */
@@ -115,4 +116,4 @@ await onEveryDevice((fixture, check) => {
     expect(await valuesOf(argsort(x))).toEqual([4, 2, 7, 3, 6, 1, 0, 5]);
     expect(await valuesOf(sort(x.slice([0, 0])))).toEqual([]);
   });
-});
+}, WHOLE_TILES);
