@@ -77,7 +77,7 @@ await onEach([cpu({ mode: 'basic' })], (fixture) => {
 await onEach([...DRIVERS, cpuAsGpu(cpu({ mode: 'basic' }))], (fixture) => {
   it('converts long arrays between drawn pairs', async () => {
     const random = randomFrom(draws(1).seed);
-    const count = runsOn(fixture.device, { cpu: 4, gpu: 12, software: 0 });
+    const count = runsOn(fixture.device, { cpu: 4, gpu: 8, software: 0 });
     for (const pair of [...HARD, ...drawnPairs(count, random)])
       await expectConversion(fixture.device, pair, 2 ** 15 + 77, random);
   });

@@ -18,6 +18,7 @@ const ONE = Object.fromEntries(
 
 /** What an element holds once a number, or for an integer dtype a bigint, has been stored in it. */
 export function stored(dtype, value) {
+  if (dtype.endsWith('f16') && Number.isInteger(value) && Math.abs(value) <= 256) return value;
   if (dtype === 'f16') return fromHalf(toHalf([+value]))[0];
   if (dtype === 'bf16') return fromBfloat16(toBfloat16([+value]))[0];
   const isWide = dtype === 'i64' || dtype === 'u64';
@@ -33,10 +34,10 @@ export async function memoryOf({ buffer, dtype }) {
 }
 
 /** A view over small whole numbers. Its axes may be permuted, reversed, stepped, padded and shifted, each by itself. */
-export function drawnView(device, dtype, shape, random) {
+export function drawnView(device, dtype, shape, random, isInOrder = false) {
   const sometimes = (chance, choices) =>
     random() < chance ? choices[Math.floor(random() * choices.length)] : 0;
-  const keys = random() < 0.55 ? [...shape.keys()] : shape.map(random);
+  const keys = isInOrder || random() < 0.55 ? [...shape.keys()] : shape.map(random);
   const order = [...shape.keys()].sort((a, b) => keys[a] - keys[b]);
   const steps = order.map(() => sometimes(0.1, [-1, 2]) || 1);
   const starts = order.map((axis) => (shape[axis] > 8 ? sometimes(0.2, [1, 4, 16]) : 0));
@@ -70,7 +71,8 @@ export function forEachPlace(shape, views, visit) {
 
 /** Far quicker than `toEqual` on long lists. */
 export function expectSame(got, expected, message) {
-  const at = got.findIndex((value, index) => !Object.is(value, expected[index]));
+  let at = 0;
+  while (at < got.length && Object.is(got[at], expected[at])) at++;
   expect({ length: got.length, at, value: got[at] }, message).toEqual({
     length: expected.length,
     at,

@@ -42,6 +42,21 @@ const countsOn = ({ kind }, most) =>
     { arbitrary: lengths(2 ** 15, most), weight: kind === 'cpu' ? 1 : 5 },
   );
 
+async function expectMapped(fn, operands, out) {
+  const all = [out, ...operands.filter((each) => typeof each !== 'number')];
+  const [expected, ...memories] = await Promise.all(all.map(memoryOf));
+  const values = [...operands];
+  const positions = operands.flatMap((each, at) => (typeof each === 'number' ? [] : at));
+  forEachPlace(out.shape, all, (places) => {
+    for (let at = 0; at < positions.length; at++)
+      values[positions[at]] = Number(memories[at][places[at + 1]]);
+    expected[places[0]] = stored(out.dtype, fn(...values));
+  });
+  expect(map(fn, operands, { out })).toBe(out);
+  expectSame(await memoryOf(out), expected);
+  for (const { buffer } of all) buffer.dispose();
+}
+
 function defineDraws(fixture, runs, most) {
   const seeds = fc.noBias(fc.nat());
 
@@ -61,18 +76,25 @@ function defineDraws(fixture, runs, most) {
       const operands = random() < 0.5 ? [first, ...others] : [...others, first];
       const out = random() < 0.15 ? first : viewOf(shape);
 
-      const all = [out, ...operands.filter((each) => each !== 9)];
-      const [expected, ...memories] = await Promise.all(all.map(memoryOf));
-      forEachPlace(shape, all, (places) => {
-        let next = 0;
-        const values = operands.map((each) => (each === 9 ? 9 : Number(memories[next][places[++next]])));
-        expected[places[0]] = stored(out.dtype, fn(...values));
-      });
-      expect(map(fn, operands, { out })).toBe(out);
-      expectSame(await memoryOf(out), expected);
-      for (const { buffer } of all) buffer.dispose();
+      await expectMapped(fn, operands, out);
     });
     await fc.assert(property, draws(runs(device)));
+  });
+
+  it('transposes planes of any aspect ratio, beside an operand that is not transposed', async () => {
+    const { device } = fixture;
+    const property = fc.asyncProperty(lengths(2 ** 15, most(device)), seeds, async (count, seed) => {
+      const random = randomFrom(seed);
+      const dtype = ['u8', 'f16', 'f32', 'i64'][Math.floor(4 * random())];
+      const unit = random() < 0.6 ? 1 : 4;
+      const planes = random() < 0.7 ? 1 : Math.ceil(30 * random());
+      const rows = Math.ceil((count / planes) ** (0.1 + 0.8 * random()) / unit) * unit;
+      const shape = [planes, rows, Math.ceil(count / planes / rows / unit) * unit];
+      const [out, y] = [0, 1].map(() => drawnView(device, dtype, shape, random, true));
+      const x = drawnView(device, dtype, [planes, shape[2], rows], random, true).mT;
+      await expectMapped((a, b) => 2 * a + b, [x, y], out);
+    });
+    await fc.assert(property, draws(Math.ceil(runs(device) / 2)));
   });
 
   it('copy moves any bits between any views', async () => {
@@ -83,7 +105,8 @@ function defineDraws(fixture, runs, most) {
       const shape = shapeFrom(random, count);
       const views = [0, 1].map(() => drawnView(device, dtype, shape, random));
       const [expected, bytes] = views.map(({ buffer }) => {
-        const noise = new Uint8Array(buffer.byteLength).map(() => random() * 256);
+        const words = new Uint32Array(Math.ceil(buffer.byteLength / 4)).map(() => random() * 2 ** 32);
+        const noise = new Uint8Array(words.buffer, 0, buffer.byteLength);
         buffer.reinterpret('u8').write(noise);
         return noise;
       });
@@ -99,10 +122,10 @@ function defineDraws(fixture, runs, most) {
   });
 }
 
-const mostOn = (device) => (runsOn(device, { gpu: 1 }) ? 2 ** 19 : 2 ** 16);
+const mostOn = (device) => (runsOn(device, { gpu: 1 }) ? 2 ** 17 : 2 ** 16);
 
 await onEach(DRIVERS, (fixture) => {
-  defineDraws(fixture, (device) => runsOn(device, { cpu: 12, gpu: 16, software: 2 }), mostOn);
+  defineDraws(fixture, (device) => runsOn(device, { cpu: 10, gpu: 12, software: 1 }), mostOn);
 
   it('transposes more than 65,535 planes', async ({ skip }) => {
     const { device } = fixture;
@@ -129,11 +152,24 @@ await onEach(DRIVERS, (fixture) => {
     expectSame(await map((value) => value + 1, [x], { out: x }).read(), expected);
   });
 });
-await onEach([cpuAsGpu(cpu({ mode: 'basic' }))], (fixture) => defineDraws(fixture, () => 30, mostOn));
-await onEach(CHECKED, (fixture) =>
+/** WebGPU has schedules of its own for narrow dtypes. */
+const asWebGpu = (mode) =>
+  cpuPosingAs(
+    { kind: 'gpu', driver: 'webgpu', name: `the CPU (${mode}), with the schedules of WebGPU` },
+    undefined,
+    cpu({ mode }),
+  );
+await onEach([cpuAsGpu(cpu({ mode: 'basic' })), asWebGpu('basic')], (fixture) =>
   defineDraws(
     fixture,
-    () => 8,
+    () => 14,
+    () => 2 ** 16,
+  ),
+);
+await onEach([...CHECKED, asWebGpu('checked')], (fixture) =>
+  defineDraws(
+    fixture,
+    () => 4,
     () => 40_000,
   ),
 );

@@ -5,7 +5,7 @@ import { mapBlocks } from './block-schedule.js';
 import type { ElementFunction } from './elements.js';
 import { isView, loopOver, withSecond, type Loop, type Source } from './loop.js';
 import { mapEach, mapRuns } from './run-schedule.js';
-import { cellsFor, mapTiles } from './tile-schedule.js';
+import { mapTiles } from './tile-schedule.js';
 
 /** Below this many elements a GPU is bound by latency, so they go to the kernel that has the fewest forms. */
 const SMALL = 2 ** 15;
@@ -40,7 +40,5 @@ export function applyFunction(
   const axis = lengths.length > 1 ? crossingAxisOf(loop) : 0;
   const planes = axis > 1 ? withSecond(loop, axis) : loop;
   if (isCpu) return mapBlocks(executor, fn, planes, axis > 0);
-  const cells = axis > 0 ? cellsFor(info, fn, planes) : 0;
-  if (cells > 0) mapTiles(executor, fn, planes, cells);
-  else mapRuns(executor, fn, loop);
+  if (axis === 0 || !mapTiles(executor, fn, planes)) mapRuns(executor, fn, loop);
 }

@@ -1,11 +1,14 @@
 /** A map as a nest of loops, in the order that suits its result, and the OpenCL C that finds an element in one. */
 import type { BufferView, Dtype } from '@warpline/core';
 import { repeat } from '@warpline/kit';
-import { broadcastStrides, countOf, isContiguous, mergeAxes, type Strided } from '../layout.js';
+import { countOf, type Strided } from '../layout.js';
 import { elementCode, valueTypeOf, type ElementFunction } from './elements.js';
 
-/** A view that broadcasts to the result's shape, or a value for every element. A complex value is a pair. */
-export type Source = Strided | number | readonly [number, number];
+/** The same for every element. A complex one is a pair. */
+type Value = number | readonly [number, number];
+
+/** A view broadcasts to the result's shape. */
+export type Source = Strided | Value;
 
 /** How a loop moves through a view. */
 export interface Walk {
@@ -15,8 +18,8 @@ export interface Walk {
   readonly strides: readonly number[];
 }
 
-/** One of a loop's operands. A value has no `buffer`. */
-export type Term = Walk | number | readonly [number, number];
+/** One of a loop's operands. */
+export type Term = Walk | Value;
 
 export interface Loop {
   /** From the axis on which the result moves least. There is at least one. */
@@ -26,56 +29,64 @@ export interface Loop {
   readonly terms: readonly Term[];
 }
 
-function isView(source: Source): source is Strided;
-function isView(source: Term): source is Walk;
-function isView(source: Source | Term): boolean {
+export function isView<Each extends Source | Term>(source: Each): source is Exclude<Each, Value> {
   return typeof source !== 'number' && !Array.isArray(source);
 }
-export { isView };
 
-const [ONWARD, STILL] = [[1], [0]];
-
-/** Most maps are of whole arrays, and need no sorting or merging. */
-function flatLoop(views: readonly Source[], count: number): Loop | undefined {
-  const terms: Term[] = [];
-  for (const view of views) {
-    if (!isView(view)) terms.push(view);
-    else {
-      const own = countOf(view.shape);
-      if ((own !== count && own !== 1) || !isContiguous(view)) return undefined;
-      terms.push({ buffer: view.buffer, offset: view.offset, strides: own === count ? ONWARD : STILL });
-    }
+/** The axes of more than one element, from that on which a view moves least. It is mostly in order already. */
+function axesByStride({ shape, strides }: Strided): number[] {
+  const axes: number[] = [];
+  for (let axis = shape.length - 1; axis >= 0; axis--) {
+    if (shape[axis] === 1) continue;
+    let at = axes.length;
+    for (; at > 0 && Math.abs(strides[axes[at - 1]!]!) > Math.abs(strides[axis]!); at--)
+      axes[at] = axes[at - 1]!;
+    axes[at] = axis;
   }
-  return { lengths: [count], count, terms };
+  return axes;
 }
 
-/** `to` is not empty, and its elements are distinct. */
+/**
+ * Goes forwards through `to`, which is not empty and whose elements are distinct, and joins the axes that every view
+ * crosses evenly. Every call of a map comes here, so it makes no list that it need not.
+ */
 export function loopOver(to: Strided, sources: readonly Source[]): Loop {
-  const { shape } = to;
-  const [all, count] = [[to, ...sources], countOf(shape)];
-  const flat = flatLoop(all, count);
-  if (flat) return flat;
-  const order = [...shape.keys()].sort((a, b) => Math.abs(to.strides[b]!) - Math.abs(to.strides[a]!));
-  const offsets = all.map((view) => (isView(view) ? view.offset : 0));
-  const strides = all.map((view, at) => {
-    const own = isView(view) ? broadcastStrides(view, shape) : [];
-    return order.map((axis) => {
-      const stride = own[axis] ?? 0;
-      if (to.strides[axis]! >= 0) return stride;
-      offsets[at]! += (shape[axis]! - 1) * stride;
-      return -stride;
-    });
-  });
-  const axes = mergeAxes(
-    order.map((axis) => shape[axis]!),
-    strides,
-  ).reverse();
-  const terms = all.map((view, at) =>
-    isView(view)
-      ? { buffer: view.buffer, offset: offsets[at]!, strides: axes.map((axis) => axis.strides[at]!) }
-      : view,
-  );
-  return { lengths: axes.map(({ length }) => length), count, terms };
+  const views = [to];
+  const walks = [{ buffer: to.buffer, offset: to.offset, strides: [] as number[] }];
+  const terms: Term[] = [walks[0]!];
+  for (const source of sources) {
+    if (!isView(source)) terms.push(source);
+    else {
+      views.push(source);
+      walks.push({ buffer: source.buffer, offset: source.offset, strides: [] });
+      terms.push(walks[walks.length - 1]!);
+    }
+  }
+  const lengths: number[] = [];
+  for (const axis of axesByStride(to)) {
+    const [length, last] = [to.shape[axis]!, lengths.length - 1];
+    const isReversed = to.strides[axis]! < 0;
+    let joins = last >= 0;
+    for (let at = 0; at < views.length; at++) {
+      const { shape, strides } = views[at]!;
+      const walk = walks[at]!;
+      const own = axis + shape.length - to.shape.length;
+      let stride = own >= 0 && shape[own] !== 1 ? strides[own]! : 0;
+      if (isReversed) {
+        walk.offset += (length - 1) * stride;
+        stride = 0 - stride;
+      }
+      joins &&= stride === walk.strides[last]! * lengths[last]!;
+      walk.strides.push(stride);
+    }
+    if (!joins) lengths.push(length);
+    else {
+      lengths[last]! *= length;
+      for (const { strides } of walks) strides.pop();
+    }
+  }
+  if (lengths.length === 0) for (const { strides } of [{ strides: lengths }, ...walks]) strides.push(1);
+  return { lengths, count: countOf(lengths), terms };
 }
 
 /** The same loop with another of its axes second. */
@@ -104,7 +115,7 @@ export function pushDivisors(args: unknown[], lengths: readonly number[], first 
     const length = lengths[axis]!;
     const shift = 32 - Math.clz32(length - 1);
     // In two steps, since the dividend may have more than 53 bits.
-    const high = (2 ** shift - length) * 2 ** 16;
+    const high = (((1 << shift) >>> 0) - length) * 2 ** 16;
     const low = (high % length) * 2 ** 16;
     args.push(Math.floor(high / length) * 2 ** 16 + Math.floor(low / length) + 1, shift);
   }

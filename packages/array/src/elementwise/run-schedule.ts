@@ -167,15 +167,17 @@ function withTerms(args: unknown[], { lengths, terms }: Loop, accesses: string):
   return args;
 }
 
-export const TUNE = { group: 256, inFlight: 32, cpuGroup: 1024 };
+export const TUNE = { group: 256, bytes: 32, webBytes: 64 };
+const CPU_GROUP_SIZE = 1024;
 
-export function groupSizeOn({ kind, limits }: DeviceInfo): number {
-  const most = Math.min(
-    kind === 'cpu' ? TUNE.cpuGroup : TUNE.group,
-    limits.maxWorkGroupSize,
-    limits.maxLocalSize[0],
-  );
-  return 2 ** (31 - Math.clz32(most));
+/** The largest power of two that is allowed, up to `wanted`. */
+export function groupSizeOn({ limits }: DeviceInfo, wanted: number): number {
+  return 1 << (31 - Math.clz32(Math.min(wanted, limits.maxWorkGroupSize, limits.maxLocalSize[0])));
+}
+
+/** Whether the device has no store of less than a word, so that one such makes every access to the buffer atomic. */
+export function needsWholeWords({ driver }: DeviceInfo, { dtype }: ElementFunction): boolean {
+  return driver === 'webgpu' && sizeOf(dtype) < 4;
 }
 
 /** One element for each work-item. A CPU makes vectors of neighbouring ones. */
@@ -189,7 +191,8 @@ export function mapEach(
   if (begin === end) return;
   let accesses = '';
   for (const term of loop.terms) accesses += isView(term) ? plainAccessOf(term, loop.lengths) : 'v';
-  const local = groupSizeOn(executor.info);
+  const { info } = executor;
+  const local = groupSizeOn(info, info.kind === 'cpu' ? CPU_GROUP_SIZE : TUNE.group);
   executor.launch(
     eachKernel(fn, { rank: loop.lengths.length, accesses }),
     { groups: Math.ceil((end - begin) / local), local },
@@ -197,10 +200,10 @@ export function mapEach(
   );
 }
 
-/** The sizes of the elements of the result and of each source that moves. */
+/** The sizes of the elements of the views that are not broadcast, whose traffic is what counts. */
 function sizesOf(fn: ElementFunction, { terms }: Loop): number[] {
   return [fn.dtype, ...fn.parameters]
-    .filter((_, at) => isView(terms[at]!) && terms[at].strides.some((stride) => stride !== 0))
+    .filter((_, at) => isView(terms[at]!) && !terms[at].strides.includes(0))
     .map(sizeOf);
 }
 
@@ -232,14 +235,14 @@ export function mapRuns(executor: Executor, fn: ElementFunction, loop: Loop): vo
     else if (!isWhole) accesses += 's';
     else accesses += term.strides[0] === 0 ? 'c' : isAlignedAlong(term, 0, width) ? 'r' : 's';
   }
-  const [resultSize, ...sizes] = sizesOf(fn, loop);
-  const runBytes = width * Math.max(...sizes, resultSize! / 2);
-  const unroll = isLong ? 1 : Math.max(1, Math.min(MOST_UNROLL, TUNE.inFlight / runBytes));
-  const groupSize = groupSizeOn(executor.info);
+  const { info } = executor;
+  const runBytes = width * sizesOf(fn, loop).reduce((sum, size) => sum + size);
+  const wanted = (info.driver === 'webgpu' ? TUNE.webBytes : TUNE.bytes) * (width === 1 ? 2 : 1);
+  const unroll = isLong ? 1 : Math.min(MOST_UNROLL, Math.ceil(wanted / runBytes));
+  const groupSize = groupSizeOn(info, TUNE.group);
   const groups = Math.floor((count - head) / (groupSize * unroll * width));
   const inRuns = groups * groupSize * unroll * width;
-  // One store of less than a word makes every access to a WebGPU buffer atomic.
-  const takesRest = executor.info.driver !== 'webgpu' || resultSize! >= 4;
+  const takesRest = !needsWholeWords(info, fn);
   const rows = isWhole ? 'whole' : rowLength >= width ? 'long' : 'short';
   executor.launch(
     runKernel(fn, { rank, accesses, groupSize, width, unroll, rows, takesRest }),

@@ -20,7 +20,7 @@ import {
   type Walk,
 } from './loop.js';
 import { planeCode, planeOf, planeParameters, planeSteps, withPlanes } from './planes.js';
-import { groupSizeOn, widthFor } from './run-schedule.js';
+import { groupSizeOn, needsWholeWords, widthFor } from './run-schedule.js';
 
 interface Configuration {
   readonly rank: number;
@@ -30,6 +30,8 @@ interface Configuration {
   /** The elements in a run along each axis. */
   readonly widthA: number;
   readonly widthB: number;
+  /** Whether rows of the result start anywhere in a word. Their runs then start at one, and the last wraps round the tile. */
+  readonly isRagged: boolean;
 }
 
 /** A spare cell follows this many, so that a column of the tile lies in different banks. */
@@ -38,7 +40,7 @@ const NO_SKEW = 31;
 const roomFor = (cells: number): number => cells + (cells >> SKEW_SHIFT);
 
 const tileKernel = templateRound<ElementFunction, Configuration>('map_tiles', (fn, configuration) => {
-  const { rank, accesses, groupSize, cells, widthA, widthB } = configuration;
+  const { rank, accesses, groupSize, cells, widthA, widthB, isRagged } = configuration;
   const terms = namedTerms(fn, accesses);
   const sources = terms.slice(1);
   const own = [
@@ -57,12 +59,27 @@ const tileKernel = templateRound<ElementFunction, Configuration>('map_tiles', (f
   const eachRunToWrite = (body: string): string => `
     #pragma unroll
     for (uint turn = 0; turn < TURNS_A; turn++) {
-      uint run = turn * GROUP_SIZE + id, b = run * scale_a >> drop_a, a = run * WIDTH_A - b * side_a;
-      if (a < live_a && b < live_b) { ${body} }
+      uint run = turn * GROUP_SIZE + id, b = run * scale_a >> drop_a, start = run * WIDTH_A - b * side_a;
+      if (RAGGED) start += -(y_corner + b * y_b) & (WIDTH_A - 1);
+      if ((RAGGED || start < live_a) && b < live_b) { ${body} }
     }`;
+  const eachLane = (body: string): string => `
+      #pragma unroll
+      for (uint lane = 0; lane < WIDTH_A; lane++) {
+        uint a = RAGGED && start + lane >= side_a ? start + lane - side_a : start + lane;
+        if (!RAGGED || a < live_a) { ${body} }
+      }`;
   const at = (x: string, a = 'a'): string => `${x}_data + (${x}_corner + ${a} * ${x}_a + b * ${x}_b)`;
+  const loadStraight = `
+    ${forEach(sources, 'r', (x) => `${x}_load_run(${x}_runs[turn], ${at(x, 'start')});`)}
+    ${eachLane(forEach(sources, 's', (x) => `${x}_runs[turn][lane] = ${x}_load(${at(x)});`))}`;
+  const write = `
+    y_value results[WIDTH_A];
+    ${eachLane(`uint cell = a * side_b + b; results[lane] = apply(${values.join(', ')});`)}
+    ${isRagged ? `if (start + WIDTH_A > live_a) { ${eachLane(`y_store(${at('y')}, results[lane]);`)} } else` : ''}
+    y_store_run(${at('y', 'start')}, results);`;
   return `
-  enum { GROUP_SIZE = ${groupSize}, WIDTH_A = ${widthA}, WIDTH_B = ${widthB} };
+  enum { GROUP_SIZE = ${groupSize}, WIDTH_A = ${widthA}, WIDTH_B = ${widthB}, RAGGED = ${Number(isRagged)} };
   enum { TURNS_A = ${cells / groupSize / widthA}, TURNS_B = ${cells / groupSize / widthB} };
   ${openKernel('map_tiles', fn, terms, own, ({ name, access }) => ({
     width: access === 't' ? widthB : widthA,
@@ -84,12 +101,7 @@ const tileKernel = templateRound<ElementFunction, Configuration>('map_tiles', (f
       ${forEach(sources, 't', (x) => `${x}_load_run(${x}_runs[turn], ${at(x)});`)}
     }
     ${forEach(sources, 'rs', (x) => `${x}_value ${x}_runs[TURNS_A][WIDTH_A];`)}
-    ${eachRunToWrite(`
-      ${forEach(sources, 'r', (x) => `${x}_load_run(${x}_runs[turn], ${at(x)});`)}
-      #pragma unroll
-      for (uint lane = 0; lane < WIDTH_A; lane++) {
-        ${forEach(sources, 's', (x) => `${x}_runs[turn][lane] = ${x}_load(${at(x, '(a + lane)')});`)}
-      }`)}
+    ${eachRunToWrite(loadStraight)}
     #pragma unroll
     for (uint turn = 0; turn < TURNS_B; turn++) {
       uint cell = (turn * GROUP_SIZE + id) * WIDTH_B;
@@ -100,46 +112,59 @@ const tileKernel = templateRound<ElementFunction, Configuration>('map_tiles', (f
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    ${eachRunToWrite(`
-      y_value results[WIDTH_A];
-      #pragma unroll
-      for (uint lane = 0; lane < WIDTH_A; lane++) {
-        uint cell = (a + lane) * side_b + b;
-        results[lane] = apply(${values.join(', ')});
-      }
-      y_store_run(${at('y')}, results);`)}
+    ${eachRunToWrite(write)}
   }`;
 });
 
-export const TILE_TUNE = { cells: 4096, width: 4, short: 8, least: 1024, bytes: 17 * 1024 };
+export const TILE_TUNE = {
+  group: 256,
+  cells: 2048,
+  narrow: 4096,
+  sideB: 32,
+  short: 12,
+  bytes: 17 * 1024,
+  fill: 0.6,
+  ragged: 1,
+};
 const LEAST_CELLS = 1024;
-/** A side that fills the tile is a multiple of this, so that it starts and ends with a line of the cache. */
-const SIDE_UNIT = 32;
+const MOST_WIDTH = 4;
+/** With a side up to this, runs that gather their elements are as fast as tiles that are half empty. */
+const SHORT_SIDE = 48;
+/** Memory is written in pieces of this many bytes, and a piece that two groups share costs more. */
+const SECTOR = 32;
 
 function crosses(term: Term): term is Walk {
   return isView(term) && term.strides[1] !== 0 && Math.abs(term.strides[1]!) < Math.abs(term.strides[0]!);
 }
 
-/** The cells in a tile, or 0 if tiles would be mostly empty or do not fit. */
-export function cellsFor(info: DeviceInfo, fn: ElementFunction, { lengths, terms }: Loop): number {
-  if (lengths[0]! <= TILE_TUNE.short || lengths[0]! * lengths[1]! < TILE_TUNE.least) return 0;
-  const bytes = fn.parameters.reduce(
-    (sum, dtype, at) => sum + (crosses(terms[at + 1]!) ? Math.max(4, sizeOf(dtype)) : 0),
-    0,
-  );
-  let cells = TILE_TUNE.cells;
-  while (cells > LEAST_CELLS && roomFor(cells) * bytes > Math.min(TILE_TUNE.bytes, info.memory.local))
-    cells /= 2;
-  return roomFor(cells) * bytes <= info.memory.local ? cells : 0;
+/** The cells in a tile, or 0 if too few fit. */
+function cellsFor({ memory }: DeviceInfo, fn: ElementFunction, { terms }: Loop): number {
+  const sizes = fn.parameters.filter((_, at) => crosses(terms[at + 1]!)).map(sizeOf);
+  const bytes = sizes.reduce((sum, size) => sum + Math.max(4, size), 0);
+  let cells = Math.max(...sizes) < 4 ? TILE_TUNE.narrow : TILE_TUNE.cells;
+  while (cells > LEAST_CELLS && roomFor(cells) * bytes > Math.min(TILE_TUNE.bytes, memory.local)) cells /= 2;
+  return roomFor(cells) * bytes <= memory.local ? cells : 0;
 }
 
-/** A short axis is taken whole, and the other fills the tile. */
-function sidesFor(cells: number, lengthA: number, lengthB: number): [number, number] {
-  const beside = (side: number): number => Math.floor(cells / side / SIDE_UNIT) * SIDE_UNIT;
-  if (Math.min(lengthA, lengthB) <= cells / SIDE_UNIT)
-    return lengthA <= lengthB ? [lengthA, beside(lengthA)] : [beside(lengthB), lengthB];
-  const side = 2 ** Math.ceil(Math.log2(cells) / 2);
-  return [side, cells / side];
+/** The side that cuts a length into the fewest equal parts of up to `most`. */
+function evenSide(length: number, most: number, unit: number): number {
+  return Math.ceil(length / Math.ceil(length / most) / unit) * unit;
+}
+
+/** One side is fitted to its axis, and the other fills the tile. `unit` is the elements in a sector of the result. */
+function sidesFor(
+  { cells, widthA, widthB }: Configuration,
+  [lengthA, lengthB]: readonly [number, number],
+  unit: number,
+): [number, number] {
+  const beside = (side: number, multiple: number): number => Math.floor(cells / side / multiple) * multiple;
+  const longest = cells / 32;
+  if (lengthA <= Math.min(lengthB, 4 * longest)) {
+    const sideA = evenSide(lengthA, longest, lengthA > longest ? unit : widthA);
+    return [sideA, beside(sideA, 8)];
+  }
+  const sideB = evenSide(lengthB, Math.min(longest, TILE_TUNE.sideB), widthB);
+  return [beside(sideB, unit), sideB];
 }
 
 /** `n * scale >> drop` is `n / divisor`, for any `n` below `cells`. */
@@ -148,33 +173,56 @@ function smallDivisor(divisor: number, cells: number): [scale: number, drop: num
   return [Math.ceil(2 ** drop / divisor), drop];
 }
 
-export function mapTiles(executor: Executor, fn: ElementFunction, loop: Loop, cells: number): void {
-  const { lengths, terms, count } = loop;
-  const [lengthA, lengthB] = lengths as [number, number];
-  const width = Math.min(TILE_TUNE.width, widthFor(fn, loop));
+function configurationFor(info: DeviceInfo, fn: ElementFunction, loop: Loop, cells: number): Configuration {
+  const { lengths, terms } = loop;
+  const result = terms[0] as Walk;
+  const width = Math.min(MOST_WIDTH, widthFor(fn, loop));
   const widthAlong = (axis: number, walks: readonly Walk[]): number =>
     lengths[axis]! % width === 0 && walks.every((walk) => isAlignedAlong(walk, axis, width)) ? width : 1;
-  const [widthA, widthB] = [widthAlong(0, [terms[0] as Walk]), widthAlong(1, terms.filter(crosses))];
+  const aligned = widthAlong(0, [result]);
+  const isRagged =
+    !!TILE_TUNE.ragged && aligned === 1 && result.strides[0] === 1 && needsWholeWords(info, fn);
   let accesses = '';
   for (const term of terms) {
     if (!isView(term)) accesses += 'v';
-    else accesses += crosses(term) ? 't' : widthA > 1 && isAlignedAlong(term, 0, widthA) ? 'r' : 's';
+    else accesses += crosses(term) ? 't' : aligned > 1 && isAlignedAlong(term, 0, aligned) ? 'r' : 's';
   }
-  const [sideA, sideB] = sidesFor(cells, lengthA, lengthB);
+  return {
+    rank: lengths.length,
+    accesses,
+    groupSize: groupSizeOn(info, Math.min(TILE_TUNE.group, cells / MOST_WIDTH)),
+    cells,
+    widthA: isRagged ? 4 / sizeOf(fn.dtype) : aligned,
+    widthB: widthAlong(1, terms.filter(crosses)),
+    isRagged,
+  };
+}
+
+/** Gives `false`, and does nothing, where tiles would not fit or not pay. */
+export function mapTiles(executor: Executor, fn: ElementFunction, loop: Loop): boolean {
+  const [lengthA, lengthB] = loop.lengths as [number, number];
+  const cells = lengthA > TILE_TUNE.short ? cellsFor(executor.info, fn, loop) : 0;
+  if (cells === 0) return false;
+  const configuration = configurationFor(executor.info, fn, loop, cells);
+  const { groupSize, widthA, widthB } = configuration;
+  const [sideA, sideB] = sidesFor(configuration, [lengthA, lengthB], Math.max(8, SECTOR / sizeOf(fn.dtype)));
   const [tilesA, tilesB] = [Math.ceil(lengthA / sideA), Math.ceil(lengthB / sideB)];
+  const isSparse = lengthA * lengthB < TILE_TUNE.fill * tilesA * tilesB * cells;
+  if (isSparse && Math.min(lengthA, lengthB) <= SHORT_SIDE) return false;
+
   // Groups that run together then cover whole rows of one view, and long pieces of the other's.
   const swapped = tilesA === 1 || (tilesB > 1 && tilesB < tilesA);
-  const groupSize = groupSizeOn(executor.info);
   const own = [
     Number(swapped),
     sideB % 4 === 0 ? SKEW_SHIFT : NO_SKEW,
     ...[sideA, ...smallDivisor(sideA / widthA, cells)],
     ...[sideB, ...smallDivisor(sideB / widthB, cells)],
   ];
-  const planes = count / (lengthA * lengthB);
+  const planes = loop.count / (lengthA * lengthB);
   executor.launch(
-    tileKernel(fn, { rank: lengths.length, accesses, groupSize, cells, widthA, widthB }),
+    tileKernel(fn, configuration),
     { groups: swapped ? [tilesB, tilesA, planes] : [tilesA, tilesB, planes], local: [groupSize, 1, 1] },
     withPlanes(own, loop),
   );
+  return true;
 }

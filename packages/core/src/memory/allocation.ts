@@ -36,6 +36,30 @@ function giveBack(pool: Pool, block: Block, isGarbage: boolean): () => void {
   return () => pool.give(block, isGarbage);
 }
 
+const MOST_UNWATCHED = 64;
+const LARGEST_UNWATCHED = 2 ** 20;
+/**
+ * The newest small allocations, which get their finalizers in a microtask. Most are disposed before then, and a
+ * finalizer costs more than all else in making one.
+ */
+const unwatched: Allocation[] = [];
+
+let isWatchDue = false;
+
+function watchAll(): void {
+  for (const allocation of unwatched.splice(0)) allocation.watch();
+}
+
+function watchSoon(allocation: Allocation): void {
+  if (unwatched.push(allocation) === MOST_UNWATCHED) watchAll();
+  if (isWatchDue) return;
+  isWatchDue = true;
+  void Promise.resolve().then(() => {
+    isWatchDue = false;
+    watchAll();
+  });
+}
+
 /**
  * A block of memory while one buffer owns it, and the order among its uses. Streams are not ordered with one
  * another, but all of them follow what belongs to the allocation itself: its zeroing or upload, the work of
@@ -61,6 +85,7 @@ export class Allocation {
   clamped = false;
   /** How many buffers from `wrapBuffer` share it. */
   wrappers = 0;
+  #isWatched = false;
   /** What every lane must follow, at most one point for each lane. */
   #prerequisites: Point[];
   /** The last transfer that is waiting on the host, which every lane must follow too. */
@@ -78,7 +103,15 @@ export class Allocation {
     this.spoils = isPinned ? undefined : spoils;
     this.fills = isPinned ? new Usage() : undefined;
     this.#prerequisites = this.block.usage.unfinished();
-    context.finalizers.register(this, giveBack(context.pool, this.block, true), this);
+    if (block.size > LARGEST_UNWATCHED) this.watch();
+    else watchSoon(this);
+  }
+
+  /** Has the block given back if this is collected while it holds it. */
+  watch(): void {
+    if (this.holders === 0 || this.holders === Infinity) return;
+    this.#isWatched = true;
+    this.context.finalizers.register(this, giveBack(this.context.pool, this.block, true), this);
   }
 
   get whole(): Region {
@@ -153,7 +186,7 @@ export class Allocation {
     if (--this.holders > 0) return;
     this.#noteForeignWork();
     const { finalizers, pool } = this.context;
-    finalizers.unregister(this);
+    if (this.#isWatched) finalizers.unregister(this);
     if (this.#deferred) void this.#deferred.then(giveBack(pool, this.block, isGarbage));
     else pool.give(this.block, isGarbage);
   }

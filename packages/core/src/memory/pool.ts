@@ -8,10 +8,11 @@ import { WarplineError } from '../errors.js';
 import { log } from '../log.js';
 import type { Lane } from '../schedule/lane.js';
 import { Usage } from '../schedule/usage.js';
+import { Chain, type Link } from './chain.js';
 import { Pressure } from './pressure.js';
 import { roundDown, roundUp } from './rounding.js';
 
-export interface Block {
+export interface Block extends Link<Block> {
   /** An `array` is host memory that the driver knows nothing of. */
   readonly kind: 'device' | 'foreign' | 'array' | HostMemoryKind;
   readonly memory: unknown;
@@ -57,7 +58,8 @@ const SEARCH_DEPTH = 16;
 
 /** Eight sizes for each power of two: at most an eighth is wasted, and varying sizes still meet. */
 function sizeClass(bytes: number): number {
-  return roundUp(bytes, Math.max(MIN_BLOCK_SIZE, 2 ** (Math.floor(Math.log2(bytes)) - 3)));
+  const doublings = 31 - Math.clz32((bytes / (8 * MIN_BLOCK_SIZE)) | 1);
+  return roundUp(bytes, MIN_BLOCK_SIZE * (1 << doublings));
 }
 
 export function blockSize(bytes: number): number {
@@ -74,7 +76,7 @@ export class Pool {
   readonly #budget: number;
   readonly #blocks = new Set<Block>();
   /** Oldest first, as is each shelf. */
-  readonly #spare = new Set<Block>();
+  readonly #spare = new Chain<Block>();
   readonly #shelves = new Map<Shelf, Block[]>();
   #spareBytes = 0;
   #heldBytes = 0;
@@ -145,7 +147,7 @@ export class Pool {
     const list = this.#shelves.get(block.shelf);
     if (list) list.push(block);
     else this.#shelves.set(block.shelf, [block]);
-    this.#shrink();
+    if (this.#overBudget) this.#shrink();
   }
 
   /** Frees every spare block: now if it is idle, and else as soon as it is. */
@@ -164,11 +166,11 @@ export class Pool {
 
   #reuse(size: number, { lane, flags }: Request): Block | undefined {
     const list = this.#shelves.get(shelfOf(size, flags));
-    if (!list) return undefined;
-    const suits = (block: Block): boolean => block.usage.unfinished().every((use) => use.lane === lane);
+    if (!list?.length) return undefined;
+    for (let at = list.length - 1; at >= Math.max(0, list.length - SEARCH_DEPTH); at--)
+      if (list[at]!.usage.isIdleBut(lane)) return this.#claim(list[at]!);
     const oldest = list[0]!;
-    const block = list.slice(-SEARCH_DEPTH).findLast(suits) ?? (suits(oldest) ? oldest : undefined);
-    if (block) return this.#claim(block);
+    if (oldest.usage.isIdleBut(lane)) return this.#claim(oldest);
     // Nobody may be waiting on these lanes, and then their blocks would never be seen to be idle.
     for (const use of oldest.usage.unfinished()) use.lane.watch(use.ticket);
     return undefined;
@@ -254,9 +256,9 @@ export class Pool {
 
   #remove(block: Block): void {
     const list = this.#shelves.get(block.shelf!)!;
-    if (list[0] === block) list.shift();
+    if (list.at(-1) === block) list.pop();
+    else if (list[0] === block) list.shift();
     else list.splice(list.lastIndexOf(block), 1);
-    if (list.length === 0) this.#shelves.delete(block.shelf!);
     this.#spare.delete(block);
     this.#spareBytes -= block.size;
   }
@@ -280,5 +282,5 @@ function isFull(error: unknown): boolean {
 }
 
 function isIdle(block: Block): boolean {
-  return block.usage.unfinished().length === 0;
+  return block.usage.isIdleBut(undefined);
 }

@@ -20,12 +20,18 @@ export class Usage {
   }
 
   unfinished(): Point[] {
-    this.#forgetFinished();
+    if (this.#others) this.#forgetFinished();
     const points: Point[] = [];
     this.#others?.forEach((ticket, lane) => points.push({ lane, ticket }));
     const lane = this.#lane;
     if (lane && this.#ticket > lane.completed) points.push({ lane, ticket: this.#ticket });
     return points;
+  }
+
+  /** Whether only `lane` may have a use that is unfinished. */
+  isIdleBut(lane: Lane | undefined): boolean {
+    if (this.#others?.size) return this.unfinished().every((use) => use.lane === lane);
+    return !this.#lane || this.#lane === lane || this.#ticket <= this.#lane.completed;
   }
 
   /** Resolves when every use so far has finished. */
