@@ -9,6 +9,7 @@ export function invalid(message: string): WarplineError {
 /** A value, as an error names it. */
 export function show(value: unknown): string {
   if (typeof value === 'string') return `'${value}'`;
+  if (typeof value === 'bigint') return `${value}n`;
   if (value instanceof BufferView) return `a buffer of ${value.length} ${value.dtype}`;
   if (Object(value) !== value) return String(value);
   return `an instance of ${(value as object).constructor?.name ?? 'Object'}`;

@@ -8,7 +8,7 @@ import type { ElementFunction } from './elements.js';
 import { forEach, isView, namedTerms, openKernel, type Loop, type Named } from './loop.js';
 import { planeCode, planeOf, planeParameters, planeSteps, withPlanes } from './planes.js';
 
-const blockKernel = templateRound<ElementFunction, { rank: number; accesses: string }>(
+const blockKernel = /* @__PURE__ */ templateRound<ElementFunction, { rank: number; accesses: string }>(
   'map_blocks',
   (fn, { rank, accesses }) => {
     const terms = namedTerms(fn, accesses);

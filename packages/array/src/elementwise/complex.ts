@@ -35,17 +35,17 @@ function defined(result: (parameters: readonly Dtype[], dtype: Dtype) => string)
   });
 }
 
-const joined = defined((_, dtype) => `(${typeNameOf(dtype)})(a, b)`);
-const realPart = defined(() => 'a.x');
-const imaginaryPart = defined(() => 'a.y');
-const conjugate = defined((_, dtype) => `(${typeNameOf(dtype)})(a.x, -a.y)`);
+const joined = /* @__PURE__ */ defined((_, dtype) => `(${typeNameOf(dtype)})(a, b)`);
+const realPart = /* @__PURE__ */ defined(() => 'a.x');
+const imaginaryPart = /* @__PURE__ */ defined(() => 'a.y');
+const conjugate = /* @__PURE__ */ defined((_, dtype) => `(${typeNameOf(dtype)})(a.x, -a.y)`);
 
-const magnitude = defined(([dtype]) => {
+const magnitude = /* @__PURE__ */ defined(([dtype]) => {
   if (isComplex(dtype!)) return 'hypot(a.x, a.y)';
   return formatOf(dtype!).category === 'float' ? 'fabs(a)' : 'abs(a)';
 });
 
-const product = defined(([first, second], dtype) => {
+const product = /* @__PURE__ */ defined(([first, second], dtype) => {
   const { category, compute } = formatOf(dtype);
   // A signed product must not overflow.
   const real = category === 'signed' ? `u${typeNameOf(compute)}` : typeNameOf(compute);

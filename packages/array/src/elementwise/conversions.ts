@@ -18,7 +18,7 @@ export function conversionCode(name: string, from: Dtype, to: Dtype): string {
   return define(to === 'f16' || (to === 'bf16' && !isWhole) ? 'x' : `(${typeName})x`);
 }
 
-const converter = builtIn(([from], to) => conversionCode('apply', from!, to));
+const converter = /* @__PURE__ */ builtIn(([from], to) => conversionCode('apply', from!, to));
 
 export function conversion(from: Dtype, to: Dtype): ElementFunction {
   return converter([from], to);

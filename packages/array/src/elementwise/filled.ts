@@ -106,7 +106,7 @@ export function eye(device: Device, dtype: Dtype, rows: number, ...rest: unknown
 }
 
 /** The product is rounded before the sum, as in JavaScript. */
-const stepped = builtIn(([working], dtype) => {
+const stepped = /* @__PURE__ */ builtIn(([working], dtype) => {
   const type = valueTypeOf(working!);
   return `#pragma OPENCL FP_CONTRACT OFF
   ${conversionCode('apply_dtype', working!, dtype)}
@@ -115,7 +115,7 @@ const stepped = builtIn(([working], dtype) => {
 
 const ELEMENTS_PER_ITEM = 4;
 
-const rangeKernel = templateRound<ElementFunction, null>(
+const rangeKernel = /* @__PURE__ */ templateRound<ElementFunction, null>(
   'arange',
   ({ code, dtype, parameters: [working] }) => `
   ${code}

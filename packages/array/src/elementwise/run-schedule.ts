@@ -63,15 +63,18 @@ function oneElement([result, ...sources]: readonly Named[], rank: number): strin
     y_store(y_data + ${placeOf(result!, 'at', rank)}, apply(${values.join(', ')}));`;
 }
 
-const eachKernel = templateRound<ElementFunction, Layout>('map_each', (fn, { rank, accesses }) => {
-  const terms = namedTerms(fn, accesses);
-  const own = ['uint begin, uint end', ...divisorParameters(rank)];
-  return `${openKernel('map_each', fn, terms, own, (term) => ({ more: stepsOf(term, rank) }))}
+const eachKernel = /* @__PURE__ */ templateRound<ElementFunction, Layout>(
+  'map_each',
+  (fn, { rank, accesses }) => {
+    const terms = namedTerms(fn, accesses);
+    const own = ['uint begin, uint end', ...divisorParameters(rank)];
+    return `${openKernel('map_each', fn, terms, own, (term) => ({ more: stepsOf(term, rank) }))}
     uint i = begin + (uint)get_global_id(0);
     if (i >= end) return;
     ${oneElement(terms, rank)}
   }`;
-});
+  },
+);
 
 /** Loads the run that starts at the split index `first`, of each source that has no aligned access. */
 function gatherCode(sources: readonly Named[], { rank, rows }: Configuration): string {
@@ -97,17 +100,19 @@ function gatherCode(sources: readonly Named[], { rank, rows }: Configuration): s
     }`;
 }
 
-const runKernel = templateRound<ElementFunction, Configuration>('map_runs', (fn, configuration) => {
-  const { rank, accesses, groupSize, width, unroll, takesRest } = configuration;
-  const terms = namedTerms(fn, accesses);
-  const [result, ...sources] = terms;
-  const own = ['uint count, uint head, uint groups, uint row_length', ...divisorParameters(rank)];
-  const loadRun = (x: Named): string =>
-    `${x.name}_load_run(${x.name}_runs[turn], ${x.name}_data + ${placeOf(x, 'first', rank)});`;
-  const values = sources.map(({ name, access }) =>
-    'vo'.includes(access) ? name : `${name}_runs[turn][lane]`,
-  );
-  const rest = `
+const runKernel = /* @__PURE__ */ templateRound<ElementFunction, Configuration>(
+  'map_runs',
+  (fn, configuration) => {
+    const { rank, accesses, groupSize, width, unroll, takesRest } = configuration;
+    const terms = namedTerms(fn, accesses);
+    const [result, ...sources] = terms;
+    const own = ['uint count, uint head, uint groups, uint row_length', ...divisorParameters(rank)];
+    const loadRun = (x: Named): string =>
+      `${x.name}_load_run(${x.name}_runs[turn], ${x.name}_data + ${placeOf(x, 'first', rank)});`;
+    const values = sources.map(({ name, access }) =>
+      'vo'.includes(access) ? name : `${name}_runs[turn][lane]`,
+    );
+    const rest = `
     if (group >= groups) {
       uint i = (group - groups) * GROUP_SIZE + id;
       if (i >= head) i += groups * GROUP_SIZE * UNROLL * WIDTH;
@@ -115,7 +120,7 @@ const runKernel = templateRound<ElementFunction, Configuration>('map_runs', (fn,
       ${oneElement(terms, rank)}
       return;
     }`;
-  return `
+    return `
   enum { GROUP_SIZE = ${groupSize}, WIDTH = ${width}, UNROLL = ${unroll} };
   ${openKernel('map_runs', fn, terms, own, (term) => ({ width, more: stepsOf(term, rank) }))}
     uint group = get_group_id(0), id = get_local_id(0);
@@ -142,7 +147,8 @@ const runKernel = templateRound<ElementFunction, Configuration>('map_runs', (fn,
       y_store_run(y_data + places[turn], results);
     }
   }`;
-});
+  },
+);
 
 /** Its access where no alignment matters. */
 function plainAccessOf({ strides }: Walk, lengths: readonly number[]): 'o' | 'f' | 's' {

@@ -39,46 +39,48 @@ const SKEW_SHIFT = 6;
 const NO_SKEW = 31;
 const roomFor = (cells: number): number => cells + (cells >> SKEW_SHIFT);
 
-const tileKernel = templateRound<ElementFunction, Configuration>('map_tiles', (fn, configuration) => {
-  const { rank, accesses, groupSize, cells, widthA, widthB, isRagged } = configuration;
-  const terms = namedTerms(fn, accesses);
-  const sources = terms.slice(1);
-  const own = [
-    'uint swapped, uint skew',
-    'uint side_a, uint scale_a, uint drop_a',
-    'uint side_b, uint scale_b, uint drop_b',
-    ...planeParameters(rank),
-  ];
-  const values = sources.map(({ name, access }) =>
-    access === 'v'
-      ? name
-      : access === 't'
-        ? `${name}_tile[cell + (cell >> skew)]`
-        : `${name}_runs[turn][lane]`,
-  );
-  const eachRunToWrite = (body: string): string => `
+const tileKernel = /* @__PURE__ */ templateRound<ElementFunction, Configuration>(
+  'map_tiles',
+  (fn, configuration) => {
+    const { rank, accesses, groupSize, cells, widthA, widthB, isRagged } = configuration;
+    const terms = namedTerms(fn, accesses);
+    const sources = terms.slice(1);
+    const own = [
+      'uint swapped, uint skew',
+      'uint side_a, uint scale_a, uint drop_a',
+      'uint side_b, uint scale_b, uint drop_b',
+      ...planeParameters(rank),
+    ];
+    const values = sources.map(({ name, access }) =>
+      access === 'v'
+        ? name
+        : access === 't'
+          ? `${name}_tile[cell + (cell >> skew)]`
+          : `${name}_runs[turn][lane]`,
+    );
+    const eachRunToWrite = (body: string): string => `
     #pragma unroll
     for (uint turn = 0; turn < TURNS_A; turn++) {
       uint run = turn * GROUP_SIZE + id, b = run * scale_a >> drop_a, start = run * WIDTH_A - b * side_a;
       if (RAGGED) start += -(y_corner + b * y_b) & (WIDTH_A - 1);
       if ((RAGGED || start < live_a) && b < live_b) { ${body} }
     }`;
-  const eachLane = (body: string): string => `
+    const eachLane = (body: string): string => `
       #pragma unroll
       for (uint lane = 0; lane < WIDTH_A; lane++) {
         uint a = RAGGED && start + lane >= side_a ? start + lane - side_a : start + lane;
         if (!RAGGED || a < live_a) { ${body} }
       }`;
-  const at = (x: string, a = 'a'): string => `${x}_data + (${x}_corner + ${a} * ${x}_a + b * ${x}_b)`;
-  const loadStraight = `
+    const at = (x: string, a = 'a'): string => `${x}_data + (${x}_corner + ${a} * ${x}_a + b * ${x}_b)`;
+    const loadStraight = `
     ${forEach(sources, 'r', (x) => `${x}_load_run(${x}_runs[turn], ${at(x, 'start')});`)}
     ${eachLane(forEach(sources, 's', (x) => `${x}_runs[turn][lane] = ${x}_load(${at(x)});`))}`;
-  const write = `
+    const write = `
     y_value results[WIDTH_A];
     ${eachLane(`uint cell = a * side_b + b; results[lane] = apply(${values.join(', ')});`)}
     ${isRagged ? `if (start + WIDTH_A > live_a) { ${eachLane(`y_store(${at('y')}, results[lane]);`)} } else` : ''}
     y_store_run(${at('y', 'start')}, results);`;
-  return `
+    return `
   enum { GROUP_SIZE = ${groupSize}, WIDTH_A = ${widthA}, WIDTH_B = ${widthB}, RAGGED = ${Number(isRagged)} };
   enum { TURNS_A = ${cells / groupSize / widthA}, TURNS_B = ${cells / groupSize / widthB} };
   ${openKernel('map_tiles', fn, terms, own, ({ name, access }) => ({
@@ -114,7 +116,8 @@ const tileKernel = templateRound<ElementFunction, Configuration>('map_tiles', (f
 
     ${eachRunToWrite(write)}
   }`;
-});
+  },
+);
 
 export const TILE_TUNE = {
   group: 256,

@@ -25,7 +25,9 @@ type ParametersFor<List extends readonly unknown[]> = number extends List['lengt
   : [...Numbers<List>, t: FunctionContext];
 
 /** A function with a number for each operand. */
-export type FunctionOf<Given extends OperandList, Result> = (...values: ParametersFor<ListOf<Given>>) => Result;
+export type FunctionOf<Given extends OperandList, Result> = (
+  ...values: ParametersFor<ListOf<Given>>
+) => Result;
 
 /** The float that holds both. `'none'` stands for what is no float. */
 export type WiderFloat<A, B> = A extends FloatDtype
