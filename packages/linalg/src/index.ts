@@ -21,3 +21,6 @@ export {
   type SolveOptions,
   type TriangularOptions,
 } from './solvers.js';
+export { eigh, eigvalsh, type Eigenpairs } from './spectral/eigh.js';
+export { lstsq, pinv, type LeastSquares, type RankOptions } from './spectral/least-squares.js';
+export { svd, svdvals, type SingularTriplets, type SvdOptions } from './spectral/svd.js';

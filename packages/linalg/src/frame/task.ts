@@ -93,6 +93,11 @@ export class Task implements Job {
     return matrix(this.alloc(dtype, count * batch.stride), { rows, cols, layout: 'column-major', ld, batch });
   }
 
+  /** Frees one buffer early. */
+  free(buffer: BufferView): void {
+    this.#owned.find((each) => each === buffer)?.dispose();
+  }
+
   /** Frees what `use` allocates as soon as it returns. */
   borrowing<Result>(use: () => Result): Result {
     const kept = this.#owned.length;

@@ -1,24 +1,15 @@
 /** How the tuner exercises the direct methods: each solves a system whose answer is known. */
-import type { BufferView } from '@warpline/core';
-import {
-  hash,
-  type Library,
-  type Problem,
-  type Run,
-  type Tunable,
-  type Workload,
-  type Workspace,
-} from '@warpline/kit';
+import { hash, type Library, type Problem, type Tunable, type Workload, type Workspace } from '@warpline/kit';
 import { CHOLESKY, LU, QR, SMALL, SUBSTITUTION } from '../factor-parameters.js';
 import { choleskyInto, luInto, qrInto } from '../factorisations.js';
-import type { FloatDtype } from '../frame/operands.js';
-import { Task } from '../frame/task.js';
+import type { Task } from '../frame/task.js';
 import { load, store } from '../frame/transfer.js';
-import { countIn, part, type Members } from '../frame/views.js';
+import { part, type Members } from '../frame/views.js';
 import { factorQr } from '../qr/factor.js';
 import { substitute } from '../solve/substitute.js';
 import { BY_CHOLESKY, BY_LU, FROM_CHOLESKY, type Method } from '../solve/system.js';
 import { solveSystem } from '../solvers.js';
+import { dense, runOf, sample, type Sample } from './runs.js';
 
 type Solver = (task: Task, a: Members, b: Members, x: Members) => void;
 
@@ -33,29 +24,6 @@ const byQr: Solver = (task, a, b, x) => {
   substitute(task, part(r, 0, 0, a.cols, a.cols), 'upper', 'non-unit', part(sides, 0, 0, a.cols, b.cols));
   store(task, sides, x);
 };
-
-function dense(buffer: BufferView, rows: number, cols: number, count = 1): Members {
-  return {
-    buffer,
-    offset: 0,
-    rows,
-    cols,
-    rowStride: cols,
-    colStride: 1,
-    batch: { count, stride: rows * cols },
-  };
-}
-
-function runOf(a: Members, work: (task: Task) => void): Run {
-  return (executor) => {
-    const task = new Task('tune', executor, a.buffer.dtype as FloatDtype, countIn(a));
-    try {
-      work(task);
-    } finally {
-      task.dispose();
-    }
-  };
-}
 
 /** The matrix is well conditioned, and its largest elements are `turn` columns from the diagonal. */
 function problemOf(solver: Solver, rows: number, cols: number, turn: number, workspace: Workspace): Problem {
@@ -76,17 +44,6 @@ function problemOf(solver: Solver, rows: number, cols: number, turn: number, wor
   return {
     run: runOf(left, (task) => solver(task, left, right, x)),
     isRight: async () => (await workspace.read(x.buffer)).every(isClose),
-  };
-}
-
-type Sample = (workspace: Workspace, n: number, count: number) => Run;
-
-/** No method's time depends on the values, so noise serves even where it cannot be factored. */
-function sample(work: (task: Task, a: Members, first: Members, second: Members) => void): Sample {
-  return (workspace, n, count) => {
-    const a = dense(workspace.noise(count * n * n), n, n, count);
-    const [first, second] = [0, 1].map(() => dense(workspace.alloc(count * n * n), n, n, count));
-    return runOf(a, (task) => work(task, a, first!, second!));
   };
 }
 

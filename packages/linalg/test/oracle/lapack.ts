@@ -77,11 +77,11 @@ export function singularValuesOf(a) {
 /** The least-squares solution of least norm, without the singular values up to `rtol` times the largest. */
 export function leastSquaresOf(a, b, rtol) {
   const x = zerosLike(a, a.cols, b.cols);
-  if (a.data.length === 0 || b.cols === 0) return { x, rank: 0 };
-  const sides = zerosLike(a, Math.max(a.rows, a.cols), b.cols);
+  if (a.data.length === 0) return { x, rank: 0 };
+  const sides = zerosLike(a, Math.max(a.rows, a.cols), Math.max(b.cols, 1));
   sides.data.set(b.data);
   const [columns, rank] = [transposed(sides), new Int32Array(1)];
-  const operands = [a.rows, a.cols, b.cols, transposed(a).data, a.rows, columns.data, sides.rows];
+  const operands = [a.rows, a.cols, sides.cols, transposed(a).data, a.rows, columns.data, sides.rows];
   const results = [new Float64Array(sides.rows), Float64Array.of(rtol), rank];
   succeed(a.complex ? 'zgelss' : 'dgelss', ...operands, ...results, ...workspace(a, b.cols));
   x.data.set(transposed(columns).data.subarray(0, x.data.length));

@@ -1,0 +1,46 @@
+import type { NdArray } from '@warpline/array';
+import { Call } from '@warpline/array/unstable';
+import { squareShapeOf, type FloatDtype, type RealOf } from '../frame/operands.js';
+import { OPTIONS, perform, type LinalgOptions } from '../frame/perform.js';
+import { membersOf } from '../frame/views.js';
+import { decomposeHermitian } from './decompose.js';
+import { emptyValues } from './targets.js';
+
+/** What `eigh` gives. */
+export interface Eigenpairs<T extends FloatDtype = FloatDtype> {
+  /** Ascending. */
+  readonly eigenvalues: NdArray<RealOf<T>>;
+  /** Orthonormal columns, in the order of the values. */
+  readonly eigenvectors: NdArray<T>;
+}
+
+/**
+ * The eigenvalues and eigenvectors of symmetric or Hermitian matrices, of which the lower triangle is read.
+ *
+ * @example
+ * const { eigenvalues, eigenvectors } = await eigh(covariance);
+ */
+export function eigh<T extends FloatDtype>(a: NdArray<T>, options?: LinalgOptions): Promise<Eigenpairs<T>> {
+  const call = Call.on('eigh', { a }, options, OPTIONS);
+  const { batch, rows } = squareShapeOf(call, 'a', a);
+  return perform<undefined, Eigenpairs<T>>(call, a.dtype, batch, options, (task) => {
+    const [eigenvalues, values] = emptyValues(call, a.dtype, batch, rows);
+    const eigenvectors = call.empty(a.dtype, a.shape);
+    decomposeHermitian(task, membersOf(call, a), { values, right: membersOf(call, eigenvectors) });
+    return { eigenvalues, eigenvectors };
+  });
+}
+
+/** The eigenvalues of `eigh` alone, which take less time and memory. */
+export function eigvalsh<T extends FloatDtype>(
+  a: NdArray<T>,
+  options?: LinalgOptions,
+): Promise<NdArray<RealOf<T>>> {
+  const call = Call.on('eigvalsh', { a }, options, OPTIONS);
+  const { batch, rows } = squareShapeOf(call, 'a', a);
+  return perform<undefined, NdArray<RealOf<T>>>(call, a.dtype, batch, options, (task) => {
+    const [eigenvalues, values] = emptyValues(call, a.dtype, batch, rows);
+    decomposeHermitian(task, membersOf(call, a), { values });
+    return eigenvalues;
+  });
+}
