@@ -1,6 +1,14 @@
 /** The public transforms. Each checks its arguments, and then goes along one axis after another. */
-import type { NdArray, ResultOptions } from '@warpline/array';
-import { axesOf, axisOf, Call, RESULT_OPTIONS, showShape, type Strided } from '@warpline/array/unstable';
+import { astype, type NdArray, type ResultOptions } from '@warpline/array';
+import {
+  axesOf,
+  axisOf,
+  Call,
+  RESULT_OPTIONS,
+  showShape,
+  viewOf,
+  type Strided,
+} from '@warpline/array/unstable';
 import { formatOf, WarplineError, type Dtype } from '@warpline/core';
 import { checkChoice, checkCount, invalid, show } from '@warpline/kit';
 import { transformAlong } from './along-axis.js';
@@ -94,11 +102,10 @@ function transform(
   const { name } = call;
   checkChoice(`${name}: norm`, norm, NORMS);
   const { component } = formatOf(x.dtype);
+  const { compute } = formatOf(component);
   if (kind === 'from-real' && component !== x.dtype)
     throw invalid(`${name} takes real numbers, but x is ${x.dtype}. Use ${name.slice(1)}(), or real(x).`);
-  if (component !== 'f32' && component !== 'f64')
-    throw invalid(`${name}: x is ${x.dtype}. Convert it to f32 or f64.`);
-  const [real, complex] = component === 'f32' ? (['f32', 'c64'] as const) : (['f64', 'c128'] as const);
+  const [real, complex] = compute === 'f32' ? (['f32', 'c64'] as const) : (['f64', 'c128'] as const);
 
   const otherKind = kind === 'forward' || kind === 'from-real' ? 'forward' : 'inverse';
   const parts = axes.map((along, at) => {
@@ -118,8 +125,8 @@ function transform(
   const order = kind === 'to-real' ? parts : parts.toReversed();
 
   /** After the first axis, each is transformed in place in `between`, and grows there as it is padded. */
-  const run = (workshop: Workshop, between: Strided, to: Strided): void => {
-    let from = withShape(x, used);
+  const run = (workshop: Workshop, source: Strided, between: Strided, to: Strided): void => {
+    let from = source;
     for (const part of order) {
       const isLast = part === order.at(-1);
       const next = withShape(isLast ? to : between, from.shape.with(part.axis, part.made));
@@ -127,24 +134,33 @@ function transform(
       from = next;
     }
   };
-  const write = (to: NdArray): void =>
+  const write = (source: Strided, to: Strided): void =>
     Workshop.with(call.device, (workshop) => {
       const last = parts.at(-1);
       if (!last)
-        transformAlong(
+        return transformAlong(
           call,
           workshop,
           { kind, axis: shape.length, length: 1, scale },
-          widened(x),
+          widened(source),
           widened(to),
         );
-      else if (kind !== 'to-real' || parts.length === 1) run(workshop, to, to);
-      else
-        call.withScratch(complex, shape.with(last.axis, used[last.axis]!), (between) =>
-          run(workshop, between, to),
-        );
+      if (kind !== 'to-real' || parts.length === 1) return run(workshop, source, to, to);
+      call.withScratch(complex, shape.with(last.axis, used[last.axis]!), (between) =>
+        run(workshop, source, between, to),
+      );
     });
-  return call.result(kind === 'to-real' ? real : complex, shape, write, { strided: true, inPlace: true });
+  const convertAndWrite = (to: Strided): void => {
+    const cropped = withShape(x, used);
+    if (component === real) return write(cropped, to);
+    call.withScratch(real, used, (out) =>
+      write(astype(viewOf(x.buffer, cropped), real, { out, stream: call.stream }), to),
+    );
+  };
+  return call.result(kind === 'to-real' ? real : complex, shape, convertAndWrite, {
+    strided: true,
+    inPlace: true,
+  });
 }
 
 function alongOne(name: string, kind: Kind, x: NdArray, options: FftOptions | undefined): NdArray {
@@ -157,8 +173,8 @@ function alongOne(name: string, kind: Kind, x: NdArray, options: FftOptions | un
 function alongSeveral(name: string, kind: Kind, x: NdArray, options: FftnOptions | undefined): NdArray {
   const call = Call.on(name, { x }, options, SEVERAL_AXES);
   const { s, axes: given, norm } = options ?? {};
-  if (s !== undefined && !Array.isArray(s as unknown))
-    throw invalid(`${name}: s must be a list of lengths, but is ${show(s)}.`);
+  const list: unknown = s ?? [];
+  if (!Array.isArray(list)) throw invalid(`${name}: s must be a list of lengths, but is ${show(s)}.`);
   const rank = x.shape.length;
   const axes =
     given === undefined

@@ -4,6 +4,8 @@ import { benchmarkArrays } from './arrays/benchmark.js';
 import { DRIVERS, openDevices } from './devices.js';
 import { benchmarkBlas, benchmarkSmallCalls } from './blas/benchmark.js';
 import { benchmarkGemv } from './blas/gemv.js';
+import { benchmarkFft } from './fft/benchmark.js';
+import { FAMILIES, type Family } from './fft/cases.js';
 import { benchmarkAcross } from './gemm/across.js';
 import { benchmarkDrawn, benchmarkGemm, benchmarkShapes, benchmarkThin } from './gemm/benchmark.js';
 import { GEMM_TYPES, type GemmType } from './gemm/problem.js';
@@ -27,6 +29,7 @@ const SUITES = {
   blas: benchmarkBlas,
   gemv: benchmarkGemv,
   calls: benchmarkSmallCalls,
+  fft: benchmarkFft,
   kernels: benchmarkKernels,
   typescript: benchmarkTypeScript,
   images: benchmarkImages,
@@ -50,16 +53,18 @@ const options = new Command('bench')
   .option('--size <n>', 'the side of the matrices (default: 4096 on a GPU, 1024 on a CPU)', positiveInteger)
   .addOption(new Option('--kernel <names...>', 'only these of the kernels suite').choices(Object.keys(JOBS)))
   .addOption(
-    new Option('-t, --type <names...>', 'of the gemm, shapes and drawn suites')
+    new Option('-t, --type <names...>', 'of the gemm, shapes, drawn and fft suites')
       .choices(GEMM_TYPES)
       .default(['f32']),
   )
   .option('--seed <n>', 'of the suites that draw their sizes', positiveInteger, 1)
-  .option('--draws <n>', 'its aligned shapes, and as many others', positiveInteger, 60)
+  .option('--draws <n>', 'aligned shapes, and as many others; or transforms', positiveInteger, 60)
   .option(
     '--routine <names...>',
     'only these of the blas suite, by their CBLAS names, or of the linalg suite',
   )
+  .addOption(new Option('--family <names...>', 'only these of the fft suite').choices(FAMILIES))
+  .option('--mebibytes <n>', 'of its batches (default: 512 on a GPU, 16 on a CPU)', positiveInteger)
   .option('--rounds <n>', 'samples of each contender, of which the median counts', positiveInteger, 9)
   .option('--launches <n>', 'the length of the long runs of launches', positiveInteger, 1_000_000)
   .option('--save <file>', 'also write the results as JSON, as they come')
@@ -76,6 +81,8 @@ const options = new Command('bench')
     threads?: number;
     size?: number;
     kernel?: string[];
+    family?: Family[];
+    mebibytes?: number;
     routine?: string[];
     type: GemmType[];
     seed: number;

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
+import { drawCases, isSmooth } from '../src/fft/cases.js';
 import { checkSample, productChecker } from '../src/gemm/checks.js';
 import { drawShapes } from '../src/gemm/drawn-shapes.js';
 import { createProblems } from '../src/gemm/problem.js';
@@ -74,5 +75,25 @@ describe('drawn shapes', () => {
     expect([Math.min(...sides), Math.max(...sides) > 16_384]).toEqual([1, true]);
     expect(shapes.filter(({ batch }) => batch > 1)).toHaveLength(40);
     expect(new Set(shapes.map(({ transposeA, transposeB }) => `${transposeA} ${transposeB}`)).size).toBe(4);
+  });
+});
+
+describe('drawn transforms', () => {
+  const draw = (family, seed = 3) => drawCases(family, { seed, count: 60, real: 'f32', bytes: 2 ** 29 });
+
+  it('follow their seed, and are of their family', () => {
+    expect(draw('long')).toEqual(draw('long'));
+    expect(draw('long', 4)).not.toEqual(draw('long'));
+    for (const { sides } of draw('short')) expect(sides[0]).toSatisfy((n) => n <= 4096 && isSmooth(n, 13));
+    for (const { sides } of draw('rough')) expect(isSmooth(sides[0], 13)).toBe(false);
+    expect(new Set(draw('long').map(({ sides }) => sides.length))).toEqual(new Set([1, 2, 3]));
+  });
+
+  it('agree with each peer on the CPU', async () => {
+    const main = fileURLToPath(new URL('../dist/main.js', import.meta.url));
+    const flags = '-s fft -d cpu --family short --draws 3 --mebibytes 1 --rounds 1 --json'.split(' ');
+    const { stdout } = await promisify(execFile)(process.execPath, [main, ...flags]);
+    const [first] = JSON.parse(stdout).results;
+    expect(first.peers.map(({ name }) => name)).toEqual(['PFFFT', 'numpy-ts', 'fft.js']);
   });
 });

@@ -5,7 +5,16 @@ import { drivers } from '../dist/common.js';
 
 const ON_BLAS = ['conjugate-gradients', 'neural-network'];
 /** Each has dozens of kernels, which a software device takes long to compile. */
-const ON_ARRAYS = ['k-means', 'cosine-search', 'transformer', 'gaussian-process', 'pca', 'polynomial-fit'];
+const ON_ARRAYS = [
+  'k-means',
+  'cosine-search',
+  'transformer',
+  'gaussian-process',
+  'pca',
+  'polynomial-fit',
+  'convolution',
+  'poisson',
+];
 
 for (const driver of drivers) {
   await describeDevice(driver, (fixture) => {

@@ -20,6 +20,8 @@ export interface Port {
   readonly placed?: boolean;
   /** Whether its stride is 1. */
   readonly unit?: boolean;
+  /** Whether the lines of a vector lie side by side, so that one access serves them all. */
+  readonly adjacent?: boolean;
 }
 
 export interface Pass {

@@ -48,10 +48,10 @@ export class Ports {
   lookUp(table: string, indices: Indices): Complex {
     const entryOf = ({ base, offset }: Index): string => `(${table} + ${base})[${offset}]`;
     if (indices.length === this.#lanes.length) return this.#gather((lane) => entryOf(indices[lane]!));
-    return {
-      re: this.#code.term(`${entryOf(indices[0]!)}.x`),
-      im: this.#code.term(`${entryOf(indices[0]!)}.y`),
-    };
+    const { base, offset } = indices[0]!;
+    const partOf = (part: number): Term =>
+      this.#code.term(`((global const real *)(${table} + ${base}))[${2 * offset + part}]`);
+    return { re: partOf(0), im: partOf(1) };
   }
 
   /** Gives the twiddles between passes for the elements `first + q * distance`, with `q` below `count`. */
@@ -114,7 +114,9 @@ export class Ports {
   ): void {
     const [even, odd] = this.#halvesOf(lower, upper, this.#foldOf(k, this.#pass.sink));
     this.#store(k, this.#code.subtract(even, odd), isWanted);
-    this.#store(this.#mirrorsOf(k), conjugate(this.#code.add(even, odd)), isWanted);
+    // Conjugating the whole sum would give the last frequency a negative zero, and so the phase -π.
+    const mirrored = this.#code.add(this.#code.add(upper, conjugate(lower)), conjugate(odd));
+    this.#store(this.#mirrorsOf(k), mirrored, isWanted);
   }
 
   /** Where the partners of these positions are in the pairs' transform, which has a period. */
@@ -123,7 +125,11 @@ export class Ports {
   }
 
   fetch(positions: Indices): Complex {
-    const { element, limited, unit } = this.#pass.source;
+    const { element, limited, unit, adjacent } = this.#pass.source;
+    if (adjacent)
+      return this.#code.unpack(
+        `separate(vload${2 * this.#lanes.length}(0, (global const real *)&${this.#placeOf('from', 0, positions[0]!)}))`,
+      );
     const load = (lane: number, position: Index): string => {
       const place = this.#placeOf('from', lane, position, unit);
       const zero = element === 'complex' ? '(complex)(0)' : '(real)0';
@@ -212,11 +218,17 @@ export class Ports {
 
   #store(positions: Indices, { re, im }: Complex, isWanted: (lane: number) => string | false): void {
     const code = this.#code;
-    const { element, limited, outer, unit } = this.#pass.sink;
+    const { element, limited, outer, unit, adjacent } = this.#pass.sink;
     const value = outer ? { re: code.weigh(re, 'scale_re'), im: code.weigh(im, 'scale_im') } : { re, im };
     const isVector = this.#lanes.length > 1;
     const isMixed = isVector && element === 'complex';
     const name = code.declare('value', isMixed ? `interleave(${code.pack(value)})` : code.pack(value));
+    if (adjacent) {
+      const to = `(global real *)&${this.#placeOf('to', 0, positions[0]!)}`;
+      return code.guard([isWanted(0)], () =>
+        code.line(`vstore${2 * this.#lanes.length}(${name}, 0, ${to});`),
+      );
+    }
     for (const lane of this.#lanes) {
       const position = inLane(positions, lane);
       const store = (at: Index, components: string): void =>

@@ -73,6 +73,7 @@ class StepWriter {
       });
     code.line(digit === undefined ? `// ${kind}` : `// ${kind}, radix ${this.#size}`);
     if (kind === 'unfold') return each(() => this.#unfold());
+    if (kind === 'copy' && this.#size > 1) return each(() => this.#copyRun());
     if (!this.#readsSource || turns === 1 || !sweep.unrolled) return each(() => this.#finish(this.#load()));
 
     // All of a work-item's loads are in flight before it uses the first.
@@ -119,6 +120,14 @@ class StepWriter {
     const load = (q: number): Complex =>
       cellOf ? this.#code.unpack(cellOf(q)) : this.#ports.read(this.#indexOf(q));
     return range(this.#size).map((q) => (q < live ? load(q) : ZERO));
+  }
+
+  #copyRun(): void {
+    const cellOf = this.#cells();
+    for (const q of range(this.#size)) {
+      if (this.#writesSink) this.#ports.write(this.#indexOf(q), this.#code.unpack(cellOf(q)));
+      else this.#code.line(`${cellOf(q)} = ${this.#code.pack(this.#ports.read(this.#indexOf(q)))};`);
+    }
   }
 
   /** Gives what multiplies a unit's element by its twiddle within the tile. */
@@ -212,7 +221,7 @@ class StepWriter {
   }
 }
 
-/** A `value` is the real parts of its lanes, then the imaginary ones. `gather` and `interleave` convert to and from memory's order. */
+/** A `value` is the real parts of its lanes, then the imaginary ones. `gather` and `separate` make one from memory's order, and `interleave` goes back. */
 function preludeOf({ real, source, sink, schedule: { lanes } }: Pass): string {
   const type = real === 'f32' ? 'float' : 'double';
   const types = `typedef ${type} real;
@@ -226,6 +235,7 @@ typedef ${sink.element === 'complex' ? 'complex' : 'real'} to_element;`;
     return `${types}
 typedef long2 mask;
 #define gather(a, b) ((value)(a, b)).s0213
+#define separate(x) (x).s0213
 #define interleave(x) (x).s0213`;
   return `${types}
 typedef int4 mask;
@@ -233,6 +243,7 @@ value gather(complex a, complex b, complex c, complex d) {
   lanes low = (lanes)(a, b), high = (lanes)(c, d);
   return (value)(low.even, high.even, low.odd, high.odd);
 }
+#define separate(x) (x).s02461357
 #define interleave(x) (x).s04152637`;
 }
 
@@ -242,7 +253,9 @@ export function sourceOf(pass: Pass): string {
   if (steps.length > 1) code.line(`local value tile[${vectors * strides[0]!}];`);
   writeOpening(code, pass);
   for (const step of steps) {
-    if (step !== steps[0] && lanes === 1) code.line('barrier(CLK_LOCAL_MEM_FENCE);');
+    // The sink may be the source, all of whose loads come before the first barrier.
+    const fences = `CLK_LOCAL_MEM_FENCE${step === steps[1] ? ' | CLK_GLOBAL_MEM_FENCE' : ''}`;
+    if (step !== steps[0] && lanes === 1) code.line(`barrier(${fences});`);
     new StepWriter(code, pass, step).write();
   }
   const axisOf = (axis: number): string =>

@@ -3,10 +3,10 @@ import { range } from '../factors.js';
 import type { Code } from './code.js';
 import type { Pass } from './pass.js';
 
-/** Defines `from_at`, `to_at`, `place` and `is_line` for a line of the tile. One past the end repeats the last. */
+/** Defines `from_at`, `to_at`, `place` and `is_line` for a line of the batch. One past the end repeats the last. */
 function locate(code: Code, { rank }: Pass, line: string): void {
-  code.line(`uint rest = min(first_line + ${line}, line_count - 1);`);
-  code.line(`bool is_line = first_line + ${line} < line_count;`);
+  code.line(`uint rest = min(${line}, line_count - 1);`);
+  code.line(`bool is_line = ${line} < line_count;`);
   code.line('uint from_at = from_offset, to_at = to_offset, place = 0, along;');
   for (const axis of range(rank)) {
     code.line(axis === rank - 1 ? 'along = rest;' : `along = rest % length${axis}, rest /= length${axis};`);
@@ -26,12 +26,22 @@ function declareLane(code: Code, lane: number, from: string, to: string, place: 
 
 /** What a kernel does before its first step. A CPU's one work-item finds all its lines at once. */
 export function writeOpening(code: Code, pass: Pass): void {
-  const { lanes, vectors } = pass.schedule;
+  const { lanes, vectors, steps } = pass.schedule;
   code.line(`uint first_line = get_group_id(0) * ${lanes * vectors};`);
   if (lanes === 1) return code.line('uint id = get_local_id(0);');
   code.line(`uint lines[${lanes * vectors}][3], vectors = 0;`);
+  code.line('#pragma unroll 1');
   code.block(`for (uint line = 0; line < ${lanes * vectors}; line++)`, () => {
-    locate(code, pass, 'line');
+    if (steps.some(({ across }) => across)) code.line('uint wanted = first_line + line;');
+    else {
+      // Each lane goes through its own share of the batch, which the processor can then fetch ahead.
+      code.line(
+        `uint share = (line_count + ${lanes - 1}) / ${lanes}, first = (first_line + line) / ${lanes};`,
+      );
+      code.line(`uint own = first + line % ${lanes} * share;`);
+      code.line('uint wanted = first >= share ? line_count : own < line_count ? own : first;');
+    }
+    locate(code, pass, 'wanted');
     code.line('lines[line][0] = from_at, lines[line][1] = to_at, lines[line][2] = place;');
     code.line(`if (is_line) vectors = line / ${lanes} + 1;`);
   });
@@ -51,7 +61,7 @@ export function turnsOf({ schedule }: Pass, units: number): number {
   return Math.ceil((schedule.vectors * units) / schedule.workGroupSize);
 }
 
-/** The lanes past a batch's end do as the last line does, so they need no test. */
+/** A lane past the batch's end repeats another of its vector, so they need no test. */
 function sweepInOrder(code: Code, { units, across, usesLines }: Sweep, body: () => void): void {
   const eachUnit = (inner: () => void): void => code.block(`for (uint j = 0; j < ${units}; j++)`, inner);
   const eachVector = (inner: () => void): void =>
@@ -83,7 +93,7 @@ function sweepTogether(code: Code, pass: Pass, sweep: Sweep, body: () => void): 
       );
     else code.line(`uint ${fast} = unit % ${period}, ${slow} = unit / ${period};`);
     if (sweep.usesLines) {
-      locate(code, pass, 'vector');
+      locate(code, pass, 'first_line + vector');
       declareLane(code, 0, 'from_at', 'to_at', 'place');
     }
     const isInTile = `(turn < ${turns - 1} || unit < ${vectors * units})`;

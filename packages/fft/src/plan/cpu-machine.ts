@@ -52,16 +52,18 @@ export function cpuMachine(info: DeviceInfo, real: 'f32' | 'f64'): Machine {
     const stages = fewestStagesOf(length, LARGEST_RADIX);
     // The last digit has no twiddles, so it has the largest radix.
     const radices = unfolds === 'only' ? [] : factoringsOf(length, stages, LARGEST_RADIX)[0]!.reverse();
-    const filling = 2 ** Math.floor(Math.log2(SMALL_TILE_BYTES / VALUE_BYTES / length));
+    const filling = 2 ** Math.floor(Math.log2(Math.min(SMALL_TILE_BYTES / VALUE_BYTES, capacity) / length));
     // Along the lines, a stage would follow more streams than a cache has ways.
     const along = stages === 1 ? 'along' : 'staged';
+    const vectors = Math.max(1, widthOf(length, acrossIn || acrossOut), Math.min(filling, MOST_VECTORS));
+    const padded = paddedStrides(radices);
     return {
       radices,
       steps: stepsOf(task, stages, acrossIn ? 'across' : along, acrossOut ? 'across' : along),
       lanes,
-      vectors: Math.max(widthOf(length, acrossIn || acrossOut), Math.min(filling, MOST_VECTORS)),
+      vectors,
       workGroupSize: 1,
-      strides: paddedStrides(radices),
+      strides: vectors * padded[0]! * VALUE_BYTES <= info.memory.local ? padded : stridesOf(radices, []),
       mostTwiddles: length,
       mostUnrolled: 0,
     };

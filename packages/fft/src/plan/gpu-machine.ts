@@ -81,7 +81,7 @@ function tileOf(
 
 /** The order of all but the first and the last matters little. */
 function radicesFor({ largestRadix }: Limits, length: number): number[][] {
-  const ways = range(2).flatMap((more) =>
+  const ways = range(length > 512 ? 2 : 3).flatMap((more) =>
     factoringsOf(length, fewestStagesOf(length, largestRadix) + more, largestRadix).slice(0, 3),
   );
   const orders = ways.flatMap((way) =>
@@ -177,7 +177,9 @@ function candidatesOf(limits: Limits, task: Task, method: Method): Candidate[] {
   const units = [...new Set((stages.length > 0 ? stages : method.loads).map((load) => load.units))];
   const counts = across
     ? range(8).map((doublings) => fewest * 2 ** doublings)
-    : units.flatMap((each) => [64, 128, 256, 512, 1024].map((filled) => Math.floor(filled / each)));
+    : units.flatMap((each) =>
+        [64, 96, 128, 192, 256, 384, 512, 1024].map((filled) => Math.floor(filled / each)),
+      );
   const tiles = new Set([fewest, ...counts.filter((lines) => lines > fewest && lines <= most)]);
   return [...tiles].flatMap((lines) => {
     const sizes = units.flatMap((each) => [1, 2, 3, 4].map((turns) => roundUp((lines * each) / turns, WARP)));

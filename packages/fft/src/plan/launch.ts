@@ -137,13 +137,18 @@ export function launchOf({ machine, length: period, sign, scale }: Shared, reque
   };
   const schedule = machine.scheduleOf({ ...work, acrossIn, acrossOut, aligned });
   const strideOf = (view: View): number => (view.port.placed ? view.stride! : view.digits[digit]!);
-  const portOf = (view: View): Port => ({ ...view.port, unit: strideOf(view) === 1 });
   const axes = mergedAxesOf(unmerged, source.port, sink.port);
+  const fillsVectors = schedule.lanes > 1 && axes[0]!.length % schedule.lanes === 0;
+  const portOf = (view: View, end: 'from' | 'to'): Port => {
+    const { element, limited, placed } = view.port;
+    const adjacent = fillsVectors && axes[0]![end] === 1 && element === 'complex' && !limited && !placed;
+    return { ...view.port, unit: strideOf(view) === 1, adjacent };
+  };
   const pass: Pass = {
     real: machine.real,
     rank: axes.length,
-    source: portOf(source),
-    sink: portOf(sink),
+    source: portOf(source, 'from'),
+    sink: portOf(sink, 'to'),
     work,
     schedule,
   };

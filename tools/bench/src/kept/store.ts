@@ -19,7 +19,7 @@ export function driverOf({ driver, kind, warpline }: Result): string {
 }
 
 /** These suites' shapes change with their options, so those of one type are replaced together. */
-const OF_SHAPES = ['drawn', 'thin', 'shapes', 'gemv'];
+const OF_SHAPES = ['drawn', 'thin', 'shapes', 'gemv', 'fft'];
 
 function placeOf(suite: string, result: Result): string {
   const { benchmark, kind } = result;

@@ -3,6 +3,7 @@ import { ARRAY_TABLES } from './array-tables.js';
 import { BLAS_TABLES } from './blas-tables.js';
 import type { Tables } from './cells.js';
 import { CPU_TABLES } from './cpu-tables.js';
+import { FFT_TABLES } from './fft-tables.js';
 import { GEMM_TABLES } from './gemm-tables.js';
 import { KERNEL_TABLES } from './kernel-tables.js';
 import { LINALG_TABLES } from './linalg-tables.js';
@@ -13,6 +14,7 @@ export const TABLES: Tables = {
   ...GEMM_TABLES,
   ...CPU_TABLES,
   ...BLAS_TABLES,
+  ...FFT_TABLES,
   ...KERNEL_TABLES,
   ...LINALG_TABLES,
   ...RUNTIME_TABLES,

@@ -3,10 +3,11 @@ import { loadLibrary, output, outputText, type NativeLibrary } from './native-li
 export interface CudaContext {
   readonly library: NativeLibrary;
   readonly deviceName: string;
+  readonly allocate: (bytes: number) => unknown;
   readonly upload: (data: ArrayBufferView) => unknown;
   readonly download: (pointer: unknown, into: ArrayBufferView) => void;
   readonly synchronize: () => void;
-  /** Frees what was uploaded. */
+  /** Frees what was allocated or uploaded. */
   readonly free: () => void;
   readonly dispose: () => void;
 }
@@ -24,17 +25,19 @@ export function openCudaContext(peer: string): CudaContext {
   const free = (): void => {
     for (const pointer of pointers.splice(0)) library.checked('cuMemFree_v2(void *)')(pointer);
   };
+  const allocate = (bytes: number): unknown => {
+    pointers.push(output((slot) => library.checked('cuMemAlloc_v2(_Out_ void **, size_t)')(slot, bytes)));
+    return pointers.at(-1);
+  };
   return {
     library,
+    allocate,
     deviceName: outputText((buffer) =>
       library.checked('cuDeviceGetName(void *, int, int)')(buffer, buffer.length, device),
     ),
     upload(data) {
-      const pointer = output((slot) =>
-        library.checked('cuMemAlloc_v2(_Out_ void **, size_t)')(slot, data.byteLength),
-      );
+      const pointer = allocate(data.byteLength);
       library.checked('cuMemcpyHtoD_v2(void *, void *, size_t)')(pointer, data, data.byteLength);
-      pointers.push(pointer);
       return pointer;
     },
     download: (pointer, into) =>
