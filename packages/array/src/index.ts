@@ -30,5 +30,5 @@ export {
   sum,
   variance,
 } from './reduce/reductions.js';
-export type { AxisOptions, IdentityOptions, ReductionOptions } from './reduce/reductions.js';
+export type { AxisOptions, IdentityOptions } from './reduce/reductions.js';
 export { cumulativeSum, scan, type ScanOptions } from './scan/scans.js';

@@ -2,9 +2,11 @@
  * Reductions on a CPU. The compiler runs neighbouring work-items in the lanes of a vector, so the kernels are scalar,
  * and give neighbouring elements to work-items whose loops agree.
  */
+import type { DeviceInfo } from '@warpline/core';
+import { repeat } from '@warpline/kit';
 import { functionTemplate, type ElementFunction } from '../elementwise/element-function.js';
 import type { Job } from './job.js';
-import { commutes } from './monoids.js';
+import { commutes, localStates } from './monoids.js';
 import {
   argumentsOf,
   forEachSheet,
@@ -22,27 +24,60 @@ const UNROLL = 8;
 /** The work-items that share a row, which fill a vector. */
 const TEAM = 4;
 const LEAST_ROW = 32;
-/** The columns that a group takes down the rows together, which are enough for the prefetcher. */
-export const BAND = 512;
-/** With fewer columns or rows than this, a work-item's own walk stays in the cache. */
-export const LEAST_BAND = 16;
+/** The columns that a group may take down the rows together. The most are enough for the prefetcher. */
+const BANDS = [16, 128, 1024];
+/** Fewer columns do not fill a vector. */
+export const LEAST_BAND = 4;
+/** Down so few rows, a work-item's own walk stays in the cache. */
+export const FEW_ROWS = 16;
 /** About the terms that a core reads while another wakes. */
 const LEAST_SHARE = 2 ** 15;
 
-const batchOf = (distance: string): string =>
-  tree(UNROLL, (turn) => `STATE_AT(moved(here, run_step, ${turn} * ${distance}), pivot)`);
+/** In a shorter stretch, too many batches hold a new extreme for a test to pay. */
+const LEAST_TO_SKIP = 512;
+
+export function bandFor({ limits }: DeviceInfo, columns: number): number {
+  const band = BANDS.find((each) => each >= columns) ?? BANDS.at(-1)!;
+  return Math.min(band, limits.maxWorkGroupSize, limits.maxLocalSize[0]);
+}
+
+interface Configuration {
+  readonly form: Form;
+  /** Whether a batch is first tested for a term that changes the total. */
+  readonly skips: boolean;
+  readonly local: number;
+}
+
+/** Appends to `own` the terms that follow `here`, `distance` apart. */
+function batchCode(
+  {
+    form: {
+      monoid: { yields },
+    },
+    skips,
+  }: Configuration,
+  distance: string,
+): string {
+  const place = (turn: number): string => `moved(here, run_step, ${turn} * ${distance})`;
+  const append = `own = append(own, ${tree(UNROLL, (turn) => `STATE_OF(term${turn}, pivot, ${place(turn)}.index)`)});`;
+  const changesNothing = repeat(UNROLL, (turn) => `(term${turn} ${yields} own.value)`, ' & ');
+  return `
+    Term ${repeat(UNROLL, (turn) => `term${turn} = TERM_AT(${place(turn)})`, ', ')};
+    ${skips ? `if (!(${changesNothing}))` : ''} ${append}`;
+}
 
 const gathered = ({ sheetRank }: Form): string => (sheetRank > 0 ? 'merge(total, own)' : 'own');
 
 /** A group for each row. */
-const rowsKernel = functionTemplate<ElementFunction, Form>('reduce_rows', (fn, form) => {
+const rowsKernel = functionTemplate<ElementFunction, Configuration>('reduce_rows', (fn, configuration) => {
+  const { form } = configuration;
   const run = `
     Place first = moved(moved(start, sheet, 1), run_step, rank);
     State own = IDENTITY;
     uint at = begin;
     for (; at + UNROLL * TEAM <= end; at += UNROLL * TEAM) {
       Place here = moved(first, run_step, at);
-      own = append(own, ${batchOf('TEAM')});
+      ${batchCode(configuration, 'TEAM')}
     }
     for (; at + TEAM <= end; at += TEAM) own = append(own, STATE_AT(moved(first, run_step, at), pivot));
     if (at + rank < end) own = append(own, STATE_AT(moved(first, run_step, at), pivot));
@@ -63,18 +98,21 @@ const rowsKernel = functionTemplate<ElementFunction, Form>('reduce_rows', (fn, f
 });
 
 /** A work-item for each result. */
-const serialKernel = functionTemplate<ElementFunction, Form>('reduce_serial', (fn, form) => {
-  const run = `
+const serialKernel = functionTemplate<ElementFunction, Configuration>(
+  'reduce_serial',
+  (fn, configuration) => {
+    const { form } = configuration;
+    const run = `
     Place first = moved(start, sheet, 1);
     State own = IDENTITY;
     uint at = begin;
     for (; at + UNROLL <= end; at += UNROLL) {
       Place here = moved(first, run_step, at);
-      own = append(own, ${batchOf('1')});
+      ${batchCode(configuration, '1')}
     }
     for (; at < end; at++) own = append(own, STATE_AT(moved(first, run_step, at), pivot));
     total = ${gathered(form)};`;
-  const body = `
+    const body = `
     uint result = get_global_id(0);
     if (result >= kept_count) return;
     ${locate('start', 'origin', 'kept', form.keptRank, 'result')}
@@ -82,36 +120,40 @@ const serialKernel = functionTemplate<ElementFunction, Form>('reduce_serial', (f
     State total = IDENTITY;
     ${forEachSheet(form, run)}
     PUT(to + (start.out + part_offset), total);`;
-  const definitions = `enum { UNROLL = ${UNROLL} };`;
-  return kernelCode(fn, form, { name: 'reduce_serial', definitions, parameters: '', body });
-});
+    const definitions = `enum { UNROLL = ${UNROLL} };`;
+    return kernelCode(fn, form, { name: 'reduce_serial', definitions, parameters: '', body });
+  },
+);
 
-/** The same for a band of columns. The barrier makes the group finish some rows before it begins the next. */
-const bandKernel = functionTemplate<ElementFunction, Form>('reduce_band', (fn, form) => {
-  const place = 'moved(moved(moved(line, sheet, 1), run_step, at), kept0_step, column)';
+/**
+ * The same for a band of columns. The barrier makes the group finish some rows before it begins the next. All work is
+ * under one test of the local id, so that a narrow band's idle work-items cost nothing.
+ */
+const bandKernel = functionTemplate<ElementFunction, Configuration>('reduce_band', (fn, configuration) => {
+  const { form } = configuration;
+  const turn = (work: string): string => `
+    if (id < width) {
+      Place here = moved(moved(moved(corner, sheet, 1), run_step, at), kept0_step, id);
+      Term pivot = PIVOT_AT(moved(corner, kept0_step, id));
+      State own = ${form.sheetRank > 0 ? 'IDENTITY' : 'get_totals(id)'};
+      ${work}
+      set_totals(id, ${form.sheetRank > 0 ? 'merge(get_totals(id), own)' : 'own'});
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);`;
   const run = `
-    State own = IDENTITY;
     uint at = begin;
-    for (; at + UNROLL <= end; at += UNROLL) {
-      if (column < kept0_length) {
-        Place here = ${place};
-        own = append(own, ${batchOf('1')});
-      }
-      barrier(CLK_LOCAL_MEM_FENCE);
+    for (; at + UNROLL <= end; at += UNROLL) {${turn(batchCode(configuration, '1'))}
     }
-    for (; at < end; at++) {
-      if (column < kept0_length) own = append(own, STATE_AT(${place}, pivot));
-      barrier(CLK_LOCAL_MEM_FENCE);
-    }
-    total = ${gathered(form)};`;
-  const body = `
-    uint column = get_group_id(0) % bands * BAND + get_local_id(0);
-    ${locate('line', 'origin', 'kept', form.keptRank, 'get_group_id(0) / bands * kept0_length')}
-    Term pivot = PIVOT_AT(moved(line, kept0_step, min(column, kept0_length - 1)));
-    State total = IDENTITY;
+    for (; at < end; at++) {${turn('own = append(own, STATE_AT(here, pivot));')}
+    }`;
+  const body = `${localStates(form.monoid, 'totals', 'BAND')}
+    uint id = get_local_id(0), skipped = get_group_id(0) % bands * BAND, width = min(kept0_length - skipped, (uint)BAND);
+    ${locate('corner', 'origin', 'kept', form.keptRank, 'get_group_id(0) / bands * kept0_length + skipped')}
+    if (id < width) set_totals(id, IDENTITY);
+    barrier(CLK_LOCAL_MEM_FENCE);
     ${forEachSheet(form, run)}
-    if (column < kept0_length) PUT(to + (line.out + column * kept0_out + part_offset), total);`;
-  const definitions = `enum { UNROLL = ${UNROLL}, BAND = ${BAND} };`;
+    if (id < width) PUT(to + (moved(corner, kept0_step, id).out + part_offset), get_totals(id));`;
+  const definitions = `enum { UNROLL = ${UNROLL}, BAND = ${configuration.local} };`;
   return kernelCode(fn, form, { name: 'reduce_band', definitions, parameters: ', uint bands', body });
 });
 
@@ -124,14 +166,15 @@ interface Choice {
   readonly bands?: number;
 }
 
-function choose({ monoid }: Job, { kept, alongRows }: Walk, length: number): Choice {
+function choose({ monoid, executor }: Job, { kept, alongRows }: Walk, length: number): Choice {
   const [results, columns] = [placesIn(kept), kept[0]!.length];
-  if (alongRows && commutes(monoid) && length >= LEAST_ROW && results * TEAM < 2 ** 32)
+  if ((alongRows || columns < TEAM) && commutes(monoid) && length >= LEAST_ROW && results * TEAM < 2 ** 32)
     return { kernel: rowsKernel, along: 'run', local: TEAM, blocks: results, batch: TEAM * UNROLL };
-  const bands = Math.ceil(columns / BAND);
+  const band = bandFor(executor.info, columns);
+  const bands = Math.ceil(columns / band);
   const blocks = (bands * results) / columns;
-  if (!alongRows && Math.min(columns, length - 1) >= LEAST_BAND && blocks * BAND < 2 ** 32)
-    return { kernel: bandKernel, along: 'kept0', local: BAND, blocks, batch: UNROLL, bands };
+  if (!alongRows && columns >= LEAST_BAND && length > FEW_ROWS && blocks * band < 2 ** 32)
+    return { kernel: bandKernel, along: 'kept0', local: band, blocks, batch: UNROLL, bands };
   const local = results < TEAM ? 1 : 64;
   const along = alongRows ? 'run' : 'kept0';
   return { kernel: serialKernel, along, local, blocks: Math.ceil(results / local), batch: UNROLL };
@@ -150,10 +193,12 @@ export function cpuSchedule(job: Job, walk: Walk, length: number): Schedule {
     wantedGroups: groups,
     launch(pass) {
       const form = formOf(pass, along, stepsAlong(along === 'run' ? walk.run : walk.kept[0]!, walk));
+      const skips =
+        job.monoid.yields !== undefined && job.inputs[0] !== 'state' && pass.parts.stretch >= LEAST_TO_SKIP;
       const args = argumentsOf(pass);
       if (bands) args.push(bands);
       job.executor.launch(
-        kernel(job.fn, form),
+        kernel(job.fn, { form, skips, local }),
         { groups: [blocks, pass.parts.count], local: [local, 1] },
         args,
       );

@@ -7,7 +7,7 @@ import { isInteger } from './monoids.js';
 type Signed = 'i8' | 'i16' | 'i32' | 'i64';
 type Unsigned = 'u8' | 'u16' | 'u32' | 'u64';
 
-export type FloatDtype = Exclude<Dtype, Signed | Unsigned>;
+export type InexactDtype = Exclude<Dtype, Signed | Unsigned>;
 
 export type SumDtype<T extends Dtype> = T extends Signed ? 'i64' : T extends Unsigned ? 'u64' : T;
 

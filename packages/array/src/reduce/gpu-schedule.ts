@@ -15,9 +15,11 @@ export const T = {
   scalarUnroll: 8,
   rowLanes: 1,
   ragged: 16,
-  rowTurns: 1,
-  longTurns: 1,
-  seats: 32,
+  scalarTurns: 2,
+  vectorTurns: 4,
+  leastTeam: 4,
+  small: 2 ** 15,
+  seats: 64,
   columnTurns: 4,
   columnVector: 16,
   columnUnroll: 4,
@@ -25,7 +27,7 @@ export const T = {
   single: 16,
   least: 2,
   enough: 4,
-  wanted: 16,
+  wanted: 8,
 };
 
 const VECTOR_BYTES = 16;
@@ -81,6 +83,11 @@ function vectorsAlong(axis: LoopAxis, job: Job, walk: Walk): Vectors | undefined
   return width > 1 ? { width, steps, aligned } : undefined;
 }
 
+/** With fewer terms, the time goes in waiting for each turn's loads, and not in moving bytes. */
+function isLarge({ executor }: Job, { kept, run, sheets }: Walk): boolean {
+  return placesIn(kept) * run.length * placesIn(sheets) > T.small * ratesOf(executor.info).units;
+}
+
 function alongRows(job: Job, walk: Walk, length: number, groupSize: number, mostTeam: number): Layout {
   const vectors = vectorsAlong(walk.run, job, walk);
   const leastTeam = vectors && !vectors.aligned ? 2 * vectors.width : 1;
@@ -91,8 +98,9 @@ function alongRows(job: Job, walk: Walk, length: number, groupSize: number, most
   const { width, steps } = pays ? vectors : { width: 1, steps: stepsAlong(walk.run, walk) };
   const unroll = isEmulated(job) ? 2 : pays ? T.vectorUnroll : T.scalarUnroll;
   const batches = length / (width * unroll);
-  const isBusy = placesIn(walk.kept) * batches > 2 ** 20;
-  const shared = isBusy ? Math.max(Math.min(batches / T.rowTurns, 32), batches / T.longTurns) : batches;
+  // Where there is work enough, more turns for each work-item leave less of the time to merging.
+  const turns = !isLarge(job, walk) ? 1 : pays ? T.vectorTurns : T.scalarTurns;
+  const shared = Math.max(batches / turns, pays ? Math.min(batches, T.leastTeam) : 1);
   const team = Math.min(
     Math.max(ceilToPowerOfTwo(shared), pays ? leastTeam : 1),
     floorToPowerOfTwo(mostTeam),
@@ -104,17 +112,22 @@ function alongRows(job: Job, walk: Walk, length: number, groupSize: number, most
 function acrossColumns(job: Job, walk: Walk, length: number, groupSize: number, mostTeam: number): Layout {
   const inner = walk.kept[0]!;
   const mostLanes = Math.min(job.executor.info.memory.local, 2 ** 14) / (groupSize * job.monoid.stateBytes);
+  const large = isLarge(job, walk);
   const vectors = vectorsAlong(inner, job, walk);
   // Lanes that are neighbours scatter their stores, which matters where runs are short.
   const pays = vectors?.aligned && vectors.width <= mostLanes && length * vectors.width >= 4 * T.columnVector;
   const { width, steps } = pays ? vectors : { width: 1, steps: stepsAlong(inner, walk) };
-  const hasLanes = (inner.length >= 128 || length <= 16) && mostLanes >= 4 && !isEmulated(job);
+  const hasLanes = large && (inner.length >= 128 || length <= 16) && mostLanes >= 4 && !isEmulated(job);
   const lanes = pays ? width : hasLanes ? 4 : 1;
   const unroll = isEmulated(job) ? 2 : lanes > 1 ? T.columnUnroll : T.narrowUnroll;
 
   const [neighbours, all] = [Math.ceil(inner.length / lanes), Math.ceil(placesIn(walk.kept) / lanes)];
-  const wantedTeam = Math.max(Math.min(Math.ceil(length / (T.columnTurns * unroll)), mostTeam), 1);
-  const leastSeats = Math.min(neighbours <= 2 * T.seats ? neighbours : T.seats, groupSize);
+  const wantedTeam = Math.max(
+    Math.min(Math.ceil(length / ((large ? T.columnTurns : 1) * unroll)), mostTeam),
+    1,
+  );
+  const usualSeats = large ? T.seats : 8;
+  const leastSeats = Math.min(neighbours <= 2 * usualSeats ? neighbours : usualSeats, groupSize);
   const mostSeats = Math.max(leastSeats, Math.floor(groupSize / wantedTeam));
   const seats = Math.ceil(all / Math.ceil(all / mostSeats));
   const team = Math.min(wantedTeam, Math.floor(groupSize / seats));

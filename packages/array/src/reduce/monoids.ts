@@ -1,5 +1,5 @@
 /** The arithmetic of each reduction and scan, in OpenCL C. The schedules know only what a `Monoid` tells. */
-import { formatOf, sizeOf, type Dtype } from '@warpline/core';
+import { formatOf, sizeOf, type DeviceInfo, type Dtype } from '@warpline/core';
 import { isComplex, valueTypeOf } from '../elementwise/elements.js';
 
 export type MonoidName =
@@ -25,6 +25,10 @@ export interface Monoid {
   readonly stateBytes: number;
   /** The scalars that a `State` is made of, as in `total.value.x`. */
   readonly scalars: readonly string[];
+  /** The type in OpenCL C of each field. */
+  readonly fields: Readonly<Record<string, string>>;
+  /** Where most terms change nothing: an operator for which `term ? total.value` shows that, if NaN compares as it should. */
+  readonly yields: string | undefined;
   /** Kernel parameters, each with a comma before it. */
   readonly constants: string;
   /**
@@ -44,9 +48,18 @@ interface Definition {
   readonly merge: string;
   readonly append?: string;
   readonly finish: string;
+  readonly yields?: string;
 }
 
-type Define = (term: Dtype, result: Dtype, dividesRoughly: boolean) => Definition;
+/** What a device's floats get wrong. */
+interface Quirks {
+  /** A quotient may be two places off. */
+  readonly dividesRoughly: boolean;
+  /** Its compiler may take `!(a <= b)` for `a > b`. */
+  readonly forgetsNaN: boolean;
+}
+
+type Define = (term: Dtype, result: Dtype, quirks: Quirks) => Definition;
 
 export const isInteger = (dtype: Dtype): boolean => formatOf(dtype).category !== 'float';
 export const hasDoubles = (dtype: Dtype): boolean => formatOf(dtype).component === 'f64';
@@ -56,6 +69,9 @@ function floatsFor(term: Dtype, result: Dtype): [real: Dtype, value: Dtype] {
   const [real, complex]: [Dtype, Dtype] = [term, result].some(hasDoubles) ? ['f64', 'c128'] : ['f32', 'c64'];
   return [real, isComplex(term) ? complex : real];
 }
+
+const partsOf = (dtype: Dtype, value: string): string[] =>
+  isComplex(dtype) ? [`${value}.x`, `${value}.y`] : [value];
 
 function cast(from: Dtype, to: Dtype, value: string): string {
   return `${isComplex(from) ? `convert_${valueTypeOf(to)}` : `(${valueTypeOf(to)})`}(${value})`;
@@ -78,29 +94,31 @@ function boundOf(dtype: Dtype, side: 'MIN' | 'MAX'): string {
   return category === 'unsigned' && side === 'MIN' ? '0' : `${valueTypeOf(dtype).toUpperCase()}_${side}`;
 }
 
+const OPPOSITE = { '<': '>=', '>': '<=' };
+
 function extreme(term: Dtype, beats: '<' | '>'): Definition {
   const wins = `(b.value ${beats} a.value)${isInteger(term) ? '' : ' | isnan(b.value)'}`;
   return plain(term, term, boundOf(term, beats === '>' ? 'MIN' : 'MAX'), `${wins} ? b.value : a.value`);
 }
 
-function indexOfExtreme(term: Dtype, beats: '<' | '>'): Definition {
+function indexOfExtreme(term: Dtype, beats: '<' | '>', { forgetsNaN }: Quirks): Definition {
   const ordered = `b.value ${beats} a.value`;
+  const unordered = forgetsNaN ? `((${ordered}) | isnan(b.value))` : `!(b.value ${OPPOSITE[beats]} a.value)`;
   return {
     fields: { value: term, index: 'u32' },
-    helpers: `int beats(State b, State a) {
-      return ${isInteger(term) ? ordered : `((${ordered}) | isnan(b.value)) & !isnan(a.value)`};
-    }`,
+    helpers: `int beats(State b, State a) { return ${isInteger(term) ? ordered : `${unordered} & !isnan(a.value)`}; }`,
     // It wins only if every term equals it, and then 0 is the answer.
     identity: `${boundOf(term, beats === '>' ? 'MIN' : 'MAX')}, 0`,
     lift: 'return state(x, index);',
     merge: 'return choose(beats(b, a) | (!beats(a, b) & (b.index < a.index)), b, a);',
     append: 'return choose(beats(b, a), b, a);',
     finish: 'return total.index;',
+    yields: OPPOSITE[beats],
   };
 }
 
 function logical(term: Dtype, identity: string, operator: '|' | '&'): Definition {
-  const parts = isComplex(term) ? ['x.x', 'x.y'] : ['x'];
+  const parts = partsOf(term, 'x');
   const tests = parts.map((part) => `(${part} != 0)${isInteger(term) ? '' : ` | isnan(${part})`}`);
   const lift = `return state(${tests.join(' | ')});`;
   return { ...plain('u32', 'u32', identity, `a.value ${operator} b.value`), lift };
@@ -117,23 +135,23 @@ function quotientCode(real: Dtype, dividesRoughly: boolean): string {
     }`;
 }
 
-const floatMean: Define = (term, result, dividesRoughly) => {
+const floatMean: Define = (term, result, { dividesRoughly }) => {
   const [real, value] = floatsFor(term, result);
-  const parts = isComplex(term) ? ['total.value.x', 'total.value.y'] : ['total.value'];
+  const parts = partsOf(term, 'total.value');
   return {
     ...plain(term, value, '0', 'a.value + b.value'),
-    constants: { divisor: real, count: 'i64' },
+    constants: { divisor: real, term_count: 'i64' },
     helpers: quotientCode(real, dividesRoughly),
     finish: `return (${valueTypeOf(result)})(${parts.map((part) => `quotient(${part}, divisor)`).join(', ')});`,
   };
 };
 
 /** Integers are summed exactly, here in 64 bits. */
-const integerMean: Define = (term, result, dividesRoughly) => {
+const integerMean: Define = (term, result, { dividesRoughly }) => {
   const [real] = floatsFor(term, result);
   return {
     ...plain(term, 'i64', '0', 'a.value + b.value'),
-    constants: { divisor: real, count: 'i64' },
+    constants: { divisor: real, term_count: 'i64' },
     helpers: `${quotientCode(real, dividesRoughly)}
       real mean_of(long sum, real divisor, long count) {
         real rough = quotient((real)sum, divisor);
@@ -142,7 +160,7 @@ const integerMean: Define = (term, result, dividesRoughly) => {
         long whole = convert_long_sat(rough);
         return (real)whole + (real)(long)((ulong)sum - (ulong)whole * (ulong)count) / divisor;
       }`,
-    finish: 'return mean_of(total.value, divisor, count);',
+    finish: 'return mean_of(total.value, divisor, term_count);',
   };
 };
 
@@ -155,19 +173,20 @@ const longMean: Define = (term, ...rest) => ({
   merge: 'ulong low = a.low + b.low; return state(low, a.high + b.high + (low < b.low));',
   finish: `
     long high = total.high + (long)(total.low >> 63), low = (long)total.low;
-    return high == 0 ? mean_of(low, divisor, count) : ((real)high * 0x1p64f + (real)low) / divisor;`,
+    return high == 0 ? mean_of(low, divisor, term_count) : ((real)high * 0x1p64f + (real)low) / divisor;`,
 });
 
 /**
  * Chan's update, of distances from the pivot. Without that shift, the means of data far from 0 would be rounded by
  * as much as the data varies.
  */
-const variance: Define = (term, result, dividesRoughly) => {
+const variance: Define = (term, result, { dividesRoughly }) => {
   const [real, value] = floatsFor(term, result);
+  // The squares of 64-bit integers would soon overflow a float's sum.
+  const unit = isInteger(term) && sizeOf(term) === 8 ? 32 : 0;
   const shifted = isInteger(term)
-    ? '(real)(x < pivot ? -1 : 1) * (real)abs_diff(x, pivot)'
+    ? `(x < pivot ? -0x1p-${unit}f : 0x1p-${unit}f) * (real)abs_diff(x, pivot)`
     : `${cast(term, value, 'x')} - ${cast(term, value, 'pivot')}`;
-  const parts = isComplex(term) ? ['gap.x', 'gap.y'] : ['gap'];
   return {
     fields: { mean: value, count: real, squares: real },
     constants: { divisor: real },
@@ -177,9 +196,12 @@ const variance: Define = (term, result, dividesRoughly) => {
     merge: `
       real count = a.count + b.count, share = b.count / max(count, (real)1), weight = a.count * share;
       ${valueTypeOf(value)} gap = b.mean - a.mean;
-      real between = ${parts.map((part) => `${part} * weight * ${part}`).join(' + ')};
+      real between = ${partsOf(term, 'gap')
+        .map((part) => `${part} * weight * ${part}`)
+        .join(' + ')};
       return state(a.mean + gap * share, count, a.squares + b.squares + between);`,
-    finish: 'return quotient(total.squares, divisor);',
+    // An infinite term makes it NaN, wherever that term comes.
+    finish: `return quotient(total.squares + 0 * (${partsOf(term, 'total.mean').join(' + ')}), divisor) * 0x1p${2 * unit}f;`,
   };
 };
 
@@ -199,8 +221,8 @@ const DEFINITIONS: Readonly<Record<MonoidName, Define>> = {
     (!isInteger(term) ? floatMean : sizeOf(term) < 8 ? integerMean : longMean)(term, ...rest),
   longMean,
   variance,
-  argmin: (term) => indexOfExtreme(term, '<'),
-  argmax: (term) => indexOfExtreme(term, '>'),
+  argmin: (term, _, quirks) => indexOfExtreme(term, '<', quirks),
+  argmax: (term, _, quirks) => indexOfExtreme(term, '>', quirks),
   any: (term) => logical(term, '0', '|'),
   all: (term) => logical(term, '1', '&'),
   custom: (term, result) => ({
@@ -210,7 +232,7 @@ const DEFINITIONS: Readonly<Record<MonoidName, Define>> = {
 };
 
 function build(name: MonoidName, term: Dtype, result: Dtype, definition: Definition): Monoid {
-  const { helpers = '', identity, lift, merge, append = 'return merge(a, b);', finish } = definition;
+  const { helpers = '', identity, lift, merge, append = 'return merge(a, b);', finish, yields } = definition;
   const fields = Object.entries(definition.fields);
   const constants = Object.entries(definition.constants ?? {});
   const declare = ([field, dtype]: [string, Dtype]): string => `${valueTypeOf(dtype)} ${field}`;
@@ -218,9 +240,7 @@ function build(name: MonoidName, term: Dtype, result: Dtype, definition: Definit
   const sizes = fields.map(([, dtype]) => Math.max(sizeOf(dtype), 4));
   // The largest field comes first, so only the end is padded.
   const stateBytes = Math.ceil(sizes.reduce((sum, size) => sum + size) / sizes[0]!) * sizes[0]!;
-  const scalars = fields.flatMap(([field, dtype]) =>
-    isComplex(dtype) ? [`${field}.x`, `${field}.y`] : [field],
-  );
+  const scalars = fields.flatMap(([field, dtype]) => partsOf(dtype, field));
   const code = `
     typedef struct { ${fields.map(declare).join('; ')}; } State;
     State state(${fields.map(declare).join(', ')}) {
@@ -238,18 +258,29 @@ function build(name: MonoidName, term: Dtype, result: Dtype, definition: Definit
     #define IDENTITY state(${identity})
     #define FINISH(total) finish(total${constants.map(([constant]) => `, ${constant}`).join('')})
     `;
-  return { name, term, result, stateBytes, scalars, constants: parameters, code };
+  const types = Object.fromEntries(fields.map(([field, dtype]) => [field, valueTypeOf(dtype)]));
+  return { name, term, result, stateBytes, scalars, fields: types, yields, constants: parameters, code };
 }
 
 const known = new Map<string, Monoid>();
 
 /** Equal ones are one object. A `custom` one calls `apply`. */
-export function monoidOf(name: MonoidName, term: Dtype, result: Dtype, dividesRoughly = false): Monoid {
-  const key = `${name} ${term} ${result} ${dividesRoughly}`;
+export function monoidOf(info: DeviceInfo, name: MonoidName, term: Dtype, result: Dtype): Monoid {
+  const quirks = { dividesRoughly: info.kind === 'gpu', forgetsNaN: info.driver === 'webgpu' };
+  const key = `${name} ${term} ${result} ${quirks.dividesRoughly} ${quirks.forgetsNaN}`;
   let monoid = known.get(key);
-  if (!monoid)
-    known.set(key, (monoid = build(name, term, result, DEFINITIONS[name](term, result, dividesRoughly))));
+  if (!monoid) known.set(key, (monoid = build(name, term, result, DEFINITIONS[name](term, result, quirks))));
   return monoid;
+}
+
+/** Declares `count` states in local memory, with an array for each field so that neighbours fill a vector. */
+export function localStates({ fields }: Monoid, name: string, count: string): string {
+  const names = Object.keys(fields);
+  return `
+    ${names.map((field) => `local ${fields[field]} ${name}_${field}[${count}];`).join('\n')}
+    #define get_${name}(at) state(${names.map((field) => `${name}_${field}[at]`).join(', ')})
+    #define set_${name}(at, to) { State next = to; ${names.map((field) => `${name}_${field}[at] = next.${field};`).join(' ')} }
+    `;
 }
 
 /** A user's function need not. */

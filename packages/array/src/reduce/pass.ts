@@ -50,6 +50,8 @@ export interface Form extends Types {
   readonly steps: readonly Step[];
   /** The elements in one load from an array whose step is `unit`, which must then be aligned. */
   readonly width: number;
+  /** Whether neighbouring results are neighbours in the output, which lets a CPU store vectors. */
+  readonly isPacked: boolean;
 }
 
 export function stepsAlong({ strides }: LoopAxis, { origins }: Walk): Step[] {
@@ -59,7 +61,18 @@ export function stepsAlong({ strides }: LoopAxis, { origins }: Walk): Step[] {
 export function formOf({ job, walk, target }: Pass, along: Form['along'], steps: Step[], width = 1): Form {
   const { monoid, inputs } = job;
   const [keptRank, sheetRank] = [walk.kept.length, walk.sheets.length];
-  return { monoid, inputs, writesStates: target.takesStates, keptRank, sheetRank, along, steps, width };
+  const isPacked = job.executor.info.kind === 'cpu' && walk.kept[0]!.strides.at(-2) === 1;
+  return {
+    isPacked,
+    monoid,
+    inputs,
+    writesStates: target.takesStates,
+    keptRank,
+    sheetRank,
+    along,
+    steps,
+    width,
+  };
 }
 
 /** The arguments for the parameters that `kernelCode` declares. */
@@ -175,6 +188,8 @@ export function kernelCode(
   const sizes = axes.flatMap((axis) => ['length', ...fields].map((field) => `${axis}_${field}`));
   const stepOf = (axis: string): string[] =>
     fields.map((field, array) => {
+      if (field === (axis.startsWith('kept') ? 'index' : 'out')) return '0';
+      if (form.isPacked && axis === 'kept0' && field === 'out') return '1';
       const step = axis === form.along ? steps[array] : 'any';
       return step === 'unit' ? '1' : step === 'fixed' ? '0' : `${axis}_${field}`;
     });

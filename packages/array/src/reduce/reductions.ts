@@ -6,6 +6,7 @@ import { conversion } from '../elementwise/conversions.js';
 import { functionOver, restated, type ElementFunction } from '../elementwise/element-function.js';
 import { checkDtype, isComplex } from '../elementwise/elements.js';
 import { operandsOf, type Operand, type Operands, type RealDtype } from '../elementwise/operands.js';
+import type { FloatDtype, FunctionOf, MappedDtype, OperandList } from '../elementwise/types.js';
 import { axesOf, showShape } from '../layout.js';
 import type { NdArray } from '../nd-array.js';
 import {
@@ -14,7 +15,7 @@ import {
   meanDtype,
   sumDtype,
   varianceDtype,
-  type FloatDtype,
+  type InexactDtype,
   type MeanDtype,
   type SumDtype,
   type VarianceDtype,
@@ -25,27 +26,20 @@ import { walkOf } from './walk.js';
 
 type Terms<T extends Dtype = Dtype> = NdArray<T> | readonly Operand[];
 type Returned = number | boolean;
-type Values<X> = X extends readonly unknown[] ? { -readonly [At in keyof X]: number } : [number];
-type DtypesIn<X> = X extends readonly (infer Each)[]
-  ? DtypesIn<Each>
-  : X extends NdArray<infer T>
-    ? T
-    : never;
-type Widest<T> = 'f64' extends T
-  ? 'f64'
-  : 'f32' extends T
-    ? 'f32'
-    : 'f16' | 'bf16' extends T
-      ? 'f32'
-      : Extract<T, 'f16' | 'bf16'>;
 type Or<T, Otherwise> = [T] extends [never] ? Otherwise : T;
-/** Of the terms. `R` is what `of` returns, and `never` without it. */
-type TermDtype<X, R> = [R] extends [never] ? DtypesIn<X> : [R] extends [boolean] ? 'u8' : Widest<DtypesIn<X>>;
 
-type Summed<X, R, D> = NoInfer<Or<D, SumDtype<TermDtype<X, R>>>> & Dtype;
-type Extreme<X, R, D> = NoInfer<Or<D, TermDtype<X, R>>> & Dtype;
-type Mean<X, R, D> = NoInfer<Or<D, MeanDtype<Or<TermDtype<X, R>, 'f32'>>>> & Dtype;
-type Variance<X, R, D> = NoInfer<Or<D, VarianceDtype<Or<TermDtype<X, R>, 'f32'>>>> & Dtype;
+/** `R` is what `of` returns, and `never` without it. A function of integers alone gives `never`. */
+type TermDtype<X, R> = [R] extends [never]
+  ? X extends NdArray<infer T>
+    ? T
+    : never
+  : MappedDtype<Extract<X, OperandList>, R>;
+
+/** The dtypes of results, where `D` is the one asked for, or `never`. */
+type Summed<X, R, D extends Dtype> = Or<D, SumDtype<TermDtype<X, R>>>;
+type Extreme<X, R, D extends Dtype> = Or<D, TermDtype<X, R>>;
+type Mean<X, R, D extends Dtype> = Or<D, MeanDtype<Or<TermDtype<X, R>, 'f32'>>>;
+type Variance<X, R, D extends Dtype> = Or<D, VarianceDtype<Or<TermDtype<X, R>, 'f32'>>>;
 
 /** What every reduction takes. */
 export interface AxisOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
@@ -55,12 +49,16 @@ export interface AxisOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
   readonly keepDims?: boolean;
 }
 
-/** What the built-in reductions take. */
-export interface ReductionOptions<X, R, D, Result extends Dtype> extends AxisOptions<Result> {
+/** TypeScript tries the options once before it has read the function, when `R` is still `never`. */
+type FusedOptions<X, R, Result extends Dtype> = AxisOptions<[R] extends [never] ? Dtype : Result> & {
   /** Makes the terms as `map` would, with no array between. The operands may then be a list, and broadcast. */
-  readonly of?: (...values: Values<X>) => R;
-  readonly dtype?: D;
-}
+  readonly of: FunctionOf<Extract<X, OperandList>, R>;
+} & ([R] extends [never] ? unknown : [Result] extends [never] ? { readonly dtype: RealDtype } : unknown);
+
+/** What the built-in reductions take. */
+type ReductionOptions<X, R, D, Result extends Dtype> = { readonly dtype?: D } & (
+  (AxisOptions<NoInfer<Result>> & { readonly of?: undefined }) | FusedOptions<X, R, NoInfer<Result>>
+);
 
 interface Options extends AxisOptions {
   readonly of?: unknown;
@@ -120,7 +118,7 @@ class Reduction {
   }
 
   monoid(name: MonoidName, term: Dtype, result: Dtype): Monoid {
-    return monoidOf(name, term, result, this.#call.info.kind === 'gpu');
+    return monoidOf(this.#call.info, name, term, result);
   }
 
   requireTerms(): void {
@@ -155,7 +153,7 @@ function accumulate(name: 'sum' | 'prod', x: unknown, options: unknown): never {
   const reduction = new Reduction(name, x, options, OPTIONS);
   const { dtype } = reduction.options;
   const fn = reduction.terms(dtype);
-  return reduction.run(fn, monoidOf(name, fn.dtype, dtype ?? sumDtype(fn.dtype)));
+  return reduction.run(fn, reduction.monoid(name, fn.dtype, dtype ?? sumDtype(fn.dtype)));
 }
 
 function choose(name: 'min' | 'max' | 'argmin' | 'argmax', x: unknown, options: unknown): never {
@@ -171,13 +169,13 @@ function choose(name: 'min' | 'max' | 'argmin' | 'argmax', x: unknown, options: 
     const problem = `${name}: there are ${reduction.count} terms to choose from, and an index has 32 bits`;
     throw new WarplineError('limit', `${problem}. Reduce fewer axes at a time.`);
   }
-  return reduction.run(fn, monoidOf(name, fn.dtype, isIndexed ? 'u32' : fn.dtype));
+  return reduction.run(fn, reduction.monoid(name, fn.dtype, isIndexed ? 'u32' : fn.dtype));
 }
 
 function test(name: 'any' | 'all', x: unknown, options: unknown): never {
   const reduction = new Reduction(name, x, options, LOGICAL_OPTIONS);
   const fn = reduction.exactTerms();
-  return reduction.run(fn, monoidOf(name, fn.dtype, 'u8'));
+  return reduction.run(fn, reduction.monoid(name, fn.dtype, 'u8'));
 }
 
 /** The terms of a mean or a variance, and the dtype of the result. */
@@ -202,7 +200,7 @@ function statisticOf(reduction: Reduction, dtypeFor: (term: Dtype) => Dtype): [E
 export function sum<const X extends Terms, R extends Returned = never, D extends Dtype = never>(
   x: X,
   options?: ReductionOptions<X, R, D, Summed<X, R, D>>,
-): NdArray<Summed<X, R, D>> {
+): NdArray<NoInfer<Summed<X, R, D>>> {
   return accumulate('sum', x, options);
 }
 
@@ -210,7 +208,7 @@ export function sum<const X extends Terms, R extends Returned = never, D extends
 export function prod<const X extends Terms, R extends Returned = never, D extends Dtype = never>(
   x: X,
   options?: ReductionOptions<X, R, D, Summed<X, R, D>>,
-): NdArray<Summed<X, R, D>> {
+): NdArray<NoInfer<Summed<X, R, D>>> {
   return accumulate('prod', x, options);
 }
 
@@ -219,7 +217,7 @@ export function min<
   const X extends Terms<RealDtype>,
   R extends Returned = never,
   D extends RealDtype = never,
->(x: X, options?: ReductionOptions<X, R, D, Extreme<X, R, D>>): NdArray<Extreme<X, R, D>> {
+>(x: X, options?: ReductionOptions<X, R, D, Extreme<X, R, D>>): NdArray<NoInfer<Extreme<X, R, D>>> {
   return choose('min', x, options);
 }
 
@@ -228,7 +226,7 @@ export function max<
   const X extends Terms<RealDtype>,
   R extends Returned = never,
   D extends RealDtype = never,
->(x: X, options?: ReductionOptions<X, R, D, Extreme<X, R, D>>): NdArray<Extreme<X, R, D>> {
+>(x: X, options?: ReductionOptions<X, R, D, Extreme<X, R, D>>): NdArray<NoInfer<Extreme<X, R, D>>> {
   return choose('max', x, options);
 }
 
@@ -265,10 +263,10 @@ export function all<const X extends Terms>(
 }
 
 /** The mean. That of integers comes of their exact sum, and is `f32` unless there is a `dtype`. */
-export function mean<const X extends Terms, R extends Returned = never, D extends FloatDtype = never>(
+export function mean<const X extends Terms, R extends Returned = never, D extends InexactDtype = never>(
   x: X,
   options?: ReductionOptions<X, R, D, Mean<X, R, D>>,
-): NdArray<Mean<X, R, D>> {
+): NdArray<NoInfer<Mean<X, R, D>>> {
   const reduction = new Reduction('mean', x, options, OPTIONS);
   const [{ count }, [fn, dtype]] = [reduction, statisticOf(reduction, meanDtype)];
   const name = isInteger(fn.dtype) && count >= 2 ** 31 ? 'longMean' : 'mean';
@@ -276,14 +274,10 @@ export function mean<const X extends Terms, R extends Returned = never, D extend
 }
 
 /** The mean square of the distances from the mean. A `correction` of 1 divides by n - 1, as for a sample. */
-export function variance<
-  const X extends Terms,
-  R extends Returned = never,
-  D extends FloatDtype & RealDtype = never,
->(
+export function variance<const X extends Terms, R extends Returned = never, D extends FloatDtype = never>(
   x: X,
   options?: ReductionOptions<X, R, D, Variance<X, R, D>> & { readonly correction?: number },
-): NdArray<Variance<X, R, D>> {
+): NdArray<NoInfer<Variance<X, R, D>>> {
   const reduction = new Reduction('variance', x, options, VARIANCE_OPTIONS);
   const { correction = 0 } = reduction.options;
   if (!Number.isFinite(correction) || correction < 0)
@@ -316,5 +310,5 @@ export function reduce<T extends RealDtype, D extends RealDtype = T>(
   const dtype = convertedDtype('reduce', reduction.firstDtype, reduction.options.dtype);
   const merge = restated('reduce', fn, [dtype, dtype], dtype);
   const identity = identityIn('reduce', dtype, reduction.options.identity);
-  return reduction.run(merge, monoidOf('custom', dtype, dtype), [identity]);
+  return reduction.run(merge, reduction.monoid('custom', dtype, dtype), [identity]);
 }

@@ -19,7 +19,7 @@ export function scanCounts(
   { runs = 1, length, inner = 1, exclusive = false }: CountsOptions,
 ): void {
   if (runs * length * inner === 0) return;
-  const [monoid, fn] = [monoidOf('sum', 'u32', 'u32'), conversion('u32', 'u32')];
+  const [monoid, fn] = [monoidOf(executor.info, 'sum', 'u32', 'u32'), conversion('u32', 'u32')];
   const job = { executor, monoid, constants: [], fn, inputs: ['u32'] as const, operands: [from] };
   const target = { buffer: to, offset: 0, takesStates: false };
   runScan({ job, origin: 0, target, exclusive, runs, length, inner });

@@ -73,7 +73,7 @@ export function kernelCode(
 ): string {
   const { monoid, exclusive, carried, hasColumns } = form;
   return `${typesCode(fn, form)}
-    enum { EXCLUSIVE = ${+exclusive}, CARRIED = ${+carried} };
+    enum { EXCLUSIVE = ${+exclusive}, CARRIED = ${+carried}, HAS_COLUMNS = ${+hasColumns} };
     State state_at(global const x0_element *from) {
       Term term = term_of(x0_load(from));
       return STATE_OF(term, term, 0);
@@ -86,7 +86,7 @@ export function kernelCode(
     kernel void ${name}(
         global const x0_element *from, global Output *to${carried ? ', global const State *carries' : ''}${monoid.constants},
         uint from_origin, uint to_origin, uint runs, uint run_length, uint columns, uint stretch, uint stretches${parameters}) {
-      uint inner = ${hasColumns ? 'columns' : '1'}, parts = CARRIED ? stretches : 1;
+      uint inner = HAS_COLUMNS ? columns : 1, parts = CARRIED ? stretches : 1;
       ${body}
     }`;
 }

@@ -56,7 +56,7 @@ export function cumulativeSum<T extends Dtype, D extends Dtype = SumDtype<T>>(
 ): NdArray<NoInfer<D>> {
   const call = Call.on('cumulativeSum', { x }, options, OPTIONS);
   const term = convertedDtype(call.name, x.dtype, options?.dtype);
-  const monoid = monoidOf('sum', term, options?.dtype ?? sumDtype(term));
+  const monoid = monoidOf(call.info, 'sum', term, options?.dtype ?? sumDtype(term));
   return scanWith(call, x, options ?? {}, { fn: conversion(x.dtype, term), monoid, constants: [] });
 }
 
@@ -75,7 +75,7 @@ export function scan<T extends RealDtype, D extends RealDtype = T>(
   const dtype = convertedDtype('scan', x.dtype, options?.dtype);
   return scanWith(call, x, options, {
     fn: restated('scan', fn, [dtype, dtype], dtype),
-    monoid: monoidOf('custom', dtype, dtype),
+    monoid: monoidOf(call.info, 'custom', dtype, dtype),
     constants: [identityIn('scan', dtype, options?.identity)],
   });
 }

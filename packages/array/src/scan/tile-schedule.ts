@@ -9,7 +9,7 @@ import { groupSizeOn } from '../reduce/gpu-schedule.js';
 import { isEmulated } from '../reduce/job.js';
 import { argumentsOf, formOf, kernelCode, type Form, type Scan, type Schedule } from './pass.js';
 
-export const T = { depth: 16, single: 8, enough: 4, tiles: 2, bandTiles: 2, reverse: 1 };
+export const T = { depth: 16, single: 8, enough: 4, tiles: 2, bandTiles: 1, tileInner: 128, reverse: 1 };
 
 /** More local memory would leave too few groups on a unit. */
 const MOST_LOCAL_BYTES = 28 << 10;
@@ -21,16 +21,20 @@ const EACH_ROW = `
   for (uint n = 0; n < DEPTH; n++)`;
 
 /** After each work-item's rows comes one that is empty, so that they begin in different banks. */
-const STRIPED = 'tile[id + n * busy + (rank + n * team) / DEPTH * inner]';
+const STRIPED =
+  'tile[HAS_COLUMNS ? id + n * busy + (rank + n * team) / DEPTH * inner : id + id / DEPTH + n * PITCH]';
 const BLOCKED = 'tile[(rank * (DEPTH + 1) + n) * inner + column]';
 
 const LOAD = `
   State own[DEPTH];
   ${EACH_ROW} own[n] = IDENTITY;
-  // Past the end it reads its first element again, since a branch would put the loads in a queue.
-  if (id < min(left, busy)) {${EACH_ROW} own[n] = READ(first + (id + n * busy < left ? id + n * busy : id));
-  }
-  if (id < busy) {${EACH_ROW} ${STRIPED} = own[n];
+  if (id < busy) {
+    if (is_full) {${EACH_ROW} own[n] = READ(first + id + n * busy);
+    } else if (id < left) {
+      // Past the end it reads its first element again, since a branch would put the loads in a queue.
+      ${EACH_ROW} own[n] = READ(first + (id + n * busy < left ? id + n * busy : id));
+    }
+    ${EACH_ROW} ${STRIPED} = own[n];
   }
   barrier(CLK_LOCAL_MEM_FENCE);`;
 
@@ -49,10 +53,12 @@ const SCAN_OWN = `
 
 const SCAN_TEAM = `
   uint side = 0, reach = id < busy ? min(rank, (passed - 1) / DEPTH) : 0;
-  for (uint distance = 1; distance < span; distance *= 2, side ^= GROUP_SIZE) {
+  for (uint distance = 1; distance < span; distance *= 4, side ^= GROUP_SIZE) {
     totals[side + id] = total;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (distance <= reach) total = merge(totals[side + id - distance * inner], total);
+    #pragma unroll
+    for (uint steps = 1; steps < 4; steps++)
+      if (steps * distance <= reach) total = merge(totals[side + id - steps * distance * inner], total);
   }
   totals[side + id] = total;
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -66,7 +72,10 @@ const STORE = `
       ${BLOCKED} = choose(CARRIED || n < run_length - behind, merge(before, own[n]), own[n]);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (id < busy) {${EACH_ROW} if (id + n * busy < left) WRITE(first + id + n * busy, ${STRIPED});
+  if (id < busy) {${EACH_ROW} own[n] = ${STRIPED};
+    if (is_full) {${EACH_ROW} WRITE(first + id + n * busy, own[n]);
+    } else {${EACH_ROW} if (id + n * busy < left) WRITE(first + id + n * busy, own[n]);
+    }
   }`;
 
 const kernelFor = functionTemplate<
@@ -86,17 +95,24 @@ const kernelFor = functionTemplate<
       State carry = CARRY(piece * inner + column);
       #pragma unroll 1
       for (uint done = 0; done < rows; done += tile_rows) {
-        uint first = (first_row + done) * inner, left = (rows - done) * inner;
+        uint first = (first_row + done) * inner, left = (rows - done) * inner, is_full = rows - done >= tile_rows;
         ${LOAD}
         ${SCAN_OWN}
         ${SCAN_TEAM}
         ${STORE}
       }`;
-  const definitions = `enum { GROUP_SIZE = ${groupSize}, DEPTH = ${depth} };`;
+  const definitions = `enum { GROUP_SIZE = ${groupSize}, DEPTH = ${depth}, PITCH = GROUP_SIZE + GROUP_SIZE / DEPTH };`;
   return kernelCode(fn, form, { name: 'scan_tiles', definitions, parameters: '', body });
 });
 
-/** A row is at most an eighth of a group. */
+/** The fewest whole runs that nearly fill some tiles. */
+function runsThatFill(tileRows: number, length: number): number {
+  for (let rows = T.bandTiles * tileRows; rows <= 8 * tileRows; rows += tileRows)
+    if (rows % length <= rows / 8) return Math.floor(rows / length);
+  return 1;
+}
+
+/** A row is at most half a group. */
 export function tileSchedule(scan: Scan): Schedule {
   const { job, runs, length, inner } = scan;
   const { executor, monoid } = job;
@@ -107,10 +123,10 @@ export function tileSchedule(scan: Scan): Schedule {
   while (depth > 1 && depth + 3 > room) depth /= 2;
   const tileRows = Math.floor(groupSize / inner) * depth;
   const tiles = Math.ceil(length / tileRows);
-  const isLarge = runs * length >= 64 * units * tileRows;
+  const isLarge = runs * length >= 32 * units * tileRows;
   const isWhole = tiles <= T.single || (runs >= T.enough * units && tiles <= MOST_TILES);
   const stretch = isWhole
-    ? Math.max(Math.floor(((isLarge ? T.bandTiles : 1) * tileRows) / length), 1) * length
+    ? length * (isLarge ? runsThatFill(tileRows, length) : Math.floor(tileRows / length) || 1)
     : tileRows * Math.max(isLarge ? T.tiles : 1, 8 / depth);
   const groups = isWhole ? Math.ceil((runs * length) / stretch) : runs * Math.ceil(length / stretch);
   return {

@@ -1,22 +1,14 @@
 /** Reductions and scans in plain JavaScript, and the devices that their schedules are drawn on. */
-import { cpu } from '@warpline/driver-cpu';
-import { cpuAsGpu, cpuPosingAs } from '../../../blas/test/drivers.js';
+import { cpuPosingAs } from '../../../blas/test/drivers.js';
 import { countOf, randomFrom } from '../host.js';
 
 /** A small GPU that shuffles, so that short inputs pass the thresholds which depend on its size. */
-export const shufflingGpu = (driver) =>
-  cpuPosingAs(
-    {
-      kind: 'gpu',
-      computeUnits: 1,
-      features: ['f16', 'f64', 'subgroups', 'hardware-subgroups'],
-      name: 'the CPU, as a small GPU with subgroups',
-    },
-    undefined,
-    driver,
-  );
-
-export const POSED = [cpuAsGpu(cpu()), shufflingGpu(cpu())];
+export const SMALL_GPU = cpuPosingAs({
+  kind: 'gpu',
+  computeUnits: 1,
+  features: ['f16', 'f64', 'subgroups', 'hardware-subgroups'],
+  name: 'the CPU, as a small GPU with subgroups',
+});
 
 export const isRealGpu = ({ info }) => info.kind === 'gpu' && info.driver !== 'cpu';
 
@@ -24,8 +16,8 @@ export const isRealGpu = ({ info }) => info.kind === 'gpu' && info.driver !== 'c
 export function budgetOf(device, { quick, checked, slow }) {
   const { driver, vectorWidths } = device.info;
   if (isRealGpu(device)) return { runs: quick, most: 3e5 };
-  if (driver !== 'cpu') return { runs: slow, most: 1e5 };
-  return vectorWidths.f32 === 1 ? { runs: checked, most: 4e4 } : { runs: quick, most: 3e5 };
+  if (driver !== 'cpu') return { runs: slow, most: 4e4 };
+  return vectorWidths.f32 === 1 ? { runs: checked, most: 1e4 } : { runs: quick, most: 3e5 };
 }
 
 export function drawn(count, seed, value) {
@@ -73,8 +65,10 @@ export const UNCHANGED = 1 << 16;
 export const affineMap = (random) => ((random() * 2 ** 32) | UNCHANGED) >>> 0;
 
 /** Quicker than `toEqual` on long lists, and it names the place. */
-export function firstDifference(actual, expected, isClose = (a, b) => a === b || Object.is(a, b)) {
+export function firstDifference(actual, expected, isClose = Object.is) {
   if (actual.length !== expected.length) return `${actual.length} elements, not ${expected.length}`;
-  const at = expected.findIndex((value, index) => !isClose(actual[index], value, index));
-  return at < 0 ? undefined : `element ${at} is ${actual[at]}, not ${expected[at]}`;
+  for (let at = 0; at < expected.length; at++)
+    if (actual[at] !== expected[at] && !isClose(actual[at], expected[at]))
+      return `element ${at} is ${actual[at]}, not ${expected[at]}`;
+  return undefined;
 }

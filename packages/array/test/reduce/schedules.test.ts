@@ -1,9 +1,9 @@
 /** Drawn shapes, views and axes, with arithmetic that is exact, so that any term that is lost, repeated or moved shows. */
-import { argmax, cumulativeSum, reduce, scan, sum } from '@warpline/array';
+import { argmax, array, cumulativeSum, reduce, scan, sum } from '@warpline/array';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { CHECKED, draws, DRIVERS, onEach } from '../drivers.js';
-import { countOf, layouts, placesOf, randomFrom, shapes, upload, valuesOf } from '../host.js';
+import { countOf, layouts, lengths, placesOf, randomFrom, shapes, upload, valuesOf } from '../host.js';
 import {
   affineMap,
   axesIn,
@@ -12,7 +12,8 @@ import {
   drawn,
   firstDifference,
   indexOfFirst,
-  POSED,
+  isRealGpu,
+  SMALL_GPU,
   runsOf,
   scanned,
   UNCHANGED,
@@ -22,20 +23,75 @@ const seeds = fc.noBias(fc.nat());
 const add = (a, b) => a + b;
 const small = (random) => Math.floor(random() * 100);
 
-await onEach([...DRIVERS, ...POSED, ...CHECKED], (fixture) => {
-  /** Half of the draws are large, since most thresholds are. */
+/** The few draws of each test and device are its own, so that together they cover more. */
+function drawsOf(count) {
+  const settings = draws(count);
+  const name = expect.getState().currentTestName.replace(/ on .*? > /, '');
+  return {
+    ...settings,
+    seed: [...name].reduce((seed, letter) => (31 * seed + letter.charCodeAt(0)) | 0, settings.seed + count),
+  };
+}
+
+await onEach([...DRIVERS, SMALL_GPU, ...CHECKED], (fixture) => {
+  /** Most draws are large, since most thresholds are. */
   async function forDrawn(check) {
-    const { runs, most } = budgetOf(fixture.device, { quick: 6, checked: 2, slow: 1 });
-    const sizes = [1, most / 20].map((least) => shapes({ most, least, leastRank: 1 }));
+    const { runs, most } = budgetOf(fixture.device, { quick: 3, checked: 1, slow: 1 });
+    const sizes = [1, most / 20, most / 20].map((least) => shapes({ most, least, leastRank: 1 }));
     const property = fc.asyncProperty(fc.noBias(fc.oneof(...sizes)), layouts, seeds, (shape, layout, seed) =>
       check({ shape, layout, seed, axes: axesIn(1 + (seed % (2 ** shape.length - 1)), shape) }),
     );
-    await fc.assert(property, draws(runs));
+    await fc.assert(property, drawsOf(runs));
   }
 
   async function expectValues(x, expected) {
     expect(firstDifference(await valuesOf(x), expected)).toBeUndefined();
   }
+
+  it('large row-major arrays of every aspect', async () => {
+    const { device } = fixture;
+    const budget = budgetOf(device, { quick: 4, checked: 2, slow: 1 });
+    const [runs, most] = isRealGpu(device) ? [16, 2 ** 25] : [budget.runs, 2 * budget.most];
+    const random = randomFrom(1);
+    const data = new Float32Array(most + 3).map(() => Math.floor(random() * 5) - 2);
+    const memory = array(device, data);
+    const sizes = [
+      lengths(most / 16, most),
+      lengths(1, most),
+      fc.oneof(fc.constant(1), lengths(1, 3000)),
+      seeds,
+    ];
+    const property = fc.asyncProperty(...sizes, async (count, wantedLength, wantedInner, seed) => {
+      const length = Math.min(wantedLength, count);
+      const room = Math.floor(count / length);
+      const inner = seed & 4 ? room : Math.min(wantedInner, room);
+      const shape = [Math.floor(room / inner), length, inner];
+      const [start, size] = [seed & 8 ? seed & 3 : 0, countOf(shape)];
+      const running = data.slice(start, start + size);
+      const [sums, places] = [new Float32Array(size / length), new Uint32Array(size / length)];
+      const peaks = new Float32Array(size / length).fill(-Infinity);
+      for (let at = 0, first = 0; at < size; first += inner) {
+        for (let row = 0; row < length; row++) {
+          for (let result = first; result < first + inner; result++, at++) {
+            running[at] = sums[result] += running[at];
+            if (running[at] > peaks[result]) [peaks[result], places[result]] = [running[at], row];
+          }
+        }
+      }
+      const x = memory.slice([start, start + size]).reshape(shape);
+      const walk = cumulativeSum(x, { axis: 1 });
+      const results = [
+        [walk, running],
+        [sum(x, { axis: 1 }), sums],
+        [argmax(walk, { axis: 1 }), places],
+      ];
+      for (const [result, expected] of results) {
+        expect(firstDifference(await result.read(), expected)).toBeUndefined();
+        result.dispose();
+      }
+    });
+    await fc.assert(property, drawsOf(runs));
+  });
 
   it('sum, into any view', () =>
     forDrawn(async ({ shape, layout, seed, axes }) => {
