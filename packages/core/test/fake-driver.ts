@@ -6,6 +6,8 @@ export interface FakeOptions {
   info?: Partial<Omit<DeviceInfo, 'limits'>>;
   limits?: Partial<DeviceInfo['limits']>;
   capacity?: number;
+  /** A queue tells its unfinished fences, and gets on with its work when it is asked. */
+  polls?: boolean;
   markers?: boolean;
   fill?: boolean;
   strided?: boolean;
@@ -222,7 +224,7 @@ export class FakeDriver implements Driver {
     const state: FakeDriver['queues'][number] = this.#hold({ paused: false, steps: [] });
     this.queues.push(state);
     const capacity = this.#options.capacity ?? 1024;
-    let unfinished = 0;
+    let [unfinished, fences] = [0, 0];
     const push = (call: string, run: () => void, ready?: () => boolean) => {
       this.#call(call);
       this.#use(state);
@@ -232,15 +234,17 @@ export class FakeDriver implements Driver {
       this.#schedule();
     };
     const finish = (call: string, run: () => void) =>
-      new Promise<void>((resolve, reject) =>
+      new Promise<void>((resolve, reject) => {
+        fences++;
         push(call, () => {
+          fences--;
           run();
           if (state.failure) reject(state.failure);
           // What a driver resolves with means nothing.
           else resolve(call as never);
           state.failure = undefined;
-        }),
-      );
+        });
+      });
     return {
       capacity,
       write: (to: Uint8Array, offset: number, data: Uint8Array) => {
@@ -256,6 +260,12 @@ export class FakeDriver implements Driver {
         if (state.steps.length > 0) this.violations.push('closed a busy queue');
         this.#release(state);
       },
+      ...(this.#options.polls && {
+        unfinished: () => {
+          for (let left = 40; left > 0 && !state.paused; left--) state.steps.shift()?.run();
+          return fences;
+        },
+      }),
       ...(this.#options.markers && {
         mark: () => {
           const marker = { reached: false };

@@ -188,6 +188,23 @@ describe.each([{ markers: false }, { markers: true, fill: true }])('with %o', (o
     expect(fake.violations).toEqual([]);
   });
 
+  test('a full queue is refilled while the caller is still enqueueing, as far as it has room', async () => {
+    const { fake, device, stream } = await openFake({ ...options, capacity: 64, polls: true, fill: true });
+    const x = device.alloc('i32', 1);
+    await device.sync();
+    const reachingDriver = () => {
+      const before = fake.count('fill');
+      for (let value = 1; value <= 1000; value++) stream.fill(x, value);
+      return fake.count('fill') - before;
+    };
+    expect(reachingDriver()).toBeGreaterThan(900);
+    expect(await x.read()).toEqual(ints(1000));
+    fake.queues[0].paused = true;
+    expect(reachingDriver()).toBeLessThanOrEqual(64);
+    fake.resume();
+    expect([await x.read(), fake.violations]).toEqual([ints(1000), []]);
+  });
+
   test('copies and waits cross devices in both directions', async () => {
     const [a, b] = [await openFake(options), await openFake(options)];
     const [x, y, z] = [a.device.alloc('i32', 2), b.device.alloc('i32', 2), a.device.alloc('i32', 2)];

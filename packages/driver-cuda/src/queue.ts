@@ -98,6 +98,10 @@ export class CudaQueue implements Queue<Memory, Code, bigint> {
     return this.#timeline.fence();
   }
 
+  unfinished(): number {
+    return this.#timeline.unfinished();
+  }
+
   mark(): bigint {
     return this.#record(this.#context.create('cuEventCreate', CU_EVENT_DEFAULT));
   }

@@ -146,6 +146,10 @@ export class OpenClQueue implements Queue<Memory, Code, bigint> {
     return this.#timeline.fence();
   }
 
+  unfinished(): number {
+    return this.#timeline.unfinished();
+  }
+
   mark(): bigint {
     const status = this.#cl.clEnqueueMarkerWithWaitList(this.#handle, 0, null, this.#cellAddress);
     this.#context.check('clEnqueueMarkerWithWaitList', status);

@@ -85,6 +85,12 @@ export class Timeline {
     return new Promise((resolve, reject) => this.#checkpoint(resolve, reject));
   }
 
+  /** How many fences and reads are still to settle. Each piece of a long read counts, which errs on the safe side. */
+  unfinished(): number {
+    this.#poll();
+    return this.#checkpoints.reduce((count, { onReached }) => count + Number(onReached !== undefined), 0);
+  }
+
   /** For a queue that is idle, or whose device is lost. Rejects whatever is still pending. */
   close(): void {
     this.#poll();

@@ -96,6 +96,12 @@ export interface Queue<Memory = unknown, Code = unknown, Marker = unknown> {
   close(): void;
 
   /**
+   * How many calls of `fence` and `read` the device has yet to finish, now. With it, a full queue takes more commands
+   * as soon as it has room, and not only once the caller lets promises settle.
+   */
+  unfinished?(): number;
+
+  /**
    * Repeats `pattern`, whose length is a power of two up to 16 and divides the offset and `bytes`. Returns
    * false, having done nothing, to leave this pattern to core.
    */

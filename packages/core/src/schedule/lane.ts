@@ -19,6 +19,8 @@ import { Progress } from './progress.js';
 import { isFinished } from './usage.js';
 
 const DEFAULT_CAPACITY = 1024;
+/** While its queue is full, a lane asks the driver for room once in so many commands. */
+const POLL_INTERVAL = 32;
 
 export class Lane implements Sink {
   readonly context: Context;
@@ -238,7 +240,7 @@ export class Lane implements Sink {
   }
 
   get #hasRoom(): boolean {
-    return this.#progress.submitted - this.#progress.completed < this.capacity;
+    return this.#progress.queued < this.capacity;
   }
 
   #isNewlyFollowed(source: object, ticket: number): boolean {
@@ -260,6 +262,14 @@ export class Lane implements Sink {
     this.#enqueued += tickets;
     this.#held.add(entry);
     if (!wasHolding) this.#drain();
+    else if (this.#enqueued % POLL_INTERVAL === 0) this.#lookForRoom();
+  }
+
+  /** A caller that enqueues without pause would otherwise leave the device idle until it has finished. */
+  #lookForRoom(): void {
+    if (this.#hasRoom || this.#hold || this.tap || this.failure || !this.queue.unfinished) return;
+    this.#progress.noteUnfinished(this.queue.unfinished());
+    this.#drain();
   }
 
   #drain(): void {

@@ -53,6 +53,9 @@ export class Progress {
   #lastCheckpoint: Promise<void> | undefined;
   #fenceOwed = false;
   #abandoned = false;
+  /** The tickets of the driver's fences and reads that are not known to have finished. */
+  readonly #inFlight = new Queue<number>();
+  #left = 0;
   readonly #deviceWaits = new Queue<DeviceWait>();
   /** Those since the last checkpoint. Asking for an outcome costs the other lane a fence, so it is put off. */
   #unasked: DeviceWait[] = [];
@@ -71,6 +74,16 @@ export class Progress {
   /** Resolves when the driver has really finished all up to the last checkpoint. */
   get quiet(): Promise<void> | undefined {
     return this.#lastCheckpoint;
+  }
+
+  /** The commands that may still be in the driver's queue. */
+  get queued(): number {
+    return this.submitted - Math.max(this.completed, this.#left);
+  }
+
+  /** The driver says that all but so many of its fences and reads have finished. How they ended is learnt later. */
+  noteUnfinished(count: number): void {
+    while (this.#inFlight.size > count) this.#left = this.#inFlight.dequeue()!;
   }
 
   failureAt(ticket: number): Outcome {
@@ -116,6 +129,7 @@ export class Progress {
   /** Fences all up to `ticket` when `read` settles, or else a new fence. Checkpoints are passed in order. */
   checkpoint(read?: Promise<void>, ticket = this.submitted): void {
     const finished = read ?? (this.dirty ? this.#fence() : undefined);
+    if (finished) this.#inFlight.enqueue(ticket);
     this.#checkpointed = ticket;
     this.#checkpoints++;
     this.dirty = this.#fenceOwed = false;
@@ -126,6 +140,7 @@ export class Progress {
     this.#lastCheckpoint = Promise.all([outcome, this.#lastCheckpoint]).then(([failure]) => {
       if (failure) this.fail(failure, this.#fenced + 1);
       this.#fenced = ticket;
+      if (this.#inFlight.peek() === ticket) this.#inFlight.dequeue();
       this.#checkpoints--;
       if (this.#fenceOwed) this.watch(this.submitted);
       this.#advance();
