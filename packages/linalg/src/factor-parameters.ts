@@ -25,7 +25,7 @@ const STRIP_CHOICES = {
 const stripFlaw: Tunable<StripParameters>['flaw'] = ({ groupSize, width }, info, precision) =>
   info.kind !== 'cpu' && groupSize < 2 * width
     ? 'a group needs two work-items for each column of a strip'
-    : groupFlaw(info, precision, groupSize, Math.max(width * width, 2 * groupSize) + 256);
+    : groupFlaw(info, precision, groupSize, Math.max(2 * width * width, 2 * groupSize) + 256);
 
 export type LuParameters = StripParameters & {
   /** Those of a panel. Wider parts are halved, with GEMM between the halves. */
@@ -47,28 +47,44 @@ export const LU: Tunable<LuParameters> = {
 };
 
 export type QrParameters = StripParameters & {
-  /** The reflectors that GEMM applies together. */
+  /** The reflectors that GEMM applies together: within a block, and beyond it. */
+  readonly panel: number;
   readonly blockSize: number;
   /** A tall, thin matrix is cut into pieces of about this many rows. */
   readonly pieceRows: number;
 };
 
-const QR_ON_NVIDIA = { groupSize: 256, registers: 128, width: 16, blockSize: 128, pieceRows: 2048 };
+const QR_ON_NVIDIA = {
+  groupSize: 256,
+  registers: 128,
+  width: 16,
+  panel: 128,
+  blockSize: 128,
+  pieceRows: 2048,
+};
 
 export const QR: Tunable<QrParameters> = {
   name: 'linalg/qr',
   shipped: shipped('linalg/qr', [
-    { parameters: { groupSize: 256, registers: 64, width: 16, blockSize: 128, pieceRows: 1024 } },
-    { parameters: { groupSize: 64, registers: 64, width: 8, blockSize: 64, pieceRows: 512 } },
+    { parameters: { groupSize: 256, registers: 64, width: 16, panel: 128, blockSize: 128, pieceRows: 1024 } },
+    { parameters: { groupSize: 64, registers: 64, width: 8, panel: 64, blockSize: 64, pieceRows: 512 } },
     { vendor: 'nvidia', parameters: QR_ON_NVIDIA },
-    { vendor: 'nvidia', bucket: 'large', parameters: { ...QR_ON_NVIDIA, blockSize: 256 } },
+    { vendor: 'nvidia', bucket: 'large', parameters: { ...QR_ON_NVIDIA, blockSize: 512 } },
     {
       kind: 'emulated-gpu',
-      parameters: { groupSize: 64, registers: 16, width: 4, blockSize: 64, pieceRows: 256 },
+      parameters: { groupSize: 64, registers: 16, width: 4, panel: 64, blockSize: 64, pieceRows: 256 },
     },
-    { kind: 'cpu', parameters: { groupSize: 16, registers: 8, width: 16, blockSize: 64, pieceRows: 1024 } },
+    {
+      kind: 'cpu',
+      parameters: { groupSize: 16, registers: 8, width: 16, panel: 64, blockSize: 64, pieceRows: 1024 },
+    },
   ]),
-  choices: { ...STRIP_CHOICES, blockSize: powersOfTwo(8, 512), pieceRows: powersOfTwo(64, 8192) },
+  choices: {
+    ...STRIP_CHOICES,
+    panel: powersOfTwo(8, 256),
+    blockSize: powersOfTwo(8, 1024),
+    pieceRows: powersOfTwo(64, 8192),
+  },
   buckets: BUCKETS,
   flaw: stripFlaw,
 };
@@ -86,7 +102,7 @@ export const CHOLESKY: Tunable<CholeskyParameters> = {
     { parameters: { tile: 32, tiles: 512 } },
     { kind: 'gpu', dtypes: ['f32', 'f64'], parameters: { tile: 64, tiles: 512 } },
   ]),
-  choices: { tile: powersOfTwo(8, 64), tiles: powersOfTwo(1, 4096) },
+  choices: { tile: powersOfTwo(16, 64), tiles: powersOfTwo(1, 4096) },
   buckets: BUCKETS,
   flaw: ({ tile }, info, precision) => groupFlaw(info, precision, (tile / 4) ** 2, tile * (tile / 2 + 16)),
 };

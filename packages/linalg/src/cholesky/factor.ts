@@ -13,7 +13,7 @@ import {
   type Matrices,
 } from '../frame/views.js';
 import { substitute } from '../solve/substitute.js';
-import { tileKernel } from './tiles.js';
+import { ownRowsOf, tileKernel } from './tiles.js';
 
 const diagonalKernel = template<null>(
   'cholesky_block',
@@ -49,12 +49,14 @@ function panelOnCpu(task: Task, a: Matrices, begin: number, end: number): void {
 function panelOnGpu(task: Task, a: Matrices, l: Matrices, tile: number, begin: number, end: number): void {
   const kernel = tileKernel(task.precision, tile);
   for (let first = begin; first < end; first += tile) {
-    const across = first > begin ? Math.ceil((end - first) / tile) : 1;
-    const groups = [Math.ceil((a.rows - first) / tile), across, countIn(a)];
-    task.executor.launch(kernel, { groups, local: [(tile / 4) ** 2, 1, 1] }, [
+    const factoring = Math.max(1, Math.ceil((a.rows - first - tile) / ownRowsOf(tile)));
+    const [down, across] = [Math.ceil((a.rows - first) / tile), Math.ceil((end - first) / tile)];
+    const groups = [factoring + (first > begin ? down * (across - 1) : 0), countIn(a)];
+    task.executor.launch(kernel, { groups, local: [(tile / 4) ** 2, 1] }, [
       ...matrixArguments(a),
       l.buffer,
-      [first, Number(first > begin), end, a.rows],
+      [first, factoring, end, a.rows],
+      first > begin ? down : 0,
       task.status,
     ]);
   }

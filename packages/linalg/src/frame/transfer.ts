@@ -90,76 +90,90 @@ interface Form {
   readonly staged: boolean;
   readonly times: boolean;
   readonly over: boolean;
+  readonly byColumns: boolean;
   readonly ordered: boolean;
   readonly failure: Failure | undefined;
 }
 
 const STAGED_ITEMS = 256;
 
+/** Nearly every tile is read whole as it lies, and so needs no tests. */
 const STAGED = `
     local value staged[TILE][TILE + 1];
     uint near = get_local_id(0) % TILE, far = get_local_id(0) / TILE;
     bool along_rows = (abs(from_at.z) <= abs(from_at.y)) != (part.w && first_col > first_row);
-    #pragma unroll
-    for (uint turn = 0; turn < TILE; turn += ${STAGED_ITEMS} / TILE) {
-      uint i = along_rows ? far + turn : near, j = along_rows ? near : far + turn;
-      staged[i][j] = FETCH(first_row + i, first_col + j);
+    uint i = along_rows ? far : near, j = along_rows ? near : far, down = along_rows ? APART : 0, across = APART - down;
+    if (is_plain) {
+      #pragma unroll
+      for (uint t = 0; t < TILE / APART; t++) staged[i + t * down][j + t * across] = AT(from, member, first_row + i + t * down, first_col + j + t * across);
+    } else {
+      #pragma unroll
+      for (uint t = 0; t < TILE / APART; t++) staged[i + t * down][j + t * across] = FETCH(first_row + i + t * down, first_col + j + t * across);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     along_rows = abs(to_at.z) <= abs(to_at.y);
+    i = along_rows ? far : near, j = along_rows ? near : far, down = along_rows ? APART : 0, across = APART - down;
+    int shift = SHIFT(first_col + j);
     #pragma unroll
-    for (uint turn = 0; turn < TILE; turn += ${STAGED_ITEMS} / TILE) {
-      uint i = along_rows ? far + turn : near, j = along_rows ? near : far + turn;
-      uint row = first_row + i, col = first_col + j;
-      if (row < to_size.x && col < to_size.y) {
-        int shift = SHIFT(col);
-        PUT(row, col, staged[i][j], shift);
-      }
+    for (uint t = 0; t < TILE / APART; t++) {
+      uint row = first_row + i + t * down, col = first_col + j + t * across;
+      if (BY_COLUMNS && t > 0) shift = SHIFT(col);
+      if (row < to_size.x && col < to_size.y) PUT(row, col, staged[i + t * down][j + t * across]);
     }`;
 
 const DIRECT = `
     uint end_row = min(first_row + TILE, to_size.x), end_col = min(first_col + TILE, to_size.y);
     for (uint col = first_col; col < end_col; col++) {
       int shift = SHIFT(col);
-      for (uint row = first_row; row < end_row; row++) PUT(row, col, FETCH(row, col), shift);
+      if (is_plain) {
+        for (uint row = first_row; row < end_row; row++) PUT(row, col, AT(from, member, row, col));
+      } else {
+        for (uint row = first_row; row < end_row; row++) PUT(row, col, FETCH(row, col));
+      }
     }`;
 
-const transferKernel = template<Form>(
-  'transfer',
-  (precision, { tile, staged, times, over, ordered, failure }) => {
-    const scaleParameters = (name: string): string => `, global const uint *${name}, uint4 ${name}_at`;
-    const shiftOf = (name: string): string =>
-      `shift_for(${name}[member * ${name}_at.x + min(col, size.y - 1) * ${name}_at.y], ${name}_at.z) / (int)${name}_at.w`;
-    return `${kernelCode(precision)}${PART_CODE}
-  enum { TILE = ${tile} };
+const transferKernel = template<Form>('transfer', (precision, form) => {
+  const { tile, staged, times, over, byColumns, ordered, failure } = form;
+  const scaleParameters = (name: string): string => `, global const uint *${name}, uint4 ${name}_at`;
+  const shiftOf = (name: string): string =>
+    `(shift_for(${name}[member * ${name}_at.x + min(col, size.y - 1) * ${name}_at.y], ${name}_at.z) >> ${name}_at.w)`;
+  const more = [
+    times ? scaleParameters('times') : '',
+    over ? scaleParameters('over') : '',
+    ordered ? ', global const uint *order, uint order_stride' : '',
+    failure ? ', global int *status' : '',
+  ];
+  return `${kernelCode(precision)}${PART_CODE}
+  enum { TILE = ${tile}, APART = ${STAGED_ITEMS} / TILE, BY_COLUMNS = ${Number(byColumns)}, IS_ORDERED = ${Number(ordered)} };
 
-  value fetch(${matrixParameters('from')}, uint2 size, int4 part, bool pads_with_ones,
-      uint member, uint row, uint col${ordered ? ', global const uint *order' : ''}) {
+  value fetch(${matrixParameters('from')}, uint2 size, int4 part, bool pads_with_ones, uint member, uint row, uint col) {
     bool is_mirrored = part.w && col > row;
     uint i = is_mirrored ? col : row, j = is_mirrored ? row : col;
-    ${ordered ? 'if (i < size.x) i = order[i];' : ''}
     if (!is_read(part, size, i, j)) return from_real(i == j && (part.z || pads_with_ones) ? 1 : 0);
     value x = AT(from, member, i, j);
     return part.w && i == j ? from_real(real_part(x)) : conjugate_if(is_mirrored, x);
   }
 
-  #define FETCH(row, col) fetch(from, from_at, size, part, pads_with_ones, member, row, col${ordered ? ', order + member * order_stride' : ''})
+  #define SOURCE(row) ${ordered ? '(row < size.x ? order[member * order_stride + row] : row)' : '(row)'}
+  #define FETCH(row, col) fetch(from, from_at, size, part, pads_with_ones, member, SOURCE(row), col)
   #define SHIFT(col) (${times ? shiftOf('times') : 0} - ${over ? shiftOf('over') : 0})
-  #define PUT(row, col, given, shift) { \\
+  #define PUT(row, col, given) { \\
       value x = given; \\
       if (shift != 0 && row < size.x && (int)(col - row) >= lowest_scaled) x = shifted(x, shift); \\
-      ${failure ? `if (!is_finite(x)) { report(status + member, ${failure}); ${failure === 'NOT_FINITE' ? 'x = 0;' : ''} }` : ''} \\
-      AT(to, member, row, col) = x; \\
+      are_finite &= is_finite(x); \\
+      AT(to, member, row, col) = ${failure === 'NOT_FINITE' ? 'is_finite(x) ? x : from_real(0)' : 'x'}; \\
     }
 
   kernel void transfer(${matrixParameters('from')}, uint2 size, int4 part, uint pads_with_ones, int lowest_scaled,
-      ${matrixParameters('to')}, uint2 to_size${times ? scaleParameters('times') : ''}${over ? scaleParameters('over') : ''}
-      ${ordered ? ', global const uint *order, uint order_stride' : ''}${failure ? ', global int *status' : ''}) {
+      ${matrixParameters('to')}, uint2 to_size${more.join('')}) {
     uint member = get_group_id(2), first_row = get_group_id(0) * TILE, first_col = get_group_id(1) * TILE;
+    bool is_plain = !IS_ORDERED && !(part.w && first_row == first_col) && first_row + TILE <= size.x && first_col + TILE <= size.y;
+    is_plain &= is_read(part, size, first_row + TILE - 1, first_col) && is_read(part, size, first_row, first_col + TILE - 1);
+    bool are_finite = true;
     ${staged ? STAGED : DIRECT}
+    ${failure ? `if (!are_finite) report(status + member, ${failure});` : ''}
   }`;
-  },
-);
+});
 
 export interface StoreOptions {
   readonly part?: Part;
@@ -191,9 +205,10 @@ function transfer(task: Task, from: Members, to: Members, options: TransferOptio
   const precision = precisionOf(to.buffer.dtype);
   const staged = task.info.kind !== 'cpu';
   const tile = staged && precision.elementBytes > 8 ? 16 : 32;
-  const form = { tile, staged, times: !!times, over: !!over, ordered: !!order, failure };
-  const scaleArguments = (scale: Scale | undefined, parts: number): unknown[] =>
-    scale ? [scale.largest, [scale.memberStride, scale.colStride, scale.scaling, parts]] : [];
+  const byColumns = staged && !!(times?.colStride || over?.colStride);
+  const form = { tile, staged, times: !!times, over: !!over, byColumns, ordered: !!order, failure };
+  const scaleArguments = (scale: Scale | undefined, halvings: number): unknown[] =>
+    scale ? [scale.largest, [scale.memberStride, scale.colStride, scale.scaling, halvings]] : [];
   const groups = [Math.ceil(to.rows / tile), Math.ceil(to.cols / tile), countIn(to)];
   task.executor.launch(
     transferKernel(precision, form),
@@ -206,8 +221,8 @@ function transfer(task: Task, from: Members, to: Members, options: TransferOptio
       scalesUpper ? 0 : -FAR,
       ...matrixArguments(to),
       [to.rows, to.cols],
-      ...scaleArguments(times, root ? 2 : 1),
-      ...scaleArguments(over, 1),
+      ...scaleArguments(times, root ? 1 : 0),
+      ...scaleArguments(over, 0),
       ...(order ? [order.rows, order.stride] : []),
       ...(failure ? [task.status] : []),
     ],

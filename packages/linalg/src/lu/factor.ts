@@ -24,7 +24,7 @@ function factorPanel(
   const [count, { width, items }] = [countIn(a), strip];
   const kernel = strip.kind === 'held' ? heldLuKernel(precision, strip) : streamedLuKernel(precision, strip);
   const share = Math.min(items === 1 ? Infinity : items, SWAPS_IN_A_GROUP[strip.kind] / width);
-  const moves = strip.kind === 'held' ? [task.alloc('u32', 2 * count * a.rows)] : [];
+  const moves = strip.kind === 'held' ? [task.alloc('u32', 4 * count * width)] : [];
   // The last launch has no strip, and only makes the swaps of the one before.
   for (let first = begin, previous = 0; first - previous < end; first += previous) {
     const strips = Math.ceil((end - first) / width);

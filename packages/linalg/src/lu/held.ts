@@ -1,19 +1,42 @@
 /**
- * A step of an LU panel, with each strip in registers. No row moves between work-items: each knows its rows' places.
- * Columns rotate, so that the one being eliminated is always the first and the loop needs no unrolling.
+ * A step of an LU panel, with each strip in registers. No row moves between work-items: a pivot's row is handed over and
+ * becomes zeros, and the few rows that swaps affect are moved in memory at the end. Columns shift left as they are
+ * finished, so the loop needs no unrolling.
  */
 import { template } from '@warpline/kit';
 import { kernelCode } from '../frame/kernel-code.js';
-import { eachColumn, eachRow, STRIP_PLACE, wordsOf, type HeldStrip } from '../panels/strips.js';
+import {
+  eachColumn,
+  eachRow,
+  HELD_PLACE,
+  LOAD_STRIP,
+  STORE_STRIP,
+  STRIP_PLACE,
+  wordsOf,
+  type HeldStrip,
+} from '../panels/strips.js';
 import { pivotingCode, STEP_PARAMETERS } from './pivoting.js';
 
 /** The words of L that a work-item fetches at once. */
 const FETCHED_WORDS = 32;
 
-const LOAD = eachRow(`
-        uint row = min(top + id + r * ITEMS, rows - 1);
-        if (previous > 0) row = sources[row];
-        ${eachColumn('x[r][c] = a[(first_col + min(c, width - 1)) * ld + row];')}`);
+/** Makes a strip's swaps all at once. Row `j` of `count` from `start` gets `incoming`, and goes to `target` if it has one. */
+function moveRows(start: string, count: string, incoming: string, target: string): string {
+  const eachElement = (body: string): string => `
+      #pragma unroll
+      for (uint t = 0; t < TURNS; t++) {
+        uint j = (id + t * ITEMS) % WIDTH, c = (id + t * ITEMS) / WIDTH;
+        global element *column = a + (first_col + c) * ld;
+        if (j < ${count} && c < width) { ${body} }
+      }`;
+  return `{
+      value comes[TURNS], goes[TURNS];
+      uint to[TURNS];
+      ${eachElement(`to[t] = ${target}; goes[t] = column[${start} + j]; comes[t] = ${incoming};`)}
+      barrier(CLK_GLOBAL_MEM_FENCE);
+      ${eachElement(`column[${start} + j] = comes[t]; if (to[t] != NO_ROW) column[to[t]] = goes[t];`)}
+    }`;
+}
 
 /** Substitution for the strip's rows of U, and the update of all below them. */
 const UPDATE = `
@@ -22,81 +45,99 @@ const UPDATE = `
       value l[FETCHED][EACH];
       #pragma unroll
       for (uint t = 0; t < FETCHED; t++) {
-        ${eachRow('l[t][r] = a[(top + done + t) * ld + min(top + id + r * ITEMS, rows - 1)];')}
+        global const element *column = own_rows + (top + done + t) * ld;
+        ${eachRow('l[t][r] = HAS(r) ? column[r * ITEMS] : from_real(0);')}
       }
       #pragma unroll
       for (uint t = 0; t < FETCHED; t++) {
         uint j = done + t;
-        if (id == j) { ${eachColumn('solved[j][c] = x[0][c];')} }
+        if (id == j) { ${eachColumn('u_rows[j][c] = x[0][c];')} }
         barrier(CLK_LOCAL_MEM_FENCE);
         if (id <= j) l[t][0] = 0;
-        ${eachColumn(`value u = solved[j][c]; ${eachRow('x[r][c] = multiply_add(-l[t][r], u, x[r][c]);')}`)}
+        ${eachColumn(`value u = u_rows[j][c]; ${eachRow('x[r][c] = multiply_add(-l[t][r], u, x[r][c]);')}`)}
       }
     }`;
 
-/** A row that may yet be a pivot has a place of 0 or more. One of U has -2 less its place, and one past the end -1. */
-const FACTOR = `
-    int place[EACH];
-    ${eachRow('int i = id + r * ITEMS; place[r] = top + i >= rows ? -1 : i < (int)previous ? -2 - i : i;')}
+/** Hands over row `r`, which is among `count` from `first`. A `switch` would test for each in turn. */
+function handOver(first: number, count: number): string {
+  if (count === 1) return eachColumn(`pivot_rows[j][c] = x[${first}][c]; x[${first}][c] = 0;`);
+  const half = count / 2;
+  return `if (r < ${first + half}) { ${handOver(first, half)} } else { ${handOver(first + half, half)} }`;
+}
+
+/** Only a work-item's first row can be swapped without being the pivot, so only that needs a `place`. */
+const factor = (each: number): string => `
+    uint place = id >= previous && HAS(0) ? id : NO_ROW;
+    if (id < previous) {
+      ${eachColumn('if (c < width) own_rows[(first + c) * ld] = x[0][c]; x[0][c] = 0;')}
+    }
     #pragma unroll 1
-    for (uint j = 0; j < steps; j++) {
-      int diagonal = previous + j;
-      Key most = 0;
-      ${eachRow('most = max(most, place[r] >= 0 ? key_of(x[r][0]) : 0);')}
+    for (uint j = 0; j < width; j++) {
+      real most = magnitude(x[0][0]);
+      ${eachRow('if (r > 0) most = fmax(most, magnitude(x[r][0]));')}
       uint own = NO_ROW;
-      if (is_greatest(searches + 3 * j, most)) {
-        ${eachRow('if (key_of(x[r][0]) == most) own = min(own, (uint)place[r]);')}
+      if (is_greatest(searches + 3 * j, key_of(from_real(most)))) {
+        ${eachRow('uint back = EACH - 1 - r; if (back > 0 && !(magnitude(x[back][0]) < most)) own = id + back * ITEMS;')}
+        if (!(magnitude(x[0][0]) < most)) own = min(own, place);
       }
       uint chosen = first_of_rows(searches + 3 * j, own);
-      if (own == chosen) {
-        pivots[first + j] = top + chosen;
-        ${eachRow(`if (place[r] == (int)chosen) { place[r] = -2 - diagonal; ${eachColumn('pivot_row[c] = x[r][c];')} }`)}
+      if (own == chosen && own != NO_ROW) {
+        uint r = own == place ? 0 : own / ITEMS;
+        ${handOver(0, each)}
+        origins[j] = top + id + r * ITEMS;
+        if (r == 0) place = NO_ROW;
       }
       barrier(CLK_LOCAL_MEM_FENCE);
 
-      Divisor pivot = divisor_of(pivot_row[0]);
+      // After an overflow, NaN may have made a pivot of any row, or of none.
+      chosen = min(chosen, rows - 1 - top);
+      if (place == previous + j) place = chosen;
+      if (id == j) pivot = top + chosen;
+      Divisor divisor = divisor_of(pivot_rows[j][0]);
       value u[WIDTH];
-      ${eachColumn('u[c] = pivot_row[c]; if (c + j >= WIDTH) u[c] = 0;', 1)}
+      ${eachColumn('u[c] = -pivot_rows[j][c];', 1)}
+      global element *column = own_rows + (first + j) * ld;
       ${eachRow(`
-        if (place[r] == diagonal) place[r] = chosen;
-        value divided = quotient(x[r][0], pivot);
-        value l = place[r] >= 0 ? divided : from_real(0), finished = place[r] >= 0 ? divided : x[r][0];
-        ${eachColumn('x[r][c - 1] = multiply_add(-l, u[c], x[r][c]);', 1)}
-        x[r][WIDTH - 1] = finished;`)}
+        value l = quotient(x[r][0], divisor);
+        if (HAS(r) && (r > 0 || id >= previous)) column[r * ITEMS] = l;
+        ${eachColumn('x[r][c - 1] = multiply_add(l, u[c], x[r][c]);', 1)}
+        x[r][WIDTH - 1] = 0;`)}
     }`;
 
-const STORE = eachRow(`
-        uint row = top + (place[r] < 0 ? -2 - place[r] : place[r]);
-        if (place[r] != -1) {
-          if (strip == 0) next_sources[row] = top + id + r * ITEMS;
-          ${eachColumn('uint col = (c + steps) % WIDTH; if (col < width) a[(first_col + col) * ld + row] = x[r][c];')}
-        }`);
-
-/** `moves` has two lists for each member, used in turn, of the row that a strip's swaps bring to each row. */
+/** `moves` has two lists for each member, used in turn: where a strip's top rows come from, and where they go. */
 export const heldLuKernel = template<HeldStrip>('lu_held', (precision, { items, each, width }) => {
   const fetched = Math.max(1, Math.min(width, 8, FETCHED_WORDS / (each * wordsOf(precision))));
   return `${kernelCode(precision)}
-  enum { ITEMS = ${items}, EACH = ${each}, WIDTH = ${width}, FETCHED = ${fetched} };
+  enum { ITEMS = ${items}, EACH = ${each}, WIDTH = ${width}, FETCHED = ${fetched}, TURNS = (WIDTH * WIDTH + ITEMS - 1) / ITEMS };
   ${pivotingCode(precision)}
 
   kernel void lu_held(${STEP_PARAMETERS}, global uint *moves) {
-    local value solved[WIDTH][WIDTH] __attribute__((aligned(16)));
-    local value pivot_row[WIDTH] __attribute__((aligned(16)));
-    local uint searches[3 * WIDTH];
+    local value u_rows[WIDTH][WIDTH] __attribute__((aligned(16))), pivot_rows[WIDTH][WIDTH] __attribute__((aligned(16)));
+    local uint searches[3 * WIDTH], origins[WIDTH], targets[WIDTH];
     ${STRIP_PLACE}
     pivots += member * spread.w;
     if (strip >= spread.x) {
       swap_outside(a, ld, pivots, step, spread);
       return;
     }
-    uint turn = first / WIDTH % 2, steps = strip == 0 ? width : 0;
-    global uint *sources = moves + (2 * member + turn) * rows, *next_sources = moves + (2 * member + 1 - turn) * rows;
+    uint turn = first / WIDTH % 2, pivot = 0;
+    global uint *earlier = moves + (2 * member + turn) * 2 * WIDTH, *later = moves + (2 * member + 1 - turn) * 2 * WIDTH;
     clear_searches(searches);
-    value x[EACH][WIDTH];
-    ${LOAD}
-    ${UPDATE}
+    ${moveRows('top', 'previous', 'column[earlier[j]]', 'earlier[WIDTH + j]')}
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    ${FACTOR}
-    ${STORE}
+    ${HELD_PLACE}${LOAD_STRIP}${UPDATE}
+    if (strip > 0) {
+      ${STORE_STRIP}
+      return;
+    }
+    ${factor(each)}
+    if (id - previous < width) targets[id - previous] = place == NO_ROW ? NO_ROW : top + place;
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (id < width) {
+      pivots[first + id] = pivot;
+      later[id] = min(origins[id], rows - 1);
+      later[WIDTH + id] = targets[id];
+    }
+    ${moveRows('first', 'width', 'c < j ? column[min(origins[j], rows - 1)] : pivot_rows[j][c - j]', 'targets[j]')}
   }`;
 });

@@ -62,3 +62,26 @@ export const eachRow = (body: string): string => `
 export const eachColumn = (body: string, from = 0): string => `
       #pragma unroll
       for (uint c = ${from}; c < WIDTH; c++) { ${body} }`;
+
+/** A work-item's rows are at fixed distances from `own_rows`, so an access takes no arithmetic. */
+export const HELD_PLACE = `
+    global element *own_rows = a + top + id;
+    int reach = rows - top - id;
+    #define HAS(r) ((int)(r) * ITEMS < reach)`;
+
+/** Columns past the strip's end repeat its last. They are worked on alike, and so need no tests. */
+const COLUMN = 'global element *column = own_rows + (first_col + min(c, width - 1)) * ld;';
+
+export const LOAD_STRIP = `
+    value x[EACH][WIDTH];
+    ${eachColumn(COLUMN + eachRow('x[r][c] = HAS(r) ? column[r * ITEMS] : from_real(0);'))}`;
+
+/**
+ * A test round a store would bring its address's arithmetic with it. So a row that is not there goes to the place of the
+ * first, which is stored last.
+ */
+export const storeRows = (value: string): string =>
+  eachRow(`uint back = EACH - 1 - r; column[HAS(back) ? back * ITEMS : 0] = ${value};`);
+
+export const STORE_STRIP = `if (HAS(0)) {${eachColumn(`${COLUMN} ${storeRows('x[back][c]')}`)}
+      }`;

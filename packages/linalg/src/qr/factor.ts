@@ -10,6 +10,8 @@ import { SEGMENTS } from './householder.js';
 import { Reflectors, type Sense, type Unitary } from './reflectors.js';
 import { streamedQrKernel } from './streamed.js';
 
+type Span = readonly [begin: number, end: number, reach: number];
+
 function factorPanel(
   task: Task,
   a: Matrices,
@@ -34,17 +36,30 @@ function factorPanel(
   }
 }
 
-/** A panel at a time, whose reflectors GEMM applies to all that lies beyond it. */
+/** Finds the reflectors from `begin` to `end` a block at a time, and applies each block up to the column `reach`. */
+function inBlocks(
+  a: Matrices,
+  q: Reflectors,
+  [begin, end, reach]: Span,
+  find: (begin: number, end: number) => void,
+): void {
+  for (let first = begin; first < end; first += q.blockSize) {
+    const next = Math.min(first + q.blockSize, end);
+    find(first, next);
+    q.applyBlock(first, part(a, first, next, a.rows - first, reach - next), 'adjoint');
+  }
+}
+
+/** GEMM applies a panel's reflectors to the rest of its block, and a block's to all that lies beyond. */
 export function householderQr(task: Task, a: Matrices): Reflectors {
   const [count, steps] = [countIn(a), Math.min(a.rows, a.cols)];
   const parameters = parametersFor(task, QR, a.rows);
   const q = new Reflectors(task, task.matrices(a.rows, steps, count), task.matrices(steps, 1, count));
+  const panels = q.blockSize > parameters.panel ? new Reflectors(task, q.v, q.tau, parameters.panel) : q;
   task.executor.clear(q.v.buffer);
-  for (let begin = 0; begin < steps; begin += q.blockSize) {
-    const end = Math.min(begin + q.blockSize, steps);
-    factorPanel(task, a, q, parameters, begin, end);
-    q.applyBlock(begin, part(a, begin, end, a.rows - begin, a.cols - end), 'adjoint');
-  }
+  inBlocks(a, q, [0, steps, a.cols], (begin, end) =>
+    inBlocks(a, panels, [begin, end, end], (first, next) => factorPanel(task, a, q, parameters, first, next)),
+  );
   return q;
 }
 

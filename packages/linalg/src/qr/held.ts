@@ -4,13 +4,21 @@
  */
 import { template } from '@warpline/kit';
 import { kernelCode } from '../frame/kernel-code.js';
-import { eachColumn, eachRow, STRIP_PLACE, wordsOf, type HeldStrip } from '../panels/strips.js';
+import {
+  eachColumn,
+  eachRow,
+  HELD_PLACE,
+  LOAD_STRIP,
+  STORE_STRIP,
+  storeRows,
+  STRIP_PLACE,
+  wordsOf,
+  type HeldStrip,
+} from '../panels/strips.js';
 import { REFLECTION_CODE, REFLECTORS_PLACE, STEP_PARAMETERS, SUMS_CODE } from './householder.js';
 
 /** A work-item fetches the next reflector while it uses the last, if that takes no more words than this. */
 const FETCHED_WORDS = 32;
-
-const ROW = 'uint row = top + id + r * ITEMS;';
 
 const PRODUCTS = `${eachColumn(`
         value sum = 0;
@@ -18,17 +26,17 @@ const PRODUCTS = `${eachColumn(`
         terms[c * PITCH + id] = sum;`)}
       add_up(terms, segments, totals);`;
 
-const fetch = (into: string, j: string): string =>
-  eachRow(
-    `${ROW} ${into}[r] = row < rows && ${j} < previous ? v[(top + ${j}) * v_at.z + row] : from_real(0);`,
-  );
+const fetch = (into: string, j: string): string => `{
+      global const element *column = own_v + (top + ${j}) * v_at.z;
+      ${eachRow(`${into}[r] = HAS(r) ? column[r * ITEMS] : from_real(0);`)}
+    }`;
 
 const update = (fetchesAhead: boolean): string => `
-    ${fetchesAhead ? `value next[EACH]; ${fetch('next', '0')}` : ''}
+    ${fetchesAhead ? `value next[EACH]; if (previous > 0) ${fetch('next', '0')}` : ''}
     #pragma unroll 1
     for (uint j = 0; j < previous; j++) {
       value u[EACH], tau = -conjugate(taus[top + j]);
-      ${fetchesAhead ? eachRow('u[r] = next[r];') + fetch('next', 'j + 1') : fetch('u', 'j')}
+      ${fetchesAhead ? eachRow('u[r] = next[r];') + fetch('next', 'min(j + 1, previous - 1)') : fetch('u', 'j')}
       ${PRODUCTS}
       ${eachColumn(`value weight = multiply(tau, totals[c]); ${eachRow('x[r][c] = multiply_add(u[r], weight, x[r][c]);')}`)}
     }`;
@@ -42,12 +50,12 @@ const FACTOR = `
       if (id == diagonal) { ${eachColumn('heads[j % 2][c] = x[0][c];')} }
       ${PRODUCTS}
       Reflection h = reflection_of(heads[j % 2][0], real_part(totals[0]));
-      if (id <= diagonal) a[col * ld + top + id] = id < diagonal ? x[0][0] : h.beta;
+      if (id <= diagonal) own_rows[col * ld] = id < diagonal ? x[0][0] : h.beta;
       if (id == diagonal) taus[col] = h.tau;
-      ${eachRow(`
-        ${ROW}
-        u[r] = r == 0 && id == diagonal ? from_real(1) : multiply(u[r], h.scale);
-        if (row < rows) v[col * v_at.z + row] = u[r];`)}
+      global element *column = own_v + col * v_at.z;
+      ${eachRow('u[r] = r == 0 && id == diagonal ? from_real(1) : multiply(u[r], h.scale);')}
+      if (HAS(0)) {${storeRows('u[back]')}
+      }
       ${eachColumn(
         `value weight = -weight_of(h, heads[j % 2][c], totals[c]);
         ${eachRow('x[r][c - 1] = multiply_add(u[r], weight, x[r][c]);')}`,
@@ -66,11 +74,11 @@ export const heldQrKernel = template<HeldStrip>(
     SUM_MEMORY;
     local value heads[2][WIDTH] __attribute__((aligned(16)));
     ${STRIP_PLACE}${REFLECTORS_PLACE}
-    value x[EACH][WIDTH];
-    ${eachRow(`${ROW} ${eachColumn('x[r][c] = row < rows && c < width ? a[(first_col + c) * ld + row] : from_real(0);')}`)}
+    ${HELD_PLACE}${LOAD_STRIP}
+    global element *own_v = v + top + id;
     ${update(each * wordsOf(precision) <= FETCHED_WORDS)}
     if (strip > 0) {
-      ${eachRow(`${ROW} ${eachColumn('if (row < rows && c < width) a[(first_col + c) * ld + row] = x[r][c];')}`)}
+      ${STORE_STRIP}
       return;
     }
     ${FACTOR}

@@ -13,10 +13,11 @@ export const REFLECTION_CODE = `
     real whole = squared(head) + tail;
     Reflection h = { from_real(0), from_real(0), from_real(real_part(head)) };
     if (whole < power_of_two(-2 * BIAS / 3) || (tail == 0 && imaginary_part(head) == 0)) return h;
-    real norm = root_of(whole);
-    h.beta = from_real(real_part(head) < 0 ? norm : -norm);
-    h.tau = quotient(h.beta - head, divisor_of(h.beta));
-    h.scale = quotient(from_real(1), divisor_of(head - h.beta));
+    real inverse = rsqrt(whole) * (real_part(head) < 0 ? 1 : -1), guess = whole * inverse;
+    h.beta = from_real(mad(mad(-guess, guess, whole), inverse / 2, guess));
+    Divisor beta = { h.beta, from_real(inverse), 1 }, gap = { head - h.beta, reciprocal_of(head - h.beta), 1 };
+    h.tau = quotient(h.beta - head, beta);
+    h.scale = quotient(from_real(1), gap);
     return h;
   }
 

@@ -48,10 +48,10 @@ export class Reflectors implements Unitary {
   readonly #triangles: Matrices;
   readonly #found = new Set<number>();
 
-  constructor(task: Task, v: Matrices, tau: Members) {
+  constructor(task: Task, v: Matrices, tau: Members, blockSize = parametersFor(task, QR, v.rows).blockSize) {
     this.v = v;
     this.tau = tau;
-    this.blockSize = parametersFor(task, QR, v.rows).blockSize;
+    this.blockSize = blockSize;
     this.#task = task;
     this.#triangles = task.matrices(Math.min(this.blockSize, v.cols), v.cols, countIn(v));
   }

@@ -12,8 +12,8 @@ import { CHECKS } from './checks.js';
 /** With these, a side of 70 passes every switch: of strips' heights, from registers to memory, and into pieces. */
 const SMALL_BLOCKS = {
   'linalg/lu': { groupSize: 16, registers: 16, width: 4, strips: 4 },
-  'linalg/qr': { groupSize: 16, registers: 16, width: 4, blockSize: 16, pieceRows: 64 },
-  'linalg/cholesky': { tile: 8, tiles: 8 },
+  'linalg/qr': { groupSize: 16, registers: 16, width: 4, panel: 8, blockSize: 32, pieceRows: 64 },
+  'linalg/cholesky': { tile: 16, tiles: 8 },
   'linalg/substitution': { blockSize: 16, columns: 4 },
   'linalg/small': { side: 0, groupSize: 32 },
 };
