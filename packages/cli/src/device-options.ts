@@ -1,18 +1,25 @@
 /** What the commands that use a device share. */
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
-import { DTYPE_NAMES, openDevice, type Device, type Dtype } from '@warpline/core';
-import { cpu } from '@warpline/driver-cpu';
-import { cuda } from '@warpline/driver-cuda';
-import { opencl } from '@warpline/driver-opencl';
-import { webgpu } from '@warpline/driver-webgpu';
+import { DTYPE_NAMES, openDevice, type Device, type Driver, type Dtype } from '@warpline/core';
 
-export const DRIVERS = [cuda(), webgpu(), cpu(), opencl()];
+/** They load late, like BLAS and the printers, so that a command which needs none starts sooner. */
+const DRIVERS = {
+  cuda: async () => (await import('@warpline/driver-cuda')).cuda(),
+  webgpu: async () => (await import('@warpline/driver-webgpu')).webgpu(),
+  cpu: async () => (await import('@warpline/driver-cpu')).cpu(),
+  opencl: async () => (await import('@warpline/driver-opencl')).opencl(),
+};
+
+export const DRIVER_NAMES = Object.keys(DRIVERS);
+
+export function loadDrivers(): Promise<Driver[]> {
+  return Promise.all(Object.values(DRIVERS).map((load) => load()));
+}
 
 export function deviceSelection(text: string): string {
-  const names = DRIVERS.map(({ name }) => name);
-  if (names.includes(text.replace(/:\d+$/, ''))) return text;
+  if (DRIVER_NAMES.includes(text.replace(/:\d+$/, ''))) return text;
   throw new InvalidArgumentError(
-    `It must be one of ${names.join(', ')}, alone or with an index, as in cpu:0.`,
+    `It must be one of ${DRIVER_NAMES.join(', ')}, alone or with an index, as in cpu:0.`,
   );
 }
 
@@ -33,7 +40,7 @@ export async function withDevice(
   select: string | undefined,
   use: (device: Device) => Promise<void>,
 ): Promise<void> {
-  const device = await openDevice(DRIVERS, { select });
+  const device = await openDevice(await loadDrivers(), { select });
   try {
     await use(device);
   } finally {

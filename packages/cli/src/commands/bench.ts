@@ -1,5 +1,4 @@
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
-import { createBlas, matrix } from '@warpline/blas';
 import { WarplineError, type Device, type DeviceBuffer } from '@warpline/core';
 import { DEVICE, positiveInteger, withDevice } from '../device-options.js';
 import { formatTable, report, withProgress } from '../output.js';
@@ -18,7 +17,8 @@ const SAMPLE_MILLISECONDS = 50;
 const SAMPLES = 5;
 const CHECKED_ELEMENTS = 500;
 
-function casesOn(device: Device, side: number): Case[] {
+async function casesOn(device: Device, side: number): Promise<Case[]> {
+  const { createBlas, matrix } = await import('@warpline/blas');
   const blas = createBlas(device);
   const count = side * side;
   const [product, sums, column] = [
@@ -103,7 +103,7 @@ export function benchCommand(program: CommandUnknownOpts): void {
         const side = size ?? (kind === 'gpu' ? 4096 : 1024);
         const results: { name: string; milliseconds: number; value: number; unit: string }[] = [];
         await withProgress(async (advance) => {
-          const cases = casesOn(device, side);
+          const cases = await casesOn(device, side);
           for (const each of cases) {
             advance(results.length / cases.length, each.name);
             await check(each, side * 1e-6);

@@ -1,6 +1,5 @@
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
 import { clearDiskCache, diskCacheUsage, type DiskCacheUsage } from '@warpline/core/node';
-import { fillCache } from '@warpline/kit';
 import { DEVICE, DTYPES, withDevice } from '../device-options.js';
 import { findLibraries } from '../libraries.js';
 import { report, withProgress } from '../output.js';
@@ -34,6 +33,7 @@ export function cacheCommand(program: CommandUnknownOpts): void {
     .option('--routine <names...>', 'only these, such as gemm or axpy')
     .action(async ({ device: select, dtype, routine: routines }) => {
       await withDevice(select, async (device) => {
+        const { fillCache } = await import('@warpline/kit');
         const libraries = await findLibraries();
         // With no dtypes it only checks the names.
         await blameOptions(() => fillCache(libraries, device, { dtypes: [], routines }));

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
 import { defineProgram, WarplineError, type Program } from '@warpline/core';
 import type { ProgramSource } from '@warpline/core/node';
-import { translate } from '@warpline/core/translate';
+import type * as Translation from '@warpline/core/translate';
 import { TARGET_PROFILES } from '@warpline/core/unstable';
 import { describeFailure, report } from '../output.js';
 import { attempt, compileForEveryDevice, hideFeatures, type Reading } from '../profiles.js';
@@ -38,6 +38,7 @@ function programsOf(input: ProgramSource): ProgramWithout {
 }
 
 function refusalOf(
+  { translate }: typeof Translation,
   programWithout: ProgramWithout,
   readings: readonly Reading[],
   name: string,
@@ -67,14 +68,15 @@ export function checkCommand(program: CommandUnknownOpts): void {
     .argument('<file.cl>')
     .addOption(DEFINE)
     .addOption(INCLUDE)
-    .action((file, flags) => {
+    .action(async (file, flags) => {
       const input = readSource(file, flags);
       const { readings, failures } = compileForEveryDevice(input);
+      const translation = await import('@warpline/core/translate');
       const programWithout = programsOf(input);
       const kernels = Array.from(findKernels(readings), ([name, without]) => {
         const verdicts = DRIVERS.map((each) => ({
           driver: each.driver,
-          refusal: refusalOf(programWithout, readings, name, without, each),
+          refusal: refusalOf(translation, programWithout, readings, name, without, each),
         }));
         return {
           name,

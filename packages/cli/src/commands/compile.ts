@@ -1,6 +1,5 @@
 import { Option, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import { defineProgram, WarplineError } from '@warpline/core';
-import { translate } from '@warpline/core/translate';
 import { TARGET_PROFILES } from '@warpline/core/unstable';
 import { positiveInteger } from '../device-options.js';
 import { report, save } from '../output.js';
@@ -34,6 +33,7 @@ export function compileCommand(program: CommandUnknownOpts): void {
       if (kernelNames.length === 0)
         throw new WarplineError('invalid-argument', `${file} has no kernels for ${target}.`);
       const names = kernel === undefined ? kernelNames : [kernel];
+      const { translate } = await import('@warpline/core/translate');
       const compiled = defineProgram(input.source, input.options);
       const codes = await blameOptions(() =>
         names.map((name) => translate(compiled.createKernel(name), target, { local, localMemory })),

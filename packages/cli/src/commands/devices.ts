@@ -1,6 +1,6 @@
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
 import { getPlatforms, type DeviceInfo } from '@warpline/core';
-import { DRIVERS } from '../device-options.js';
+import { DRIVER_NAMES, loadDrivers } from '../device-options.js';
 import { report } from '../output.js';
 
 function describeDevice({
@@ -24,8 +24,8 @@ export function devicesCommand(program: CommandUnknownOpts): void {
     .command('devices')
     .description('list the devices, and for each missing driver the cause and the cure')
     .action(async () => {
-      const platforms = await getPlatforms(DRIVERS);
-      const drivers = DRIVERS.map(({ name }) => {
+      const platforms = await getPlatforms(await loadDrivers());
+      const drivers = DRIVER_NAMES.map((name) => {
         const own = platforms.filter(({ driver }) => driver === name);
         const devices = own
           .flatMap((platform) => platform.devices)

@@ -1,7 +1,7 @@
 import { homedir, release, type } from 'node:os';
 import { Option, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import type { DeviceInfo } from '@warpline/core';
-import { deviceSelection, DRIVERS, positiveInteger } from '../device-options.js';
+import { deviceSelection, DRIVER_NAMES, positiveInteger } from '../device-options.js';
 import { examine } from '../doctor/examine.js';
 import type { Finding } from '../doctor/examiner.js';
 import { report, withProgress } from '../output.js';
@@ -26,7 +26,7 @@ function withoutHome<Data>(data: Data): Data {
 
 async function examineAll(select: string | undefined, seconds: number): Promise<Entry[]> {
   const [wanted, wantedIndex] = select?.split(':') ?? [];
-  const drivers = DRIVERS.map(({ name }) => name).filter((name) => name === (wanted ?? name));
+  const drivers = DRIVER_NAMES.filter((name) => name === (wanted ?? name));
   const entries: Entry[] = [];
   await withProgress(async (advance) => {
     for (const [done, driver] of drivers.entries()) {

@@ -1,5 +1,4 @@
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
-import { tune } from '@warpline/kit';
 import { DEVICE, DTYPES, positiveInteger, withDevice } from '../device-options.js';
 import { findLibraries } from '../libraries.js';
 import { formatTable, report, withProgress } from '../output.js';
@@ -19,6 +18,7 @@ export function tuneCommand(program: CommandUnknownOpts): void {
     .option('--no-save', 'only report the winners')
     .action(({ device: select, dtype, kernel, bucket, seconds, save }) =>
       withDevice(select, async (device) => {
+        const { tune } = await import('@warpline/kit');
         const libraries = await findLibraries();
         // With no dtypes it only checks the names, which depend on the device.
         await blameOptions(() =>

@@ -3,7 +3,7 @@
  * devices, and with a device's index too it checks that one.
  */
 import { getPlatforms, WarplineError, type DeviceInfo } from '@warpline/core';
-import { DRIVERS } from '../device-options.js';
+import { loadDrivers } from '../device-options.js';
 import { BLAS_CHECKS } from './blas-checks.js';
 import { KERNEL_CHECKS } from './kernel-checks.js';
 
@@ -37,7 +37,7 @@ async function attempt<Result>(name: string, step: () => Promise<Result>): Promi
 }
 
 const [driver, index] = process.argv.slice(2);
-const platforms = await getPlatforms(DRIVERS.filter(({ name }) => name === driver));
+const platforms = await getPlatforms((await loadDrivers()).filter(({ name }) => name === driver));
 
 if (index === undefined) {
   const devices = platforms.flatMap((platform) => platform.devices);
