@@ -6,7 +6,7 @@ import type { KernelCase } from './kernel-case.js';
 const WIDTHS = [2, 3, 4, 8, 16];
 const COUNTING = sequence(64, (index) => index + 1);
 
-function geometric(type: 'half' | 'float' | 'double', huge: number, tolerance: number): KernelCase {
+function geometric(type: 'half' | 'float' | 'double', huge: number, tolerance: number): KernelCase[] {
   const [a, b] = [
     [2, 3, 6, 24],
     [5, 7, -6, 1],
@@ -32,7 +32,7 @@ function geometric(type: 'half' | 'float' | 'double', huge: number, tolerance: n
       [`fast_normalize(a.${lanes})${last}`]: direction,
     });
   });
-  const calls = perWidth.flat().concat([
+  const common: [string, number][] = [
     ['cross(a, b).x', -60],
     ['cross(a.xyz, b.xyz).y', 42],
     ['cross(a, b).z', -1],
@@ -44,11 +44,15 @@ function geometric(type: 'half' | 'float' | 'double', huge: number, tolerance: n
     ['step(a.y, b).z', 0],
     ['clamp(b, a.x, a.z).y', 6],
     ['mad(a, b, a).z', -30],
-  ]);
+  ];
   const wide = type === 'double' ? 'double' : 'float';
   const Wide = type === 'double' ? Float64Array : Float32Array;
-  return {
-    name: `geometric and common built-ins of ${type}, where squares would overflow or vanish too`,
+  // One kernel of them all would take a software GPU far longer to compile.
+  return [...perWidth, common].map((calls, index) => ({
+    name:
+      calls === common
+        ? `cross and the common built-ins of ${type}`
+        : `geometric built-ins of ${type} in ${index + 1} lanes, where squares would overflow or vanish too`,
     source: `kernel void test(global ${wide} *out, global const ${wide}4 *x, ${wide} factor) {
       ${type}4 a = convert_${type}4(x[0]), b = convert_${type}4(x[1]);
       ${type} huge = factor;
@@ -58,7 +62,7 @@ function geometric(type: 'half' | 'float' | 'double', huge: number, tolerance: n
     expected: Wide.of(...calls.map(([, value]) => value)),
     tolerance,
     features: { half: ['f16'], float: [], double: ['f64'] }[type],
-  };
+  }));
 }
 
 const SHUFFLES = [
@@ -91,9 +95,9 @@ function halfForms(letter: '' | 'a'): KernelCase {
 }
 
 export const VECTOR_BUILTIN_CASES: readonly KernelCase[] = [
-  geometric('half', 2 ** 10, 3e-3),
-  geometric('float', 2 ** 100, 1e-6),
-  geometric('double', 2 ** 900, 1e-15),
+  ...geometric('half', 2 ** 10, 3e-3),
+  ...geometric('float', 2 ** 100, 1e-6),
+  ...geometric('double', 2 ** 900, 1e-15),
   halfForms(''),
   halfForms('a'),
   {

@@ -53,28 +53,32 @@ for (const driver of DRIVERS) {
       expect(await outputOf(fixture.device, CORPUS[name])).toEqual([...CORPUS[name].expected]);
     });
 
-    it('computes random expressions as JavaScript does, minified or not', async () => {
-      const lines = fc
-        .sample(expression, { seed: 7, numRuns: 120 })
-        .map((each, index) => `out[${index}] = ${each};`);
-      const text = `({ u, i, f, out }) => { let v = 1; ${lines.join('\n')} }`;
-      for (const source of [
-        `return ${text}`,
-        terser(`return ${text}`, { parse: { bare_returns: true } }).code,
-      ]) {
-        const body = new Function(source)();
-        const kernel = defineKernel({ u: u32, i: i32, f: f32, out: output(i32) }, body);
-        for (const args of [
-          { u: 5, i: -3, f: 2 },
-          { u: 0, i: 4, f: -1 },
-        ]) {
-          const expected = new Int32Array(lines.length);
-          body({ ...args, out: expected });
-          const actual = await outputOf(fixture.device, { kernel, args, expected });
-          expect(lines.filter((_, index) => actual[index] !== expected[index])).toEqual([]);
+    // A software GPU's compiler takes far longer over one long kernel than over several short ones.
+    it.for([0, 30, 60, 90])(
+      'computes random expressions as JavaScript does, minified or not, from %i',
+      async (first) => {
+        const lines = fc
+          .sample(expression, { seed: 7, numRuns: 120 })
+          .slice(first, first + 30)
+          .map((each, index) => `out[${index}] = ${each};`);
+        const text = `({ u, i, f, out }) => { let v = 1; ${lines.join('\n')} }`;
+        const forms = [`return ${text}`, terser(`return ${text}`, { parse: { bare_returns: true } }).code];
+        // Minifying tests the front end, which quicker devices do as well.
+        for (const source of fixture.device.info.kind === 'emulated-gpu' ? forms.slice(0, 1) : forms) {
+          const body = new Function(source)();
+          const kernel = defineKernel({ u: u32, i: i32, f: f32, out: output(i32) }, body);
+          for (const args of [
+            { u: 5, i: -3, f: 2 },
+            { u: 0, i: 4, f: -1 },
+          ]) {
+            const expected = new Int32Array(lines.length);
+            body({ ...args, out: expected });
+            const actual = await outputOf(fixture.device, { kernel, args, expected });
+            expect(lines.filter((_, index) => actual[index] !== expected[index])).toEqual([]);
+          }
         }
-      }
-    });
+      },
+    );
 
     it('keeps the values of signed and unsigned integers that meet', async () => {
       const lines = fc
