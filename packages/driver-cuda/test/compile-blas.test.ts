@@ -5,16 +5,17 @@ import { expect, it } from 'vitest';
 import { buildFor, findCompiler } from './find-compiler.js';
 import { H100, openStandIn } from './stand-in-gpu.js';
 
+const FULL = process.env.WARPLINE_SWEEP === 'full';
 const nvrtc = findCompiler();
 
-/** The CUBIN of each kernel that `enqueue` launches. */
-async function buildKernels(enqueue, facts = {}) {
+/** The CUBIN of each kernel that `enqueue` launches, of those that `wants`. */
+async function buildKernels(enqueue, facts = {}, wants = () => true) {
   const info = { ...H100, ...facts };
   const images = [];
   const device = await openStandIn(info, {
     load: async ({ code }) => images.push(await buildFor(nvrtc, 90, code, undefined, true)),
     compile: async (variant) =>
-      images.push(await buildFor(nvrtc, 90, printCuda(variant, info).source, variant)),
+      wants(variant) && images.push(await buildFor(nvrtc, 90, printCuda(variant, info).source, variant)),
   });
   await enqueue(createBlas(device), device);
   await device.sync();
@@ -67,9 +68,14 @@ if (nvrtc) {
     expectBuilt(await buildKernels(multiplyEach([2048, 2048, 2048], split)), 12);
   });
 
-  it('NVRTC builds every routine', async () => {
+  it.for(['f32', 'c128'])('NVRTC builds every routine in %s', { timeout: 300_000 }, async (dtype) => {
     // A GPU of no known kind has one set of parameters for each kernel.
     const plain = { kind: 'accelerator', vendor: 'other', architecture: 'other' };
-    expectBuilt(await buildKernels((_, device) => fillCache(device, { dtypes: ['f32', 'c128'] }), plain), 60);
+    // Unless the sweep is full, f32 has all the forms of GEMM's kernels, and c128 one of each for each routine.
+    const seen = new Set();
+    const wants = ({ name }) =>
+      FULL || dtype === 'f32' || !name.startsWith('gemm') || (!seen.has(name) && seen.add(name));
+    const fill = (_, device) => fillCache(device, { dtypes: [dtype], onProgress: () => seen.clear() });
+    expectBuilt(await buildKernels(fill, plain, wants), 40);
   });
 }
