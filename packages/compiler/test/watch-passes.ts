@@ -16,6 +16,11 @@ function save(source) {
   writeFileSync(join(saved, `${createHash('sha1').update(source).digest('hex')}.wgsl`), source);
 }
 
+/** The IR is never changed in place, and many passes find nothing to do. */
+function isSame(kernel, other) {
+  return Object.keys({ ...kernel, ...other }).every((name) => kernel[name] === other[name]);
+}
+
 // This package's own tests import its source, and all others its build.
 const isOwn = expect.getState().testPath?.startsWith(import.meta.dirname);
 for (const folder of isOwn ? ['dist', 'src'] : ['dist']) {
@@ -23,10 +28,12 @@ for (const folder of isOwn ? ['dist', 'src'] : ['dist']) {
     join(import.meta.dirname, '..', folder, 'unstable.js')
   );
   if (saved) watchShaders(save);
+  let valid = {};
   watchPasses((pass, kernel) => {
     if (dumped && dumped.test(pass)) process.stderr.write(`// After ${pass}\n${dumpKernel(kernel)}\n`);
     try {
-      validateKernel(kernel);
+      if (!isSame(kernel, valid)) validateKernel(kernel);
+      valid = kernel;
     } catch (cause) {
       throw new Error(`After ${pass}, ${kernel.name} has ${(cause as Error).message}`, { cause });
     }
