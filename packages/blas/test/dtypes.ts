@@ -21,10 +21,14 @@ const DECODINGS = { f16: fromHalf, bf16: fromBfloat16 };
 
 /** A buffer of plain numbers, which for a complex dtype are interleaved. */
 export function upload(device, dtype, values) {
-  return device.upload(ENCODINGS[dtype]?.(values) ?? DTYPES[dtype].Values.from(values), dtype);
+  return device.upload(ENCODINGS[dtype]?.(values) ?? new DTYPES[dtype].Values(values), dtype);
+}
+
+export async function readTyped(buffer) {
+  const values = await buffer.read();
+  return DECODINGS[buffer.dtype]?.(values) ?? values;
 }
 
 export async function read(buffer) {
-  const values = await buffer.read();
-  return [...(DECODINGS[buffer.dtype]?.(values) ?? values)];
+  return [...(await readTyped(buffer))];
 }

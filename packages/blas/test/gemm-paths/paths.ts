@@ -2,7 +2,7 @@
 import { createBlas, matrix, vector } from '@warpline/blas';
 import { describeDevice } from '@warpline/conformance';
 import { expect, it } from 'vitest';
-import { read, upload } from '../dtypes.js';
+import { read, readTyped, upload } from '../dtypes.js';
 import { firstDifference, integers, productOf } from '../exact-product.js';
 
 const GUARD = 77;
@@ -54,7 +54,11 @@ export const TYPES = {
   f64: { input: 'f64', result: 'f64' },
 };
 
-async function check(device, { input, result, tf32 }, [[m, n, k], layouts, options = {}]) {
+/** A case has the same sums in every type and on every device. */
+const products = new Map();
+
+async function check(device, { input, result, tf32 }, name) {
+  const [[m, n, k], layouts, options = {}] = CASES[name];
   const { alpha = 1, beta = 0, count = 1, activation, onDevice } = options;
   const signs = (length, seed) => integers(length, seed).map((value) => Math.sign(value % 4));
   const [as, bs, biases] = [signs(count * m * k, 1), signs(k * n, 5000), integers(n, 9)];
@@ -68,7 +72,9 @@ async function check(device, { input, result, tf32 }, [[m, n, k], layouts, optio
 
   const expected = cs.slice();
   for (let member = 0; member < count; member++) {
-    productOf(a, as.subarray(member * m * k), b, bs).forEach((sum, index) => {
+    const key = [name, member].join();
+    if (!products.has(key)) products.set(key, productOf(a, as.subarray(member * m * k), b, bs));
+    products.get(key).forEach((sum, index) => {
       const at = member * size + Math.floor(index / n) * rowStride + (index % n) * colStride;
       cs[at] = beta ? index % 5 : NaN;
       const value = alpha * sum + beta * (index % 5) + (options.bias ? biases[n - 1 - (index % n)] : 0);
@@ -85,7 +91,7 @@ async function check(device, { input, result, tf32 }, [[m, n, k], layouts, optio
   const scalar = (value) => (onDevice ? upload(device, input, [value]) : value);
   const bias = options.bias && vector(upload(device, result, biases), { length: n, stride: -1 });
   createBlas(device).gemm({ a, b, c, alpha: scalar(alpha), beta: scalar(beta), bias, activation, tf32 });
-  expect(firstDifference(await read(c.buffer), expected)).toBeUndefined();
+  expect(firstDifference(await readTyped(c.buffer), expected)).toBeUndefined();
 }
 
 const ACTIVATED = {
@@ -112,7 +118,7 @@ export function describePaths(driver, light) {
         skip('the device lacks f64, or emulates it too slowly');
       if (!isReal && (CASES[name][2]?.heavy || !light.includes(type)))
         skip('only a real GPU runs every case');
-      await check(device, TYPES[type], CASES[name]);
+      await check(device, TYPES[type], name);
     });
 
     it.for(Object.entries(ACTIVATED))('applies %s', async ([activation, values]) => {
