@@ -1,22 +1,18 @@
 /**
- * GPUs that nobody has tuned for take BLAS's general sets, which must fit their registers. Each vendor's compiler says
- * whether they do. Each GPU gets one dtype, or those in `WARPLINE_SPILL_DTYPES`. `WARPLINE_SWEEP=full` builds every
- * form of every kernel, in all dtypes, which takes hours.
+ * NVIDIA's GPUs that nobody has tuned for take BLAS's general sets, which must fit their registers. Each GPU gets one
+ * dtype, or those in `WARPLINE_SPILL_DTYPES`. `WARPLINE_SWEEP=full` builds every form of every kernel, in all dtypes,
+ * which takes hours.
  */
-import { execFile, execFileSync } from 'node:child_process';
-import { promisify } from 'node:util';
 import { createBlas, fillCache, matrix } from '@warpline/blas';
 import { nvidiaMatrixShapes, printCuda } from '@warpline/compiler/cuda';
-import { printOpenCl } from '@warpline/compiler/opencl';
 import { expect, it } from 'vitest';
 import { parseArchitecture } from '../src/architecture.js';
 import { portableFlags } from '../src/compiler.js';
-import { findCompiler, findTool } from './find-compiler.js';
+import { findCompiler } from './find-compiler.js';
+import { CHOSEN_DTYPES, DTYPES, FULL, multiplyShapes } from './spill-cases.js';
 import { H100, openStandIn } from './stand-in-gpu.js';
 
-const FULL = process.env.WARPLINE_SWEEP === 'full';
-const DTYPES = ['f16', 'f32', 'f64', 'c64', 'c128'];
-const FEATURES = ['f16', 'f64', 'atomics64', 'subgroups'];
+const ONLY_IN_PRODUCTS = ['bf16', 'i8'];
 
 /** With registers to spare, NVIDIA's compiler may still spill this much, so that one more group fits a unit. */
 const TRADED_BYTES = 16;
@@ -27,24 +23,11 @@ const geForce = (model, capability, computeUnits, kibibytes) => ({
   computeUnits,
   memory: { local: kibibytes * 1024 },
   matrixShapes: nvidiaMatrixShapes(capability),
-  features: [...FEATURES, 'hardware-subgroups'],
-});
-
-const radeon = (architecture, computeUnits, subgroupSize) => ({
-  driver: 'opencl',
-  name: architecture,
-  vendor: 'amd',
-  architecture,
-  computeUnits,
-  subgroupSize,
-  memory: { local: 64 * 1024 },
-  limits: { ...H100.limits, maxWorkGroupSize: 256 },
-  matrixShapes: undefined,
-  features: FEATURES,
+  features: ['f16', 'f64', 'atomics64', 'subgroups', 'hardware-subgroups'],
 });
 
 /** The bytes that a kernel spills, and its registers. */
-async function buildForNvidia(nvrtc, info, variant) {
+async function build(nvrtc, info, variant) {
   let log = '';
   await nvrtc.compile(printCuda(variant, info).source, {
     name: 'test.cu',
@@ -53,21 +36,6 @@ async function buildForNvidia(nvrtc, info, variant) {
     log: (text) => (log += text),
   });
   return [/(\d+) bytes spill stores/, /Used (\d+) registers/].map((pattern) => Number(pattern.exec(log)[1]));
-}
-
-async function buildForAmd(rocm, { architecture, subgroupSize }, variant) {
-  const options = { halfArithmetic: true, fusedMultiplyAdd: true, subgroupSize };
-  const { source, wantsDeviceFence } = printOpenCl(variant, options);
-  const flags = `-x cl -cl-std=${wantsDeviceFence ? 'CL2.0' : 'CL1.2'} --target=amdgcn-amd-amdhsa -mcpu=${architecture}`;
-  const building = promisify(execFile)(
-    'clang-19',
-    [...`${flags} -w -O3 -S -o - -`.split(' '), `--rocm-device-lib-path=${rocm}/lib/amdgcn/bitcode`],
-    { maxBuffer: Infinity },
-  );
-  building.child.stdin.end(source);
-  const { stdout } = await building;
-  const field = (name) => Number(new RegExp(`\\.${name}:\\s+(\\d+)`).exec(stdout)[1]);
-  return [4 * field('vgpr_spill_count'), field('vgpr_count')];
 }
 
 /** Between them and level 3 they have every template. */
@@ -84,13 +52,6 @@ const SOME_ROUTINES = [
   'syr2',
   'her2',
 ];
-const SHAPES = [
-  [4096, 4096, 4096],
-  [768, 768, 768],
-  [64, 64, 65536],
-  [24, 8192, 4096],
-  [4, 4096, 4096],
-];
 
 /** Routines in each of their buckets. Unless the sweep is full, one form stands for each kernel and size of group. */
 async function variantsOf(info, dtype) {
@@ -100,47 +61,33 @@ async function variantsOf(info, dtype) {
     variants.set(FULL ? variant : [variant.name, variant.localSize, shape].join(), variant);
   const device = await openStandIn(info, { compile });
   const blas = createBlas(device);
-  const dense = (rows, cols, type = dtype) => matrix(device.alloc(type, rows * cols), { rows, cols });
-  if (DTYPES.includes(dtype)) {
+  const dense = (rows, cols) => matrix(device.alloc(dtype, rows * cols), { rows, cols });
+  if (!ONLY_IN_PRODUCTS.includes(dtype)) {
     await fillCache(device, { dtypes: [dtype], ...(!FULL && { routines: SOME_ROUTINES }) });
     for (const routine of ['trsm', 'trmm'])
       blas[routine]({ a: dense(64, 64), b: dense(64, 64), uplo: 'lower' });
   }
-  for (shape of SHAPES) {
-    const [m, n, k] = shape;
-    const operands = { a: dense(m, k), b: dense(k, n), c: dense(m, n, dtype === 'i8' ? 'i32' : dtype) };
-    blas.gemm(operands);
-    if (FULL && dtype === 'f32') blas.gemm({ ...operands, tf32: true });
-  }
+  await multiplyShapes(device, dtype, (next) => (shape = next));
   await device.close();
   return [...variants.values()];
 }
 
 const nvrtc = findCompiler();
-const rocm = findTool('rocm', () => {
-  if (!process.env.WARPLINE_ROCM) throw new Error('WARPLINE_ROCM is not set.');
-  execFileSync('clang-19', ['--version']);
-  return process.env.WARPLINE_ROCM;
-});
 
 const GPUS = [
-  ...(nvrtc
-    ? [
-        geForce(2060, 75, 30, 64),
-        geForce(3060, 86, 28, 99),
-        geForce(4090, 89, 128, 99),
-        geForce(5070, 120, 48, 99),
-      ]
-    : []),
-  ...(rocm ? [radeon('gfx942', 304, 64), radeon('gfx1100', 48, 32)] : []),
+  geForce(2060, 75, 30, 64),
+  geForce(3060, 86, 28, 99),
+  geForce(4090, 89, 128, 99),
+  geForce(5070, 120, 48, 99),
 ].map((facts) => ({ ...H100, ...facts }));
 
-const QUICK = { sm_75: 'f16', sm_86: 'c64', sm_89: 'f32', sm_120: 'f64', gfx942: 'c128', gfx1100: 'f32' };
-const CASES = GPUS.flatMap((info) =>
-  (
-    process.env.WARPLINE_SPILL_DTYPES?.split(',') ??
-    (FULL ? [...DTYPES, 'bf16', 'i8'] : [QUICK[info.architecture]])
-  ).map((dtype) => [info.architecture, dtype, info]),
+const QUICK = { sm_75: 'f16', sm_86: 'c64', sm_89: 'f32', sm_120: 'f64' };
+const CASES = (nvrtc ? GPUS : []).flatMap((info) =>
+  (FULL || CHOSEN_DTYPES ? DTYPES : [QUICK[info.architecture]]).map((dtype) => [
+    info.architecture,
+    dtype,
+    info,
+  ]),
 );
 
 it.for(CASES)(
@@ -150,15 +97,13 @@ it.for(CASES)(
     const variants = await variantsOf(info, dtype);
     const spills = [];
     for (const variant of variants) {
-      const [bytes, registers] = await (info.vendor === 'amd'
-        ? buildForAmd(rocm, info, variant)
-        : buildForNvidia(nvrtc, info, variant));
-      if (bytes > (info.vendor === 'amd' ? 0 : TRADED_BYTES))
+      const [bytes, registers] = await build(nvrtc, info, variant);
+      if (bytes > TRADED_BYTES)
         spills.push(
           `${variant.name} in groups of ${variant.localSize}: ${bytes} bytes beside ${registers} registers`,
         );
     }
-    expect(variants.length).toBeGreaterThan(DTYPES.includes(dtype) ? 15 : 1);
+    expect(variants.length).toBeGreaterThan(ONLY_IN_PRODUCTS.includes(dtype) ? 1 : 15);
     expect(spills).toEqual([]);
   },
 );

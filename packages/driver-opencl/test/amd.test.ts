@@ -1,16 +1,22 @@
-/** The suite with the facts of an AMD GPU, whose subgroups are 64 wide. Unless the sweep is full, only its subgroups. */
+/** The suite with the facts of an AMD GPU, whose subgroups are 64 wide. */
 import { describeConformance, describeDevice } from '@warpline/conformance';
 import { expect, it } from 'vitest';
-import { declareSubgroupCases } from '../../conformance/dist/language/subgroups.js';
 import { MI300, openClPosingAs } from './stand-in.js';
 
 const driver = openClPosingAs(MI300);
-const FULL = process.env.WARPLINE_SWEEP === 'full';
 
 await describeDevice(driver, (fixture) => {
   it("has ROCm's facts", () => {
     expect(fixture.device.info).toMatchObject({ vendor: 'amd', architecture: 'gfx942', subgroupSize: 64 });
   });
-  if (!FULL) declareSubgroupCases(fixture);
 });
-if (FULL) await describeConformance(driver);
+
+await describeConformance({
+  ...driver,
+  async discover() {
+    const adapters = await driver.discover();
+    // PoCL miscompiles some barriers unless the printer knows it for a CPU.
+    for (const { info } of adapters) info.kind = 'cpu';
+    return adapters;
+  },
+});
