@@ -1,20 +1,28 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const SLOW = /(browser|conformance|accuracy|cli|playground|drivers)\.test|\/(sweep\/|compile-|spills)/;
 
-/**
- * These spend their time in our compiler, which a new process takes seconds to load and warm up, so they run one after
- * another in the same one. None may mock a module or change the environment.
- */
-const SHARING = [
-  'packages/{compiler,kit,array,fft,linalg}/test/**/*.test.ts',
-  'packages/blas/test/**/!(split-f32|tuning).test.ts',
-  'packages/core/test/kernel/*.test.ts',
-  'packages/conformance/test/{model,images/*}.test.ts',
-  'packages/driver-{cpu,opencl,webgpu}/test/conformance*.test.ts',
-  'packages/driver-cuda/test/{compile-*,spills*}.test.ts',
-];
+/** The tests of each package that spend their time in our compiler, which a new process takes seconds to warm up. */
+const COMPILING = {
+  ...Object.fromEntries(['compiler', 'kit', 'blas', 'array', 'fft', 'linalg'].map((name) => [name, /./])),
+  ...Object.fromEntries(['cpu', 'opencl', 'webgpu'].map((name) => [`driver-${name}`, /^conformance/])),
+  'driver-cuda': /^(compile-|spills)/,
+  core: /^kernel/,
+  conformance: /^(model|images)/,
+};
+const CHANGES_PROCESS = /\bvi\.(mock|doMock|stub|useFake)|process\.env\.\w+ = /;
+
+/** These run one after another in the same process. */
+const SHARING = Object.entries(COMPILING).flatMap(([name, pattern]) => {
+  const folder = join(import.meta.dirname, 'packages', name, 'test');
+  return (existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [])
+    .filter((file) => file.endsWith('.test.ts') && pattern.test(file))
+    .filter((file) => !CHANGES_PROCESS.test(readFileSync(join(folder, file), 'utf8')))
+    .map((file) => `packages/${name}/test/${file.replaceAll('\\', '/')}`);
+});
 
 /**
  * Vitest starts with the longest files, but the slowest are short, and one left to the end idles the other cores. It
