@@ -1,5 +1,5 @@
 /** Enqueues a transform along one axis of strided views. */
-import { mergeAxes, type Call, type Strided } from '@warpline/array/unstable';
+import { mergeAxes, MOST_ELEMENTS, type Call, type Strided } from '@warpline/array/unstable';
 import { formatOf, type BufferView } from '@warpline/core';
 import { distanceOf, type View } from './plan/launch.js';
 import type { End, Kind, Plan } from './plan/plan.js';
@@ -90,7 +90,10 @@ export function transformAlong(
       ({ strides }) => distanceOf(strides[outermost]!) < distanceOf(strides[axis]!),
     );
     const wanted = Math.max(fitting(scratchBytes), isInner ? LEAST_NEIGHBOURS : 1);
-    const most = Math.max(1, Math.min(wanted, fitting(Math.min(maxAllocation, maxBindingSize))));
+    const most = Math.max(
+      1,
+      Math.min(wanted, fitting(Math.min(maxAllocation, maxBindingSize, MOST_ELEMENTS * elementBytes))),
+    );
     const piece = Math.ceil(whole / Math.ceil(whole / most));
     for (let start = 0; piece < whole && start < whole; start += piece) {
       const [source, sink] = [from, to].map((view) =>

@@ -68,7 +68,7 @@ class StepWriter {
     };
     const each = (body: () => void): void =>
       writeSweep(code, this.#pass, sweep, () => {
-        code.line(`int i = j${kind === 'copy' && this.#size > 1 ? ` * ${this.#size}` : ''};`);
+        code.line(`int i = ${this.#firstIndex()};`);
         body();
       });
     code.line(digit === undefined ? `// ${kind}` : `// ${kind}, radix ${this.#size}`);
@@ -91,6 +91,24 @@ class StepWriter {
     each(() => this.#finish(loaded.map(recall)));
   }
 
+  /** In the natural order the first digit is the most significant, and where the last is transformed it is the least. */
+  #firstIndex(): string {
+    const { digit } = this.#step;
+    if (digit === undefined) return this.#size > 1 ? `j * ${this.#size}` : 'j';
+    const { radices } = this.#pass.schedule;
+    return this.#weigh('j', (other) =>
+      productOf(digit === 0 ? radices.slice(other + 1) : radices.slice(0, other)),
+    );
+  }
+
+  #weigh(unit: string, weightOf: (digit: number) => number): string {
+    const { radices } = this.#pass.schedule;
+    return weighDigits(
+      unit,
+      this.#walk.digits.map((digit) => [radices[digit]!, weightOf(digit)]),
+    );
+  }
+
   /** The place in its line of a unit's element, for a step that meets global memory, or opens or closes the stages. */
   #indexOf(q: number): Index {
     return indexAt('i', this.#step.kind === 'copy' ? q : q * this.#walk.units);
@@ -102,9 +120,8 @@ class StepWriter {
   }
 
   #placeInTile(unit: string): string {
-    const { radices, strides } = this.#pass.schedule;
-    const weights = this.#walk.digits.map((digit) => [radices[digit]!, strides[digit + 1]!] as const);
-    return `vector * ${strides[0]} + ${weighDigits(unit, weights)}`;
+    const { strides } = this.#pass.schedule;
+    return `vector * ${strides[0]} + ${this.#weigh(unit, (digit) => strides[digit + 1]!)}`;
   }
 
   /** Gives the names of a unit's elements in the tile. */
@@ -139,8 +156,7 @@ class StepWriter {
     if (!rows) return (value) => value;
     const weightOf = (digit: number): number =>
       digit > own ? productOf(schedule.radices.slice(digit + 1)) * rows.indexStride : 0;
-    const weights = this.#walk.digits.map((digit) => [schedule.radices[digit]!, weightOf(digit)] as const);
-    const index = code.declare('uint', weighDigits('j', weights));
+    const index = code.declare('uint', this.#weigh('j', weightOf));
     const known: Complex[] = [];
     const powerOf = (q: number): Complex => {
       const [row, highest] = [rows.powers.indexOf(q), 2 ** Math.floor(Math.log2(q))];

@@ -1,23 +1,44 @@
 /** On a CPU a group is one work-item, which transforms several lines at once in the lanes of 16-byte vectors. */
 import type { DeviceInfo } from '@warpline/core';
-import { arithmeticOf, factoringsOf, fewestStagesOf, range } from '../factors.js';
+import { arithmeticOf, cheapest, factoringsOf, fewestStagesOf, range } from '../factors.js';
 import { stepsOf, stridesOf, type Schedule } from '../kernel/tile.js';
 import type { Machine, Outline, Task } from './machine.js';
 
 /** The real parts and the imaginary ones. */
 const VALUE_BYTES = 32;
-/** Sixteen registers hold no more. */
-const LARGEST_RADIX = 8;
-/** Short lines are taken in tiles of this size, and longer ones must fit the second-level cache. */
-const [SMALL_TILE_BYTES, LARGEST_TILE_BYTES] = [2 ** 13, 2 ** 19];
-const MOST_VECTORS = 32;
-/** Two cache lines across. */
-const WIDE_VECTORS = 4;
+/** Sixteen registers hold a butterfly of the first size, and that of the second spills about as much as it saves. */
+const [HELD_RADIX, LARGEST_RADIX] = [5, 8];
+/** Short lines are taken in small tiles. Tiles across lines are as wide as suits the second-level cache. */
+const TILE_BYTES = { small: 2 ** 13, wide: 2 ** 18, largest: 2 ** 19 };
+const VECTORS = { narrow: 4, most: 64 };
+/** A run across lines costs as much as this many more bytes would, since the processor cannot fetch it ahead. */
+const JUMP_BYTES = 384;
 /** Elements at multiples of this distance would compete for a few sets of the cache. */
 const ALIASING_BYTES = 1024;
 const CACHE_LINE_BYTES = 64;
-/** In instructions for each element: a trip through memory, and a stage's loads, twiddles and stores. */
-const [PASS_COST, STAGE_COST] = [40, 10];
+/** For each core, so that what one pass leaves is still in a cache for the next. */
+const SCRATCH_BYTES = 2 ** 20;
+/** Instructions for each element: a trip through memory, a stage's load and store, its twiddle, and each step of a radix that spills. */
+const COST = { pass: 40, moving: 4, twiddle: 8, spill: 3 };
+/** Those for each butterfly, and for each line of a vector. */
+const OVERHEAD = { unit: 10, line: 100 };
+
+/** Ascending, since the last digit has no twiddles. */
+function radicesOf(length: number): number[] {
+  const costOf = (radix: number, at: number): number =>
+    COST.moving +
+    OVERHEAD.unit / radix +
+    (at > 0 ? COST.twiddle * (1 - 1 / radix) : 0) +
+    COST.spill * Math.max(0, radix - HELD_RADIX);
+  const fewest = fewestStagesOf(length, LARGEST_RADIX);
+  const ways = range(3).flatMap((more) => factoringsOf(length, fewest + more, LARGEST_RADIX));
+  return cheapest(
+    ways.map((way) => ({
+      radices: way.toReversed(),
+      cost: way.reduce((sum, radix, at) => sum + costOf(radix, at), 0),
+    })),
+  ).radices;
+}
 
 function paddedStrides(radices: readonly number[]): number[] {
   const pads = radices.map(() => 0);
@@ -31,35 +52,34 @@ function paddedStrides(radices: readonly number[]): number[] {
 export function cpuMachine(info: DeviceInfo, real: 'f32' | 'f64'): Machine {
   const elementBytes = real === 'f32' ? 8 : 16;
   const lanes = VALUE_BYTES / elementBytes;
-  // The rest is left for padding.
-  const capacity = Math.min(LARGEST_TILE_BYTES, 0.875 * info.memory.local) / VALUE_BYTES;
-  const widthOf = (length: number, across: boolean): number =>
-    Math.min(across ? WIDE_VECTORS : 1, 2 ** Math.floor(Math.log2(capacity / length)));
+  const capacity = Math.min(TILE_BYTES.largest, info.memory.local) / VALUE_BYTES;
+
+  function vectorsOf(length: number, across: boolean): number {
+    const filling = (across ? TILE_BYTES.wide : TILE_BYTES.small) / VALUE_BYTES / length;
+    const wanted = Math.min(Math.max(filling, across ? VECTORS.narrow : 1), VECTORS.most, capacity / length);
+    return 2 ** Math.max(0, Math.floor(Math.log2(wanted)));
+  }
 
   function costOf({ length, useful, convolves, across }: Outline): number {
     if (length > capacity) return Infinity;
-    const vectors = widthOf(length, across);
-    const stages = Math.ceil(Math.log(length) / Math.log(LARGEST_RADIX) - 1e-9);
-    const arithmetic = ((arithmeticOf(length) + STAGE_COST * stages) * (convolves ? 2 : 1) * length) / useful;
-    const narrowness = across ? (1 + WIDE_VECTORS / vectors) / 2 : 1;
-    return (
-      PASS_COST * narrowness + arithmetic * (1 + (vectors * length * VALUE_BYTES) / LARGEST_TILE_BYTES / 4)
-    );
+    const stages = Math.log(length) / Math.log(HELD_RADIX);
+    const arithmetic = (arithmeticOf(length) + (COST.moving + COST.twiddle) * stages) * (convolves ? 2 : 1);
+    const jumps = across ? JUMP_BYTES / (vectorsOf(length, across) * VALUE_BYTES) : 0;
+    return COST.pass * (1 + jumps) + (arithmetic * length + OVERHEAD.line) / useful;
   }
 
   function scheduleOf(task: Task): Schedule {
     const { length, acrossIn, acrossOut, unfolds } = task;
-    const stages = fewestStagesOf(length, LARGEST_RADIX);
-    // The last digit has no twiddles, so it has the largest radix.
-    const radices = unfolds === 'only' ? [] : factoringsOf(length, stages, LARGEST_RADIX)[0]!.reverse();
-    const filling = 2 ** Math.floor(Math.log2(Math.min(SMALL_TILE_BYTES / VALUE_BYTES, capacity) / length));
+    const radices = unfolds === 'only' ? [] : radicesOf(length);
     // Along the lines, a stage would follow more streams than a cache has ways.
-    const along = stages === 1 ? 'along' : 'staged';
-    const vectors = Math.max(1, widthOf(length, acrossIn || acrossOut), Math.min(filling, MOST_VECTORS));
+    const along = radices.length === 1 ? 'along' : 'staged';
+    const steps = stepsOf(task, radices.length, acrossIn ? 'across' : along, acrossOut ? 'across' : along);
+    const vectors = vectorsOf(length, acrossIn || acrossOut);
     const padded = paddedStrides(radices);
     return {
       radices,
-      steps: stepsOf(task, stages, acrossIn ? 'across' : along, acrossOut ? 'across' : along),
+      // Where the order is free, it is the tile's own.
+      steps: steps.map((step, at) => (at > 0 && at < steps.length - 1 ? { ...step, reversed: false } : step)),
       lanes,
       vectors,
       workGroupSize: 1,
@@ -70,5 +90,6 @@ export function cpuMachine(info: DeviceInfo, real: 'f32' | 'f64'): Machine {
   }
 
   const paddings = [1, 3, 5, 7];
-  return { real, elementBytes, lanes, largestPrime: 31, paddings, scratchBytes: 2 ** 22, costOf, scheduleOf };
+  const scratchBytes = SCRATCH_BYTES * (info.computeUnits ?? 1);
+  return { real, elementBytes, lanes, largestPrime: 31, paddings, scratchBytes, costOf, scheduleOf };
 }

@@ -141,7 +141,8 @@ export function launchOf({ machine, length: period, sign, scale }: Shared, reque
   const fillsVectors = schedule.lanes > 1 && axes[0]!.length % schedule.lanes === 0;
   const portOf = (view: View, end: 'from' | 'to'): Port => {
     const { element, limited, placed } = view.port;
-    const adjacent = fillsVectors && axes[0]![end] === 1 && element === 'complex' && !limited && !placed;
+    const isNext = (end === 'from' ? acrossIn : acrossOut) && axes[0]![end] === 1;
+    const adjacent = fillsVectors && isNext && element === 'complex' && !limited && !placed;
     return { ...view.port, unit: strideOf(view) === 1, adjacent };
   };
   const pass: Pass = {
