@@ -5,10 +5,10 @@
 import type { DeviceInfo } from '@warpline/core';
 import { repeat } from '@warpline/kit';
 import { functionTemplate, type ElementFunction } from '../elementwise/element-function.js';
-import type { Job } from './job.js';
+import type { Task } from './job.js';
 import { commutes, localStates } from './monoids.js';
 import {
-  argumentsOf,
+  sizesOf,
   forEachSheet,
   formOf,
   kernelCode,
@@ -166,11 +166,11 @@ interface Choice {
   readonly bands?: number;
 }
 
-function choose({ monoid, executor }: Job, { kept, alongRows }: Walk, length: number): Choice {
+function choose({ info, monoid }: Task, { kept, alongRows }: Walk, length: number): Choice {
   const [results, columns] = [placesIn(kept), kept[0]!.length];
   if ((alongRows || columns < TEAM) && commutes(monoid) && length >= LEAST_ROW && results * TEAM < 2 ** 32)
     return { kernel: rowsKernel, along: 'run', local: TEAM, blocks: results, batch: TEAM * UNROLL };
-  const band = bandFor(executor.info, columns);
+  const band = bandFor(info, columns);
   const bands = Math.ceil(columns / band);
   const blocks = (bands * results) / columns;
   if (!alongRows && columns >= LEAST_BAND && length > FEW_ROWS && blocks * band < 2 ** 32)
@@ -180,10 +180,10 @@ function choose({ monoid, executor }: Job, { kept, alongRows }: Walk, length: nu
   return { kernel: serialKernel, along, local, blocks: Math.ceil(results / local), batch: UNROLL };
 }
 
-export function cpuSchedule(job: Job, walk: Walk, length: number): Schedule {
-  const { kernel, along, local, blocks, batch, bands } = choose(job, walk, length);
+export function cpuSchedule(task: Task, walk: Walk, length: number): Schedule {
+  const { kernel, along, local, blocks, batch, bands } = choose(task, walk, length);
   const leastTurns = Math.max(LEAST_SHARE / ((batch * placesIn(walk.kept)) / blocks), 8);
-  const groups = 4 * (job.executor.info.computeUnits ?? 1);
+  const groups = 4 * (task.info.computeUnits ?? 1);
   return {
     batch,
     blocks,
@@ -191,17 +191,17 @@ export function cpuSchedule(job: Job, walk: Walk, length: number): Schedule {
     leastTurns,
     enoughBlocks: groups,
     wantedGroups: groups,
-    launch(pass) {
+    plan(pass) {
+      const { stretch, count } = pass.parts;
       const form = formOf(pass, along, stepsAlong(along === 'run' ? walk.run : walk.kept[0]!, walk));
       const skips =
-        job.monoid.yields !== undefined && job.inputs[0] !== 'state' && pass.parts.stretch >= LEAST_TO_SKIP;
-      const args = argumentsOf(pass);
-      if (bands) args.push(bands);
-      job.executor.launch(
-        kernel(job.fn, { form, skips, local }),
-        { groups: [blocks, pass.parts.count], local: [local, 1] },
-        args,
-      );
+        task.monoid.yields !== undefined && task.inputs[0] !== 'state' && stretch >= LEAST_TO_SKIP;
+      const configuration = { form, skips, local };
+      return {
+        kernelFor: (fn) => kernel(fn, configuration),
+        dims: { groups: [blocks, count], local: [local, 1] },
+        sizes: bands ? [...sizesOf(pass), bands] : sizesOf(pass),
+      };
     },
   };
 }

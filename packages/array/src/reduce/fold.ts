@@ -3,21 +3,32 @@
  * a pass leaves a state for each part, and those are reduced in turn. The order depends only on the layout and the
  * device, so results repeat bit for bit.
  */
-import type { LoopAxis } from '../layout.js';
+import type { BufferView, DeviceInfo } from '@warpline/core';
+import type { LoopAxis, Shape, Strided } from '../layout.js';
 import { cpuSchedule } from './cpu-schedule.js';
 import { gpuSchedule } from './gpu-schedule.js';
-import { withStates, type Job, type Target } from './job.js';
-import type { Parts, Schedule } from './pass.js';
-import { placesIn, type Walk } from './walk.js';
+import { STATES, withStates, type Job, type Task } from './job.js';
+import { commutes } from './monoids.js';
+import type { Launch, Parts, Schedule } from './pass.js';
+import { placesIn, walkOf, type Walk } from './walk.js';
 
 /** An f32 sum of this many batches is within 10⁻⁵ even if every rounding leans the same way. */
 const MOST_TURNS = 256;
 /** Accuracy alone never asks for more, which binds only past 2³² terms. */
 const MOST_STATES = 2 ** 22;
 
+/** For each device. Planning takes several times as long as launching does. */
+const KEPT_PLANS = 512;
+
+/** A launch, and if it writes states, how many and what reads them. */
+interface Plan {
+  readonly launch: Launch | undefined;
+  readonly rest?: { readonly states: number; readonly plan: Plan };
+}
+
 /** For stretches of `length` terms. */
-function scheduleFor(job: Job, walk: Walk, length: number): Schedule {
-  return (job.executor.info.kind === 'cpu' ? cpuSchedule : gpuSchedule)(job, walk, length);
+function scheduleFor(task: Task, walk: Walk, length: number): Schedule {
+  return (task.info.kind === 'cpu' ? cpuSchedule : gpuSchedule)(task, walk, length);
 }
 
 function partsFor(schedule: Schedule, { kept, run, sheets }: Walk): Omit<Parts, 'stride'> {
@@ -47,30 +58,81 @@ function throughStates(kept: readonly LoopAxis[], stride: number): [LoopAxis[], 
 
 function walkOverStates(kept: readonly LoopAxis[], count: number, stride: number): Walk {
   const run = { length: count, strides: [stride, 0, 0] };
-  return { origins: [0], lead: 0, kept, run, sheets: [], alongRows: stride === 1 };
+  return { origins: [0], skews: [0], lead: 0, kept, run, sheets: [], alongRows: stride === 1 };
 }
 
-export function fold(job: Job, walk: Walk, target: Target): void {
-  const schedule = scheduleFor(job, walk, walk.run.length);
+function planOf(task: Task, walk: Walk, offset: number): Plan {
+  const schedule = scheduleFor(task, walk, walk.run.length);
   const parts = partsFor(schedule, walk);
-  if (parts.count === 1) return schedule.launch({ job, walk, parts: { ...parts, stride: 0 }, target });
+  if (parts.count === 1)
+    return { launch: schedule.plan({ task, walk, parts: { ...parts, stride: 0 }, offset }) };
   const results = placesIn(walk.kept);
   const [keptStride, stride] = walk.alongRows ? [parts.count, 1] : [1, results];
   const [writing, reading] = throughStates(walk.kept, keptStride);
-  withStates(job, results * parts.count, (states, next) => {
-    schedule.launch({ job, walk: { ...walk, kept: writing }, parts: { ...parts, stride }, target: states });
-    fold(next, walkOverStates(reading, parts.count, stride), target);
+  const plan = planOf({ ...task, inputs: STATES }, walkOverStates(reading, parts.count, stride), offset);
+  return {
+    launch: schedule.plan({ task, walk: { ...walk, kept: writing }, parts: { ...parts, stride } }),
+    rest: { states: results * parts.count, plan },
+  };
+}
+
+/** With no terms there is no first pass, and the second reads none of its states. */
+function emptyPlanOf(task: Task, { kept }: Walk, offset: number): Plan {
+  const plan = planOf({ ...task, inputs: STATES }, walkOverStates(throughStates(kept, 0)[1], 0, 1), offset);
+  return { launch: undefined, rest: { states: 1, plan } };
+}
+
+function enqueue({ executor, fn, operands, constants }: Job, launch: Launch, to: BufferView): void {
+  executor.launch(launch.kernelFor(fn), launch.dims, [...operands, to, ...constants, ...launch.sizes]);
+}
+
+function follow(job: Job, { launch, rest }: Plan, to: BufferView): void {
+  if (!rest) return enqueue(job, launch!, to);
+  withStates(job, rest.states, (states, next) => {
+    if (launch) enqueue(job, launch, states);
+    follow(next, rest.plan, to);
   });
 }
 
-/** Writes what no terms reduce to, and reads no operand. */
-export function foldNothing(job: Job, { kept }: Walk, target: Target): void {
-  withStates(job, 1, (_, next) => fold(next, walkOverStates(throughStates(kept, 0)[1], 0, 1), target));
+const plans = new WeakMap<DeviceInfo, Map<string, Plan>>();
+
+function keyOf({ buffer, shape, strides, offset }: Strided): string {
+  return ` ${shape.join()} ${strides.join()} ${offset} ${buffer.byteOffset}`;
+}
+
+/** Reduces some axes of the shape that the job's `arrays` broadcast to. They are in rising order. */
+export function fold(
+  subject: string,
+  job: Job,
+  arrays: readonly Strided[],
+  shape: Shape,
+  axes: readonly number[],
+  to: Strided,
+): void {
+  const { info, monoid, inputs } = job;
+  let key = `${monoid.name} ${monoid.term} ${monoid.result} ${inputs.join()} ${axes.join()}${keyOf(to)}`;
+  for (const array of arrays) key += keyOf(array);
+  let known = plans.get(info);
+  let plan = known?.get(key);
+  if (!plan) {
+    const demands = { ordered: !commutes(monoid), indexed: monoid.name.startsWith('arg') };
+    const walk = walkOf(subject, arrays, shape, axes, to, demands);
+    plan = (shape.includes(0) ? emptyPlanOf : planOf)({ info, monoid, inputs }, walk, to.offset);
+    if (!known || known.size === KEPT_PLANS) plans.set(info, (known = new Map<string, Plan>()));
+    known.set(key, plan);
+  }
+  follow(job, plan, to.buffer);
 }
 
 /** Leaves a state for each stretch of each run, `stride` apart. A stretch is a multiple of 8, and there are no sheets. */
-export function foldStretches(job: Job, walk: Walk, stretch: number, stride: number, target: Target): void {
+export function foldStretches(
+  job: Job,
+  walk: Walk,
+  stretch: number,
+  stride: number,
+  states: BufferView,
+): void {
   const count = Math.ceil(walk.run.length / stretch);
   const parts = { stretch, stretches: count, sheaf: 1, count, stride };
-  scheduleFor(job, walk, stretch).launch({ job, walk, parts, target });
+  enqueue(job, scheduleFor(job, walk, stretch).plan({ task: job, walk, parts }), states);
 }

@@ -1,11 +1,11 @@
 /** How a GPU's groups are laid over a reduction, so that neighbours read neighbours with many bytes in flight. */
-import { sizeOf, type BufferView, type DeviceInfo } from '@warpline/core';
-import { ratesOf, startOf } from '@warpline/kit';
+import { sizeOf, type DeviceInfo, type Dtype } from '@warpline/core';
+import { ratesOf } from '@warpline/kit';
 import type { LoopAxis } from '../layout.js';
 import { gpuKernel } from './gpu-kernel.js';
-import { isEmulated, type Job } from './job.js';
+import { isEmulated, type Task } from './job.js';
 import { commutes } from './monoids.js';
-import { argumentsOf, formOf, stepsAlong, type Form, type Schedule, type Step } from './pass.js';
+import { formOf, sizesOf, stepsAlong, type Form, type Schedule, type Step } from './pass.js';
 import { placesIn, type Walk } from './walk.js';
 
 export const T = {
@@ -53,10 +53,6 @@ export function groupSizeOn({ limits }: DeviceInfo): number {
   return floorToPowerOfTwo(Math.min(T.group, limits.maxWorkGroupSize, limits.maxLocalSize[0]));
 }
 
-function buffersOf({ operands }: Job): BufferView[] {
-  return operands.filter((operand) => typeof operand !== 'number');
-}
-
 interface Vectors {
   readonly width: number;
   readonly steps: Step[];
@@ -65,13 +61,13 @@ interface Vectors {
 }
 
 /** The lead array's vectors along an axis, if it has any. Another array has them too if they begin at the same terms. */
-function vectorsAlong(axis: LoopAxis, job: Job, walk: Walk): Vectors | undefined {
-  const { origins, lead, kept, run, sheets } = walk;
-  if (axis.strides[lead] !== 1 || job.inputs[0] === 'state' || isEmulated(job)) return undefined;
-  const buffers = buffersOf(job);
-  const width = Math.min(VECTOR_BYTES / sizeOf(buffers[lead]!.dtype), MOST_WIDTH);
+function vectorsAlong(axis: LoopAxis, task: Task, walk: Walk): Vectors | undefined {
+  const { origins, skews, lead, kept, run, sheets } = walk;
+  if (axis.strides[lead] !== 1 || task.inputs[0] === 'state' || isEmulated(task)) return undefined;
+  const dtypes = task.inputs.filter((input) => input !== 'number') as Dtype[];
+  const width = Math.min(VECTOR_BYTES / sizeOf(dtypes[lead]!), MOST_WIDTH);
   const others = [run, ...kept, ...sheets].filter((other) => other !== axis);
-  const [start, phase] = [(array: number) => startOf(buffers[array]!) + origins[array]!, width - 1];
+  const [start, phase] = [(array: number) => skews[array]! + origins[array]!, width - 1];
   const keepsStep = (array: number): boolean =>
     ((start(array) - start(lead)) & phase) === 0 &&
     others.every(({ strides }) => ((strides[array]! - strides[lead]!) & phase) === 0);
@@ -84,22 +80,22 @@ function vectorsAlong(axis: LoopAxis, job: Job, walk: Walk): Vectors | undefined
 }
 
 /** With fewer terms, the time goes in waiting for each turn's loads, and not in moving bytes. */
-function isLarge({ executor }: Job, { kept, run, sheets }: Walk): boolean {
-  return placesIn(kept) * run.length * placesIn(sheets) > T.small * ratesOf(executor.info).units;
+function isLarge({ info }: Task, { kept, run, sheets }: Walk): boolean {
+  return placesIn(kept) * run.length * placesIn(sheets) > T.small * ratesOf(info).units;
 }
 
-function alongRows(job: Job, walk: Walk, length: number, groupSize: number, mostTeam: number): Layout {
-  const vectors = vectorsAlong(walk.run, job, walk);
+function alongRows(task: Task, walk: Walk, length: number, groupSize: number, mostTeam: number): Layout {
+  const vectors = vectorsAlong(walk.run, task, walk);
   const leastTeam = vectors && !vectors.aligned ? 2 * vectors.width : 1;
   const pays =
     vectors &&
     (vectors.aligned ||
-      (commutes(job.monoid) && length >= T.ragged * vectors.width && leastTeam <= mostTeam));
+      (commutes(task.monoid) && length >= T.ragged * vectors.width && leastTeam <= mostTeam));
   const { width, steps } = pays ? vectors : { width: 1, steps: stepsAlong(walk.run, walk) };
-  const unroll = isEmulated(job) ? 2 : pays ? T.vectorUnroll : T.scalarUnroll;
+  const unroll = isEmulated(task) ? 2 : pays ? T.vectorUnroll : T.scalarUnroll;
   const batches = length / (width * unroll);
   // Where there is work enough, more turns for each work-item leave less of the time to merging.
-  const turns = !isLarge(job, walk) ? 1 : pays ? T.vectorTurns : T.scalarTurns;
+  const turns = !isLarge(task, walk) ? 1 : pays ? T.vectorTurns : T.scalarTurns;
   const shared = Math.max(batches / turns, pays ? Math.min(batches, T.leastTeam) : 1);
   const team = Math.min(
     Math.max(ceilToPowerOfTwo(shared), pays ? leastTeam : 1),
@@ -109,17 +105,17 @@ function alongRows(job: Job, walk: Walk, length: number, groupSize: number, most
   return { along: 'run', steps, width, lanes, unroll, seats: groupSize / team, team };
 }
 
-function acrossColumns(job: Job, walk: Walk, length: number, groupSize: number, mostTeam: number): Layout {
+function acrossColumns(task: Task, walk: Walk, length: number, groupSize: number, mostTeam: number): Layout {
   const inner = walk.kept[0]!;
-  const mostLanes = Math.min(job.executor.info.memory.local, 2 ** 14) / (groupSize * job.monoid.stateBytes);
-  const large = isLarge(job, walk);
-  const vectors = vectorsAlong(inner, job, walk);
+  const mostLanes = Math.min(task.info.memory.local, 2 ** 14) / (groupSize * task.monoid.stateBytes);
+  const large = isLarge(task, walk);
+  const vectors = vectorsAlong(inner, task, walk);
   // Lanes that are neighbours scatter their stores, which matters where runs are short.
   const pays = vectors?.aligned && vectors.width <= mostLanes && length * vectors.width >= 4 * T.columnVector;
   const { width, steps } = pays ? vectors : { width: 1, steps: stepsAlong(inner, walk) };
-  const hasLanes = large && (inner.length >= 128 || length <= 16) && mostLanes >= 4 && !isEmulated(job);
+  const hasLanes = large && (inner.length >= 128 || length <= 16) && mostLanes >= 4 && !isEmulated(task);
   const lanes = pays ? width : hasLanes ? 4 : 1;
-  const unroll = isEmulated(job) ? 2 : lanes > 1 ? T.columnUnroll : T.narrowUnroll;
+  const unroll = isEmulated(task) ? 2 : lanes > 1 ? T.columnUnroll : T.narrowUnroll;
 
   const [neighbours, all] = [Math.ceil(inner.length / lanes), Math.ceil(placesIn(walk.kept) / lanes)];
   const wantedTeam = Math.max(
@@ -134,15 +130,14 @@ function acrossColumns(job: Job, walk: Walk, length: number, groupSize: number, 
   return { along: 'kept0', steps, width, lanes, unroll, seats, team };
 }
 
-export function gpuSchedule(job: Job, walk: Walk, length: number): Schedule {
-  const { executor, monoid, fn } = job;
-  const { info } = executor;
+export function gpuSchedule(task: Task, walk: Walk, length: number): Schedule {
+  const { info, monoid } = task;
   const [groupSize, results] = [groupSizeOn(info), placesIn(walk.kept)];
   // A team would mix the terms of one sheet with the next one's.
   const worksAlone = !commutes(monoid) && walk.sheets.length > 0;
   const mostTeam = worksAlone ? 1 : Math.min(groupSize, Math.floor(MOST_ITEMS / results));
   const lay = walk.alongRows && (length > T.shortRow || results < groupSize) ? alongRows : acrossColumns;
-  const { along, steps, width, lanes, unroll, seats, team } = lay(job, walk, length, groupSize, mostTeam);
+  const { along, steps, width, lanes, unroll, seats, team } = lay(task, walk, length, groupSize, mostTeam);
   const shuffles = along === 'run' && info.features.includes('hardware-subgroups');
   const tiling = {
     groupSize,
@@ -160,11 +155,13 @@ export function gpuSchedule(job: Job, walk: Walk, length: number): Schedule {
     leastTurns: T.least,
     enoughBlocks: T.enough * units,
     wantedGroups: T.wanted * units,
-    launch(pass) {
-      const kernel = gpuKernel(fn, { form: formOf(pass, along, steps, width), tiling });
-      const args = argumentsOf(pass);
-      args.push(seats, team, startOf(buffersOf(job)[walk.lead]!) % width);
-      executor.launch(kernel, { groups: [blocks, pass.parts.count], local: [groupSize, 1] }, args);
+    plan(pass) {
+      const configuration = { form: formOf(pass, along, steps, width), tiling };
+      return {
+        kernelFor: (fn) => gpuKernel(fn, configuration),
+        dims: { groups: [blocks, pass.parts.count], local: [groupSize, 1] },
+        sizes: [...sizesOf(pass), seats, team, walk.skews[walk.lead]! % width],
+      };
     },
   };
 }

@@ -1,5 +1,5 @@
 /** What reductions and scans read, combine and write. Both work in passes, of which all but the first read states. */
-import type { BufferView, Dtype } from '@warpline/core';
+import type { BufferView, DeviceInfo, Dtype } from '@warpline/core';
 import type { Executor } from '@warpline/kit';
 import { conversion, conversionCode } from '../elementwise/conversions.js';
 import type { ElementFunction } from '../elementwise/element-function.js';
@@ -9,23 +9,21 @@ import { hasDoubles, type Monoid } from './monoids.js';
 /** The dtype of an array, a number, or an array of an earlier pass's states. */
 export type Input = Dtype | 'number' | 'state';
 
-export interface Job {
-  readonly executor: Executor;
+/** All that a plan depends on, besides the layouts. */
+export interface Task {
+  readonly info: DeviceInfo;
   readonly monoid: Monoid;
+  readonly inputs: readonly Input[];
+}
+
+export interface Job extends Task {
+  readonly executor: Executor;
   /** The arguments for the monoid's constants. */
   readonly constants: readonly unknown[];
   /** What makes a term of the inputs. For a `custom` monoid it is what merges. */
   readonly fn: ElementFunction;
-  readonly inputs: readonly Input[];
   /** An argument for each input. */
   readonly operands: readonly (BufferView | number)[];
-}
-
-/** Where a pass writes results, or else states. */
-export interface Target {
-  readonly buffer: BufferView;
-  readonly offset: number;
-  readonly takesStates: boolean;
 }
 
 /** The part of a kernel's configuration that tells what it reads, combines and writes. */
@@ -35,23 +33,22 @@ export interface Types {
   readonly writesStates: boolean;
 }
 
-const STATES: readonly Input[] = ['state'];
+export const STATES: readonly Input[] = ['state'];
 
-/** Lends `use` memory for `count` states, as a target and as the job that reads them. */
-export function withStates(job: Job, count: number, use: (target: Target, next: Job) => void): void {
-  const { executor, monoid } = job;
+/** Lends `use` memory for `count` states, and the job that reads them. */
+export function withStates(job: Job, count: number, use: (states: BufferView, next: Job) => void): void {
+  const { info, executor, monoid, constants } = job;
   // Without the user's `of`, so that one kernel serves them all.
   const fn = monoid.name === 'custom' ? job.fn : conversion('u32', 'u32');
-  executor.withScratch('u32', (count * monoid.stateBytes) / 4, (buffer) =>
-    use({ buffer, offset: 0, takesStates: true }, { ...job, fn, inputs: STATES, operands: [buffer] }),
+  executor.withScratch('u32', (count * monoid.stateBytes) / 4, (states) =>
+    use(states, { info, monoid, inputs: STATES, executor, constants, fn, operands: [states] }),
   );
 }
 
 /** Arithmetic on emulated doubles is bound by its instructions, and each copy of it is slow to compile. */
-export function isEmulated({ executor, monoid, fn }: Job): boolean {
-  return (
-    !executor.info.features.includes('f64') && [monoid.term, monoid.result, ...fn.parameters].some(hasDoubles)
-  );
+export function isEmulated({ info, monoid, inputs }: Task): boolean {
+  if (info.features.includes('f64')) return false;
+  return hasDoubles(monoid.term) || hasDoubles(monoid.result) || inputs.includes('f64');
 }
 
 /**

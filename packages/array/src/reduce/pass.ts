@@ -1,9 +1,10 @@
 /** One launch of a reduction: what every schedule's kernel is given, and how it finds its terms. */
+import type { Dims, Kernel } from '@warpline/core';
 import { repeat } from '@warpline/kit';
 import type { ElementFunction } from '../elementwise/element-function.js';
 import { valueTypeOf } from '../elementwise/elements.js';
 import type { LoopAxis } from '../layout.js';
-import { typesCode, type Job, type Target, type Types } from './job.js';
+import { typesCode, type Task, type Types } from './job.js';
 import { placesIn, type Walk } from './walk.js';
 
 /** How the terms of each result are divided. A part is one stretch of each run in a sheaf of sheets. */
@@ -17,10 +18,18 @@ export interface Parts {
 }
 
 export interface Pass {
-  readonly job: Job;
+  readonly task: Task;
   readonly walk: Walk;
   readonly parts: Parts;
-  readonly target: Target;
+  /** Where the results start in their buffer. Without it, the pass writes states. */
+  readonly offset?: number;
+}
+
+/** A pass that lacks only its function, its buffers and its constants. */
+export interface Launch {
+  kernelFor(fn: ElementFunction): Kernel;
+  readonly dims: Dims;
+  readonly sizes: readonly number[];
 }
 
 /** A way to run a walk. Its groups take `turns`, in each of which they read `batch` terms of each of their runs. */
@@ -35,7 +44,7 @@ export interface Schedule {
   /** With this many blocks the device is busy without parts. With fewer, parts bring the groups to `wantedGroups`. */
   readonly enoughBlocks: number;
   readonly wantedGroups: number;
-  launch(pass: Pass): void;
+  plan(pass: Pass): Launch;
 }
 
 /** What a kernel knows of an array's stride: that it is 1, that it is 0, or nothing. */
@@ -58,15 +67,15 @@ export function stepsAlong({ strides }: LoopAxis, { origins }: Walk): Step[] {
   return origins.map((_, array) => (strides[array] === 1 ? 'unit' : strides[array] === 0 ? 'fixed' : 'any'));
 }
 
-export function formOf({ job, walk, target }: Pass, along: Form['along'], steps: Step[], width = 1): Form {
-  const { monoid, inputs } = job;
+export function formOf({ task, walk, offset }: Pass, along: Form['along'], steps: Step[], width = 1): Form {
+  const { info, monoid, inputs } = task;
   const [keptRank, sheetRank] = [walk.kept.length, walk.sheets.length];
-  const isPacked = job.executor.info.kind === 'cpu' && walk.kept[0]!.strides.at(-2) === 1;
+  const isPacked = info.kind === 'cpu' && walk.kept[0]!.strides.at(-2) === 1;
   return {
     isPacked,
     monoid,
     inputs,
-    writesStates: target.takesStates,
+    writesStates: offset === undefined,
     keptRank,
     sheetRank,
     along,
@@ -75,10 +84,10 @@ export function formOf({ job, walk, target }: Pass, along: Form['along'], steps:
   };
 }
 
-/** The arguments for the parameters that `kernelCode` declares. */
-export function argumentsOf({ job, walk, parts, target }: Pass): unknown[] {
+/** The arguments for the parameters that `kernelCode` declares after the constants. */
+export function sizesOf({ walk, parts, offset = 0 }: Pass): number[] {
   const { origins, kept, run, sheets } = walk;
-  const args = [...job.operands, target.buffer, ...job.constants, ...origins, target.offset];
+  const args = [...origins, offset];
   for (const { length, strides } of [run, ...kept, ...sheets]) {
     args.push(length);
     for (const stride of strides) args.push(stride >>> 0);

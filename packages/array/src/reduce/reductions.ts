@@ -20,9 +20,8 @@ import {
   type SumDtype,
   type VarianceDtype,
 } from './dtypes.js';
-import { fold, foldNothing } from './fold.js';
-import { commutes, isInteger, monoidOf, type Monoid, type MonoidName } from './monoids.js';
-import { walkOf } from './walk.js';
+import { fold } from './fold.js';
+import { isInteger, monoidOf, type Monoid, type MonoidName } from './monoids.js';
 
 type Terms<T extends Dtype = Dtype> = NdArray<T> | readonly Operand[];
 type Returned = number | boolean;
@@ -135,16 +134,8 @@ class Reduction {
       : shape.filter((_, axis) => !axes.includes(axis));
     const inputs = list.map((x) => (typeof x === 'number' ? 'number' : x.dtype));
     const operands = list.map((x) => (typeof x === 'number' ? x : x.buffer));
-    const job = { executor: call.executor, monoid, constants, fn, inputs, operands };
-    const demands = { ordered: !commutes(monoid), indexed: monoid.name.startsWith('arg') };
-    const write = (to: NdArray): void => {
-      const walk = walkOf(this.name, arrays, shape, axes, to, demands);
-      (this.count > 0 ? fold : foldNothing)(job, walk, {
-        buffer: to.buffer,
-        offset: to.offset,
-        takesStates: false,
-      });
-    };
+    const job = { info: call.info, monoid, inputs, executor: call.executor, constants, fn, operands };
+    const write = (to: NdArray): void => fold(this.name, job, arrays, shape, axes, to);
     return call.result(monoid.result, resultShape, write, { strided: true }) as never;
   }
 }

@@ -1,5 +1,6 @@
 /** Orders and merges the axes of a reduction, so that memory is read in order and few kernels serve all shapes. */
 import { sizeOf, WarplineError } from '@warpline/core';
+import { startOf } from '@warpline/kit';
 import {
   broadcastStrides,
   countOf,
@@ -18,8 +19,9 @@ import {
  * that `argmax` gives. Lists of axes begin with the innermost.
  */
 export interface Walk {
-  /** Where each array starts. */
+  /** Where each array starts in its buffer, and where that buffer starts in its memory. */
   readonly origins: readonly number[];
+  readonly skews: readonly number[];
   /** The array that takes most reading, which decides the order. */
   readonly lead: number;
   /** There is at least one. */
@@ -117,5 +119,6 @@ export function walkOf(
   }
   if (kept.length === 0) kept.push(single);
   const origins = arrays.map(({ offset }) => offset);
-  return { origins, lead: bySize[0]!, kept, run, sheets, alongRows: reach(run) <= reach(kept[0]!) };
+  const skews = arrays.map(({ buffer }) => startOf(buffer));
+  return { origins, skews, lead: bySize[0]!, kept, run, sheets, alongRows: reach(run) <= reach(kept[0]!) };
 }

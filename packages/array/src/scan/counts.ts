@@ -20,7 +20,15 @@ export function scanCounts(
 ): void {
   if (runs * length * inner === 0) return;
   const [monoid, fn] = [monoidOf(executor.info, 'sum', 'u32', 'u32'), conversion('u32', 'u32')];
-  const job = { executor, monoid, constants: [], fn, inputs: ['u32'] as const, operands: [from] };
+  const job = {
+    info: executor.info,
+    monoid,
+    inputs: ['u32'] as const,
+    executor,
+    constants: [],
+    fn,
+    operands: [from],
+  };
   const target = { buffer: to, offset: 0, takesStates: false };
   runScan({ job, origin: 0, target, exclusive, runs, length, inner });
 }

@@ -1,12 +1,20 @@
 /** One launch of a scan: what both schedules' kernels are given. */
+import type { BufferView } from '@warpline/core';
 import type { ElementFunction } from '../elementwise/element-function.js';
-import { typesCode, type Job, type Target, type Types } from '../reduce/job.js';
+import { typesCode, type Job, type Types } from '../reduce/job.js';
 
 /** Of a row-major array with three axes, which is scanned along the middle one. A row is `inner` elements. */
 export interface Extents {
   readonly runs: number;
   readonly length: number;
   readonly inner: number;
+}
+
+/** Where a pass writes results, or else states. */
+interface Target {
+  readonly buffer: BufferView;
+  readonly offset: number;
+  readonly takesStates: boolean;
 }
 
 export interface Scan extends Extents {
@@ -21,7 +29,7 @@ export interface Schedule {
   /** The rows in a part of a run. If a run has several parts, this is a multiple of 8. */
   readonly stretch: number;
   /** With several parts, `carries` has what comes before each, in the order of run, part and column. */
-  launch(carries?: Target): void;
+  launch(carries?: BufferView): void;
 }
 
 /** The part of a kernel's configuration that both schedules share. */
@@ -31,18 +39,16 @@ export interface Form extends Types {
   readonly hasColumns: boolean;
 }
 
-export function formOf({ job, target, exclusive, inner }: Scan, carries: Target | undefined): Form {
+export function formOf({ job, target, exclusive, inner }: Scan, carries: BufferView | undefined): Form {
   const { monoid, inputs } = job;
   const writesStates = target.takesStates;
   return { monoid, inputs, writesStates, exclusive, carried: carries !== undefined, hasColumns: inner > 1 };
 }
 
 /** The arguments for the parameters that `kernelCode` declares. */
-export function argumentsOf(scan: Scan, stretch: number, carries: Target | undefined): unknown[] {
+export function argumentsOf(scan: Scan, stretch: number, carries: BufferView | undefined): unknown[] {
   const { job, origin, target, runs, length, inner } = scan;
-  const buffers = carries
-    ? [job.operands[0], target.buffer, carries.buffer]
-    : [job.operands[0], target.buffer];
+  const buffers = carries ? [job.operands[0], target.buffer, carries] : [job.operands[0], target.buffer];
   return [
     ...buffers,
     ...job.constants,

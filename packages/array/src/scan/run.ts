@@ -2,6 +2,8 @@
  * Runs a scan. Where runs are few or long, each part is reduced, the totals are scanned, and each part is then scanned
  * from what came before it. No group waits for another, and the order is fixed.
  */
+import type { BufferView } from '@warpline/core';
+import { startOf } from '@warpline/kit';
 import { foldStretches } from '../reduce/fold.js';
 import { groupSizeOn } from '../reduce/gpu-schedule.js';
 import { withStates } from '../reduce/job.js';
@@ -10,25 +12,34 @@ import type { Scan } from './pass.js';
 import { serialSchedule } from './serial-schedule.js';
 import { T, tileSchedule } from './tile-schedule.js';
 
-function walkOverParts({ origin, runs, length, inner }: Scan, parts: number): Walk {
+function walkOverParts({ job, origin, runs, length, inner }: Scan, parts: number): Walk {
   const columns = { length: inner, strides: [1, 1, 0] };
   const whole = { length: runs, strides: [runs > 1 ? length * inner : 0, parts * inner, 0] };
   const kept = inner === 1 ? [whole] : runs === 1 ? [columns] : [columns, whole];
   const run = { length, strides: [inner, 0, 0] };
-  return { origins: [origin], lead: 0, kept, run, sheets: [], alongRows: inner === 1 };
+  return {
+    origins: [origin],
+    skews: [startOf(job.operands[0] as BufferView)],
+    lead: 0,
+    kept,
+    run,
+    sheets: [],
+    alongRows: inner === 1,
+  };
 }
 
 /** The array is not empty. */
 export function runScan(scan: Scan): void {
   const { job, runs, length, inner } = scan;
-  const { info } = job.executor;
+  const { info } = job;
   const hasTiles = info.kind !== 'cpu' && inner <= Math.min(T.tileInner, groupSizeOn(info) / 2);
   const schedule = (hasTiles ? tileSchedule : serialSchedule)(scan);
   const parts = Math.ceil(length / schedule.stretch);
   if (parts === 1) return schedule.launch();
   withStates(job, runs * parts * inner, (totals, next) => {
     foldStretches(job, walkOverParts(scan, parts), schedule.stretch, inner, totals);
-    runScan({ job: next, origin: 0, target: totals, exclusive: true, runs, length: parts, inner });
+    const target = { buffer: totals, offset: 0, takesStates: true };
+    runScan({ job: next, origin: 0, target, exclusive: true, runs, length: parts, inner });
     schedule.launch(totals);
   });
 }

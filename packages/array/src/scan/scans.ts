@@ -30,7 +30,7 @@ function scanWith(
   { axis: given, exclusive = false }: ScanOptions,
   { fn, monoid, constants }: Pick<Job, 'fn' | 'monoid' | 'constants'>,
 ): never {
-  const { name, executor } = call;
+  const { name, info, executor } = call;
   const { shape } = x;
   if (given === undefined && shape.length !== 1)
     throw invalid(
@@ -42,7 +42,7 @@ function scanWith(
   const [runs, length, inner] = [countOf(shape.slice(0, axis)), shape[axis]!, countOf(shape.slice(axis + 1))];
   const write = (to: NdArray): void =>
     call.withContiguous(x, ({ buffer, offset, dtype }) => {
-      const job = { executor, monoid, constants, fn, inputs: [dtype], operands: [buffer] };
+      const job = { info, monoid, inputs: [dtype], executor, constants, fn, operands: [buffer] };
       const target = { buffer: to.buffer, offset: to.offset, takesStates: false };
       runScan({ job, origin: offset, target, exclusive, runs, length, inner });
     });

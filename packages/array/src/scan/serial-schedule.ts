@@ -107,7 +107,7 @@ function stretchFor(length: number, parts: number, least: number, most: number):
 }
 
 function onGpu({ job, runs, length, inner }: Scan): Plan {
-  const { info } = job.executor;
+  const { info } = job;
   const share = (runs * inner) / ratesOf(info).units;
   const isWhole = length <= 128 || (share >= T.enough && length <= MOST_ROWS);
   const stretch = isWhole ? length : stretchFor(length, T.wanted / share, 32, 1024);
@@ -116,9 +116,9 @@ function onGpu({ job, runs, length, inner }: Scan): Plan {
 }
 
 function onCpu({ job, runs, length, inner }: Scan): Plan {
-  const cores = job.executor.info.computeUnits ?? 1;
+  const cores = job.info.computeUnits ?? 1;
   const inBands = inner >= LEAST_BAND && length > FEW_ROWS;
-  const band = bandFor(job.executor.info, inner);
+  const band = bandFor(job.info, inner);
   const groups = runs * Math.ceil(inner / band);
   // The work-items of a few columns each cross the same memory, which must stay in the cache meanwhile.
   const most = inner === 1 || inBands ? MOST_ROWS : 2048;
@@ -131,9 +131,7 @@ function onCpu({ job, runs, length, inner }: Scan): Plan {
 
 export function serialSchedule(scan: Scan): Schedule {
   const { job, runs, length, inner } = scan;
-  const { unroll, inBands, hidesLatency, local, stretch } = (
-    job.executor.info.kind === 'cpu' ? onCpu : onGpu
-  )(scan);
+  const { unroll, inBands, hidesLatency, local, stretch } = (job.info.kind === 'cpu' ? onCpu : onGpu)(scan);
   const pieces = runs * Math.ceil(length / stretch);
   const groups = inBands ? pieces * Math.ceil(inner / local) : Math.ceil((pieces * inner) / local);
   return {

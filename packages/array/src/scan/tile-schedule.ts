@@ -115,8 +115,7 @@ function runsThatFill(tileRows: number, length: number): number {
 /** A row is at most half a group. */
 export function tileSchedule(scan: Scan): Schedule {
   const { job, runs, length, inner } = scan;
-  const { executor, monoid } = job;
-  const { info } = executor;
+  const { info, executor, monoid } = job;
   const [groupSize, { units }] = [groupSizeOn(info), ratesOf(info)];
   const room = Math.min(info.memory.local, MOST_LOCAL_BYTES) / (groupSize * monoid.stateBytes);
   let depth = isEmulated(job) ? 2 : T.depth;
