@@ -9,6 +9,7 @@ import {
   matrixArguments,
   matrixParameters,
   part,
+  recut,
   type Matrices,
   type Members,
 } from '../frame/views.js';
@@ -57,6 +58,7 @@ export class Reflectors implements Unitary {
   }
 
   apply(c: Matrices, sense: Sense = 'plain'): void {
+    this.#findAllTriangles();
     for (const first of this.#blocks(sense))
       this.applyBlock(first, part(c, first, 0, c.rows - first, c.cols), sense);
   }
@@ -94,24 +96,32 @@ export class Reflectors implements Unitary {
   }
 
   #triangleOf(first: number, v: Matrices): Matrices {
-    const [task, size, count] = [this.#task, v.cols, countIn(v)];
-    const t = part(this.#triangles, 0, first, size, size);
-    if (this.#found.has(first)) return t;
+    const t = part(this.#triangles, 0, first, v.cols, v.cols);
+    if (!this.#found.has(first)) this.#findTriangles(v, this.tau, first, t);
     this.#found.add(first);
+    return t;
+  }
+
+  /** The whole blocks of one matrix's finished reflectors are a batch. */
+  #findAllTriangles(): void {
+    const { v, tau, blockSize } = this;
+    const count = Math.floor(v.cols / blockSize);
+    if (this.#found.size > 0 || countIn(v) > 1 || count < 2) return;
+    const blocksOf = (a: Matrices): Matrices =>
+      recut(a, 0, a.rows, blockSize, { count, stride: blockSize * a.colStride });
+    const taus = { ...tau, batch: { count, stride: blockSize * tau.rowStride } };
+    this.#findTriangles(blocksOf(v), taus, 0, blocksOf(this.#triangles));
+    for (let block = 0; block < count; block++) this.#found.add(block * blockSize);
+  }
+
+  #findTriangles(v: Matrices, tau: Members, first: number, t: Matrices): void {
+    const [task, size, count] = [this.#task, v.cols, countIn(v)];
     task.borrowing(() => {
       const g = task.matrices(size, size, count);
       task.blas.gemm({ a: v.H, b: v, c: g });
-      const args = [...[g, t, this.tau].flatMap(matrixArguments), first];
+      const args = [...[g, t, tau].flatMap(matrixArguments), first];
       task.executor.launch(systemKernel(task.precision, null), { global: [size, size, count] }, args);
       substitute(task, g, 'upper', 'unit', t);
     });
-    return t;
   }
-}
-
-/** Those that lie below the diagonal of `stored`, as LAPACK keeps them. They are copied. */
-export function reflectorsIn(task: Task, stored: Members, tau: Members): Reflectors {
-  const v = task.matrices(stored.rows, stored.cols, countIn(stored));
-  copyMatrices(task, stored, v, 'unit-lower');
-  return new Reflectors(task, v, tau);
 }

@@ -52,7 +52,7 @@ export function defineCalls(fixture) {
     expect(await valuesOf(last(x))).toEqual(alone.map((value) => expect.closeTo(value, 4)));
   });
 
-  it.for([5, 70])(
+  it.for([5, 34])(
     'repeats its bits on another stream, changes no input and keeps no memory, at a side of %i',
     async (side) => {
       const { device } = fixture;

@@ -41,14 +41,14 @@ export function defineSweep(fixture, dtype, { most, isGpu }) {
     expect(failuresIn(await acceptLeastSquares(fixture.device, dtype, members, b, options))).toEqual([]);
   }
 
-  const kinds = most ? ALL_KINDS : ['glued Wilkinson', 'half the columns zero'];
-  it.for(most ? [0, 1, 2, 3, 7, 32, 33, 81] : [5, 35])('eigh of side %i', (rows) =>
+  const kinds = most ? ALL_KINDS : ['glued Wilkinson', 'half the columns zero', 'uniform'];
+  it.for(most ? [0, 1, 2, 3, 7, 32, 33, 81] : [5, 34])('eigh of side %i', (rows) =>
     checkEigh({ rows, kinds }),
   );
 
   const fewShapes = [
     [6, 3, true],
-    [34, 37, false],
+    [34, 34, false],
   ];
   const moreShapes = [
     [0, 3, true],

@@ -10,7 +10,6 @@ import { LEAF, treeOf } from './tree.js';
 
 /** This many indices fill a GPU with one work-item each. */
 const INDICES_TO_FILL = 2 ** 15;
-const GROUP = 32;
 
 export interface Banded {
   /** For each member 0, d₀, e₀, d₁, ..., 0. */
@@ -70,17 +69,18 @@ export function divideAndConquer(
   const vectors = Array.from({ length: wantsVectors ? 1 + Number(bidiagonal) : 0 }, square);
   const problem = [band, state, size];
 
+  const items = info.kind === 'cpu' ? 1 : LEAF;
   const [right, left = right] = vectors;
   executor.launch(
-    leafKernel(precision, bidiagonal),
-    { groups: [Math.ceil((8 * size) / leaves), count], local: [LEAF, 1] },
+    leafKernel(precision, { bidiagonal, items }),
+    { groups: [Math.ceil((8 * size) / leaves), count], local: [items, 1] },
     [...problem, finest, leaves, right?.buffer ?? state, left?.buffer ?? state, right?.colStride ?? 0],
   );
 
   const team = info.kind !== 'cpu' && count * size < INDICES_TO_FILL ? (info.subgroupSize ?? 1) : 1;
-  const across = Math.ceil(size / GROUP);
+  const across = Math.ceil(size / items);
   const dims =
-    team > 1 ? { groups: [size, count], local: [team, 1] } : { groups: [across, count], local: [GROUP, 1] };
+    team > 1 ? { groups: [size, count], local: [team, 1] } : { groups: [across, count], local: [items, 1] };
   let [factors, spare]: (Matrices | undefined)[] = [];
   for (let eighths = 2 * leaves; eighths <= whole; eighths *= 2) {
     for (let phase = 0; phase < PHASES; phase++)
@@ -89,7 +89,7 @@ export function divideAndConquer(
       factors ??= square();
       executor.launch(
         factorKernel(precision, bidiagonal),
-        { groups: [across, count, Math.ceil(eighths / 8 / FACTOR_ROWS)], local: [GROUP, 1, 1] },
+        { groups: [across, count, Math.ceil(eighths / 8 / FACTOR_ROWS)], local: [items, 1, 1] },
         [...problem, eighths, isLeft, factors.buffer, factors.colStride],
       );
       vectors[isLeft] = spare ?? square();

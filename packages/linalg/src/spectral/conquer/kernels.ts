@@ -10,11 +10,18 @@ const FIND_MEMBER = `
       band += member * (2 * (size - BIDIAGONAL) + 1);
       state += member * FIELD_COUNT * size;`;
 
-/** A group takes a leaf through all its levels, with a work-item for each index. */
-export const leafKernel = template<boolean>(
+/** A group takes a leaf through all its levels, with a work-item for each index or one for them all. */
+export const leafKernel = template<{ bidiagonal: boolean; items: number }>(
   'conquer_leaves',
-  (precision, bidiagonal) => `${mergeCode(precision, { bidiagonal, team: 1 })}
-    enum { LEAF = ${LEAF} };
+  (precision, { bidiagonal, items }) => `${mergeCode(precision, { bidiagonal, team: 1 })}
+    enum { LEAF = ${LEAF}, ITEMS = ${items} };
+    // Runs the statements for each index of the leaf, and waits for them all.
+    #define PHASE(...) \\
+      for (uint turn = 0, i = first + get_local_id(0); turn < LEAF / ITEMS && i < end; turn++, i += ITEMS) { \\
+        Merge merge = merge_of(i, eighths, size); \\
+        __VA_ARGS__; \\
+      } \\
+      ${items > 1 ? 'barrier(CLK_GLOBAL_MEM_FENCE)' : ''}
 
     void multiply_column(global real *state, Merge merge, uint place, bool is_left, global const real *vectors, uint ld, real *column) {
       Vector vector = vector_of(state, merge, (uint)FIELD(SOURCE, place));
@@ -34,31 +41,23 @@ export const leafKernel = template<boolean>(
       ${FIND_MEMBER}
       right += member * size * ld;
       left += member * size * ld;
-      uint i = get_group_id(0) * widest / 8 + get_local_id(0);
-      bool live = i < size && get_local_id(0) < widest / 8;
-      if (live) {
-        state[VALUE * size + i] = BIDIAGONAL ? 0 : band[2 * i + 1] - fabs(band[2 * i]) - fabs(band[2 * i + 2]);
-        state[FIRST * size + i] = state[LAST * size + i] = 1;
-        if (ld > 0) right[i * ld + i] = left[i * ld + i] = 1;
-      }
-      for (uint eighths = 2 * finest; eighths <= widest; eighths *= 2) {
-        Merge merge = merge_of(i, eighths, size);
-        barrier(CLK_GLOBAL_MEM_FENCE);
-        if (live) deflate(band, state, merge, i);
-        barrier(CLK_GLOBAL_MEM_FENCE);
-        if (live) solve(band, state, merge, i);
-        barrier(CLK_GLOBAL_MEM_FENCE);
-        if (live) recompute(state, merge, i);
-        barrier(CLK_GLOBAL_MEM_FENCE);
-        if (live) arrange(state, merge, i);
+      uint first = get_group_id(0) * widest / 8, end = min(first + widest / 8, size), eighths = finest;
+      PHASE(
+        FIELD(VALUE, i) = BIDIAGONAL ? 0 : band[2 * i + 1] - fabs(band[2 * i]) - fabs(band[2 * i + 2]);
+        FIELD(FIRST, i) = FIELD(LAST, i) = 1;
+        if (ld > 0) right[i * ld + i] = left[i * ld + i] = 1
+      );
+      for (eighths *= 2; eighths <= widest; eighths *= 2) {
+        PHASE(deflate(band, state, merge, i));
+        PHASE(solve(band, state, merge, i));
+        PHASE(recompute(state, merge, i));
+        PHASE(arrange(state, merge, i));
         #pragma unroll 1
         for (uint side = 0; side < (ld > 0 ? 1 + BIDIAGONAL : 0); side++) {
           global real *vectors = side ? left : right;
-          real column[LEAF];
-          barrier(CLK_GLOBAL_MEM_FENCE);
-          if (live) multiply_column(state, merge, i, side, vectors, ld, column);
-          barrier(CLK_GLOBAL_MEM_FENCE);
-          if (live) for (uint row = merge.start; row < merge.end; row++) vectors[i * ld + row] = column[row - merge.start];
+          real columns[LEAF / ITEMS][LEAF];
+          PHASE(multiply_column(state, merge, i, side, vectors, ld, columns[turn]));
+          PHASE(for (uint row = merge.start; row < merge.end; row++) vectors[i * ld + row] = columns[turn][row - merge.start]);
         }
       }
     }`,
