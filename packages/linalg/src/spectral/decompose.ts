@@ -7,7 +7,7 @@ import { Reflectors } from '../qr/reflectors.js';
 import { divideAndConquer } from './conquer/conquer.js';
 import { jacobi, suitsJacobi } from './jacobi/jacobi.js';
 import { reduce, type StoredReflectors } from './reduction/reduce.js';
-import type { Targets } from './targets.js';
+import { realOf, type Targets } from './targets.js';
 
 /** From this many rows for each column, QR saves the reduction more than it costs. */
 const TALL = 1.6;
@@ -72,7 +72,7 @@ export function triangleOf(task: Task, factored: Matrices): Matrices {
 function throughQr(task: Task, a: Members, to: Targets): void {
   const { matrix, scale } = load(task, a, { scaling: 'unit' });
   const qr = factorQr(task, matrix);
-  const values = task.matrices(a.cols, 1, countIn(a), to.values.buffer.dtype as Matrices['dtype']);
+  const values = task.matrices(a.cols, 1, countIn(a), realOf(task.dtype));
   const left = to.left && task.matrices(a.rows, to.left.cols, countIn(a));
   if (left) setIdentity(task, left);
   decomposeSingular(task, triangleOf(task, matrix), {

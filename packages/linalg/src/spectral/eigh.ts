@@ -1,10 +1,10 @@
-import type { NdArray } from '@warpline/array';
+import type { NdArray, ResultOptions } from '@warpline/array';
 import { Call } from '@warpline/array/unstable';
 import { squareShapeOf, type FloatDtype, type RealOf } from '../frame/operands.js';
 import { OPTIONS, perform, type LinalgOptions } from '../frame/perform.js';
 import { membersOf } from '../frame/views.js';
 import { decomposeHermitian } from './decompose.js';
-import { emptyValues } from './targets.js';
+import { columnsOf, realOf } from './targets.js';
 
 /** What `eigh` gives. */
 export interface Eigenpairs<T extends FloatDtype = FloatDtype> {
@@ -24,9 +24,12 @@ export function eigh<T extends FloatDtype>(a: NdArray<T>, options?: LinalgOption
   const call = Call.on('eigh', { a }, options, OPTIONS);
   const { batch, rows } = squareShapeOf(call, 'a', a);
   return perform<undefined, Eigenpairs<T>>(call, a.dtype, batch, options, (task) => {
-    const [eigenvalues, values] = emptyValues(call, a.dtype, batch, rows);
+    const eigenvalues = call.empty(realOf(a.dtype), [...batch, rows]);
     const eigenvectors = call.empty(a.dtype, a.shape);
-    decomposeHermitian(task, membersOf(call, a), { values, right: membersOf(call, eigenvectors) });
+    decomposeHermitian(task, membersOf(call, a), {
+      values: columnsOf(call, eigenvalues),
+      right: membersOf(call, eigenvectors),
+    });
     return { eigenvalues, eigenvectors };
   });
 }
@@ -34,13 +37,13 @@ export function eigh<T extends FloatDtype>(a: NdArray<T>, options?: LinalgOption
 /** The eigenvalues of `eigh` alone, which take less time and memory. */
 export function eigvalsh<T extends FloatDtype>(
   a: NdArray<T>,
-  options?: LinalgOptions,
+  options?: LinalgOptions & ResultOptions<RealOf<NoInfer<T>>>,
 ): Promise<NdArray<RealOf<T>>> {
-  const call = Call.on('eigvalsh', { a }, options, OPTIONS);
+  const call = Call.on('eigvalsh', { a }, options, [...OPTIONS, 'out']);
   const { batch, rows } = squareShapeOf(call, 'a', a);
-  return perform<undefined, NdArray<RealOf<T>>>(call, a.dtype, batch, options, (task) => {
-    const [eigenvalues, values] = emptyValues(call, a.dtype, batch, rows);
-    decomposeHermitian(task, membersOf(call, a), { values });
-    return eigenvalues;
-  });
+  return perform<undefined, NdArray<RealOf<T>>>(call, a.dtype, batch, options, (task) =>
+    call.result(realOf(a.dtype), [...batch, rows], (values) =>
+      decomposeHermitian(task, membersOf(call, a), { values: columnsOf(call, values) }),
+    ),
+  );
 }

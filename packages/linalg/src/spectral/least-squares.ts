@@ -1,5 +1,5 @@
 /** Least squares and the pseudo-inverse, from the singular values that stand out from rounding. */
-import type { NdArray } from '@warpline/array';
+import type { NdArray, ResultOptions } from '@warpline/array';
 import { broadcastShapes, Call, countOf } from '@warpline/array/unstable';
 import type { BufferView } from '@warpline/core';
 import { invalid, precisionOf, show, template } from '@warpline/kit';
@@ -20,6 +20,7 @@ import {
 import { factorQr } from '../qr/factor.js';
 import { digitsOf } from './arithmetic.js';
 import { decomposeSingular, isTall, triangleOf } from './decompose.js';
+import { realOf } from './targets.js';
 
 /** What `lstsq` and `pinv` take. */
 export interface RankOptions extends LinalgOptions {
@@ -56,7 +57,7 @@ const divideKernel = template<null>(
 /** a = left·diag(values)·rightᵀ. One matrix serves every member of a batch. */
 function decomposed(task: Task, a: Matrices): Record<'left' | 'values' | 'right', Matrices> {
   const [count, least] = [countIn(a), Math.min(a.rows, a.cols)];
-  const values = task.matrices(least, 1, count, task.precision.realDtype as FloatDtype);
+  const values = task.matrices(least, 1, count, realOf(task.dtype));
   const [left, right] = [task.matrices(a.rows, least, count), task.matrices(a.cols, least, count)];
   decomposeSingular(task, a, { values, left, right });
   const shared = (each: Matrices): Matrices => (count === 1 ? memberOf(each, 0) : each);
@@ -121,17 +122,19 @@ export function lstsq<T extends FloatDtype>(
 }
 
 /** The Moore–Penrose pseudo-inverse, for any shape and rank. */
-export function pinv<T extends FloatDtype>(a: NdArray<T>, options?: RankOptions): Promise<NdArray<T>> {
-  const call = Call.on('pinv', { a }, options, RANK_OPTIONS);
+export function pinv<T extends FloatDtype>(
+  a: NdArray<T>,
+  options?: RankOptions & ResultOptions<NoInfer<T>>,
+): Promise<NdArray<T>> {
+  const call = Call.on('pinv', { a }, options, [...RANK_OPTIONS, 'out']);
   const { batch, rows, cols } = shapeOfMatrices(call, 'a', a);
   const rtol = toleranceOf(call, a, options);
-  return perform<undefined, NdArray<T>>(call, a.dtype, batch, options, (task) => {
-    const inverse = call.empty(a.dtype, [...batch, cols, rows]);
-    if (inverse.size === 0) return inverse;
-    const { matrix, scale } = load(task, membersOf(call, a), { scaling: 'unit' });
-    const { left, values, right } = decomposed(task, matrix);
-    divideRows(task, left.T, values, rtol, task.alloc('u32', task.count));
-    store(task, product(task, right.T.H, left.H), membersOf(call, inverse), { over: scale });
-    return inverse;
-  });
+  return perform<undefined, NdArray<T>>(call, a.dtype, batch, options, (task) =>
+    call.result(a.dtype, [...batch, cols, rows], (inverse) => {
+      const { matrix, scale } = load(task, membersOf(call, a), { scaling: 'unit' });
+      const { left, values, right } = decomposed(task, matrix);
+      divideRows(task, left.T, values, rtol, task.alloc('u32', task.count));
+      store(task, product(task, right.T.H, left.H), membersOf(call, inverse), { over: scale });
+    }),
+  );
 }

@@ -1,10 +1,10 @@
-import type { NdArray } from '@warpline/array';
+import type { NdArray, ResultOptions } from '@warpline/array';
 import { Call } from '@warpline/array/unstable';
 import { checkFlag, shapeOfMatrices, type FloatDtype, type RealOf } from '../frame/operands.js';
 import { OPTIONS, perform, type LinalgOptions } from '../frame/perform.js';
 import { membersOf } from '../frame/views.js';
 import { decomposeSingular } from './decompose.js';
-import { emptyValues } from './targets.js';
+import { columnsOf, realOf } from './targets.js';
 
 /** What `svd` takes. */
 export interface SvdOptions extends LinalgOptions {
@@ -37,11 +37,11 @@ export function svd<T extends FloatDtype>(a: NdArray<T>, options?: SvdOptions): 
   checkFlag(call, 'fullMatrices', full);
   const least = Math.min(rows, cols);
   return perform<undefined, SingularTriplets<T>>(call, a.dtype, batch, options, (task) => {
-    const [s, values] = emptyValues(call, a.dtype, batch, least);
+    const s = call.empty(realOf(a.dtype), [...batch, least]);
     const u = call.empty(a.dtype, [...batch, rows, full ? rows : least]);
     const vh = call.empty(a.dtype, [...batch, full ? cols : least, cols]);
     decomposeSingular(task, membersOf(call, a), {
-      values,
+      values: columnsOf(call, s),
       left: membersOf(call, u),
       right: membersOf(call, vh.mT),
     });
@@ -52,13 +52,13 @@ export function svd<T extends FloatDtype>(a: NdArray<T>, options?: SvdOptions): 
 /** The singular values of `svd` alone, which take less time and memory. */
 export function svdvals<T extends FloatDtype>(
   a: NdArray<T>,
-  options?: LinalgOptions,
+  options?: LinalgOptions & ResultOptions<RealOf<NoInfer<T>>>,
 ): Promise<NdArray<RealOf<T>>> {
-  const call = Call.on('svdvals', { a }, options, OPTIONS);
+  const call = Call.on('svdvals', { a }, options, [...OPTIONS, 'out']);
   const { batch, rows, cols } = shapeOfMatrices(call, 'a', a);
-  return perform<undefined, NdArray<RealOf<T>>>(call, a.dtype, batch, options, (task) => {
-    const [s, values] = emptyValues(call, a.dtype, batch, Math.min(rows, cols));
-    decomposeSingular(task, membersOf(call, a), { values });
-    return s;
-  });
+  return perform<undefined, NdArray<RealOf<T>>>(call, a.dtype, batch, options, (task) =>
+    call.result(realOf(a.dtype), [...batch, Math.min(rows, cols)], (s) =>
+      decomposeSingular(task, membersOf(call, a), { values: columnsOf(call, s) }),
+    ),
+  );
 }

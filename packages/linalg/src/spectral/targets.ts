@@ -1,5 +1,5 @@
 import type { NdArray } from '@warpline/array';
-import type { Call, Shape } from '@warpline/array/unstable';
+import type { Call } from '@warpline/array/unstable';
 import { formatOf } from '@warpline/core';
 import type { FloatDtype, RealOf } from '../frame/operands.js';
 import { membersOf, type Members } from '../frame/views.js';
@@ -13,13 +13,9 @@ export interface Targets {
   readonly right?: Members | undefined;
 }
 
-/** A new array for the values of each member, and the same as a target. */
-export function emptyValues<T extends FloatDtype>(
-  call: Call,
-  dtype: T,
-  batch: Shape,
-  length: number,
-): [NdArray<RealOf<T>>, Members] {
-  const values = call.empty(formatOf(dtype).component as RealOf<T>, [...batch, length]);
-  return [values, membersOf(call, values.reshape([...batch, length, 1]))];
-}
+/** The dtype of the values of a matrix. */
+export const realOf = <T extends FloatDtype>(dtype: T): RealOf<T> => formatOf(dtype).component as RealOf<T>;
+
+/** A contiguous array with a list for each member, as columns. */
+export const columnsOf = (call: Call, values: NdArray): Members =>
+  membersOf(call, values.reshape([...values.shape, 1]));

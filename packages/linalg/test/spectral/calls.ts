@@ -33,6 +33,19 @@ export function defineCalls(fixture) {
       await expect(run()).rejects.toMatchObject({ code: 'numerical' });
   });
 
+  it('writes one result to out, which may be part of the input', async () => {
+    for (const [run, placeIn] of [
+      [eigvalsh, (a) => a.diagonal()],
+      [svdvals, (a) => a.slice(0)],
+      [pinv, (a) => a.T],
+    ]) {
+      const a = drawn(5, 5);
+      const [wanted, out] = [await valuesOf(await run(a)), placeIn(a)];
+      expect(await run(a, { out })).toBe(out);
+      expect(await valuesOf(out)).toEqual(wanted);
+    }
+  });
+
   it('takes an empty batch', async () => {
     for (const run of ON_ONE_MATRIX)
       for (const each of arraysIn(await run(drawn(2, 0, 40, 40))))
