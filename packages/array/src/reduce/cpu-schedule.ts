@@ -23,11 +23,11 @@ import { placesIn, type Walk } from './walk.js';
 const UNROLL = 8;
 /** The work-items that share a row, which fill a vector. */
 const TEAM = 4;
-const LEAST_ROW = 32;
+const LEAST_ROW = 64;
 /** The columns that a group may take down the rows together. The most are enough for the prefetcher. */
 const BANDS = [16, 128, 1024];
-/** Fewer columns do not fill a vector. */
-export const LEAST_BAND = 4;
+/** Fewer columns do not fill two vectors, which the compiler takes at once. */
+export const LEAST_BAND = 8;
 /** Down so few rows, a work-item's own walk stays in the cache. */
 export const FEW_ROWS = 16;
 /** About the terms that a core reads while another wakes. */
@@ -168,7 +168,12 @@ interface Choice {
 
 function choose({ info, monoid }: Task, { kept, alongRows }: Walk, length: number): Choice {
   const [results, columns] = [placesIn(kept), kept[0]!.length];
-  if ((alongRows || columns < TEAM) && commutes(monoid) && length >= LEAST_ROW && results * TEAM < 2 ** 32)
+  if (
+    (alongRows || columns < LEAST_BAND) &&
+    commutes(monoid) &&
+    length >= LEAST_ROW &&
+    results * TEAM < 2 ** 32
+  )
     return { kernel: rowsKernel, along: 'run', local: TEAM, blocks: results, batch: TEAM * UNROLL };
   const band = bandFor(info, columns);
   const bands = Math.ceil(columns / band);

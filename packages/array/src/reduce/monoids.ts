@@ -96,22 +96,32 @@ function boundOf(dtype: Dtype, side: 'MIN' | 'MAX'): string {
 
 const OPPOSITE = { '<': '>=', '>': '<=' };
 
-function extreme(term: Dtype, beats: '<' | '>'): Definition {
-  const wins = `(b.value ${beats} a.value)${isInteger(term) ? '' : ' | isnan(b.value)'}`;
-  return plain(term, term, boundOf(term, beats === '>' ? 'MIN' : 'MAX'), `${wins} ? b.value : a.value`);
+/** NaN beats every number, and nothing beats NaN. */
+function beatsCode(term: Dtype, beats: '<' | '>', { forgetsNaN }: Quirks): string {
+  const [ordered, unordered] = [`b ${beats} a`, `!(b ${OPPOSITE[beats]} a) && a == a`];
+  const test = isInteger(term) ? ordered : forgetsNaN ? `((${ordered}) | isnan(b)) & !isnan(a)` : unordered;
+  return `bool beats(${valueTypeOf(term)} b, ${valueTypeOf(term)} a) { return ${test}; }`;
 }
 
-function indexOfExtreme(term: Dtype, beats: '<' | '>', { forgetsNaN }: Quirks): Definition {
-  const ordered = `b.value ${beats} a.value`;
-  const unordered = forgetsNaN ? `((${ordered}) | isnan(b.value))` : `!(b.value ${OPPOSITE[beats]} a.value)`;
+function extreme(term: Dtype, beats: '<' | '>', quirks: Quirks): Definition {
+  return {
+    ...plain(term, term, boundOf(term, beats === '>' ? 'MIN' : 'MAX'), ''),
+    helpers: beatsCode(term, beats, quirks),
+    merge: 'return choose(beats(b.value, a.value), b, a);',
+  };
+}
+
+function indexOfExtreme(term: Dtype, beats: '<' | '>', quirks: Quirks): Definition {
   return {
     fields: { value: term, index: 'u32' },
-    helpers: `int beats(State b, State a) { return ${isInteger(term) ? ordered : `${unordered} & !isnan(a.value)`}; }`,
+    helpers: beatsCode(term, beats, quirks),
     // It wins only if every term equals it, and then 0 is the answer.
     identity: `${boundOf(term, beats === '>' ? 'MIN' : 'MAX')}, 0`,
     lift: 'return state(x, index);',
-    merge: 'return choose(beats(b, a) | (!beats(a, b) & (b.index < a.index)), b, a);',
-    append: 'return choose(beats(b, a), b, a);',
+    merge: `
+      bool wins = beats(b.value, a.value), loses = beats(a.value, b.value), is_earlier = b.index < a.index;
+      return choose(wins || (is_earlier && !loses), b, a);`,
+    append: 'return choose(beats(b.value, a.value), b, a);',
     finish: 'return total.index;',
     yields: OPPOSITE[beats],
   };
@@ -215,8 +225,8 @@ const product: Define = (term, result) => {
 const DEFINITIONS: Readonly<Record<MonoidName, Define>> = {
   sum: (term, result) => plain(term, result, '0', 'a.value + b.value'),
   prod: product,
-  min: (term) => extreme(term, '<'),
-  max: (term) => extreme(term, '>'),
+  min: (term, _, quirks) => extreme(term, '<', quirks),
+  max: (term, _, quirks) => extreme(term, '>', quirks),
   mean: (term, ...rest) =>
     (!isInteger(term) ? floatMean : sizeOf(term) < 8 ? integerMean : longMean)(term, ...rest),
   longMean,
@@ -247,8 +257,10 @@ function build(name: MonoidName, term: Dtype, result: Dtype, definition: Definit
       State made = { ${fields.map(([field]) => field).join(', ')} };
       return made;
     }
-    State choose(int condition, State a, State b) {
-      return state(${fields.map(([field]) => `condition ? a.${field} : b.${field}`).join(', ')});
+    // The fields are read first, or each choice would be a branch.
+    State choose(bool condition, State a, State b) {
+      ${fields.map(([field, dtype]) => `${valueTypeOf(dtype)} a_${field} = a.${field}, b_${field} = b.${field};`).join('\n')}
+      return state(${fields.map(([field]) => `condition ? a_${field} : b_${field}`).join(', ')});
     }
     ${helpers}
     State lift(${valueTypeOf(term)} x, ${valueTypeOf(term)} pivot, uint index) { ${lift} }

@@ -43,7 +43,7 @@ const SCAN_OWN = `
   uint behind = CARRIED ? 0x40000000 : (done + rank * DEPTH) % run_length, passed = behind;
   State total = IDENTITY;
   if (id < busy) {${EACH_ROW} {
-      int restarts = !CARRIED && passed == run_length;
+      bool restarts = !CARRIED && passed == run_length;
       State earlier = choose(restarts, IDENTITY, total);
       total = merge(earlier, ${BLOCKED});
       own[n] = EXCLUSIVE ? earlier : total;

@@ -169,7 +169,7 @@ await onEach(DRIVERS, (fixture) => {
   });
 
   it('more rows than a grid has groups', async () => {
-    const [rows, length] = [70_000, isRealGpu(fixture.device) ? 4100 : 40];
+    const [rows, length] = [70_000, isRealGpu(fixture.device) ? 4100 : 70];
     const x = array(
       fixture.device,
       Float32Array.from(Array(rows).keys(), (row) => row % 1000),
