@@ -36,6 +36,7 @@ describe.skipIf(!WARPLINE_FIREFOX && !WARPLINE_REQUIRE.includes('firefox'))(
   () =>
     declareSuites('firefox', ['cpu', 'webgpu', 'sweep'], {
       within: OFFLINE,
-      env: { ...process.env, VK_ICD_FILENAMES: WARPLINE_MATRIX_ICD },
+      // Lavapipe takes far longer to optimise these shaders than to run them.
+      env: { ...process.env, VK_ICD_FILENAMES: WARPLINE_MATRIX_ICD, GALLIVM_PERF: 'nopt' },
     }),
 );
