@@ -12,7 +12,7 @@ const FORMATS = {
   real root_of(real x) { real guess = sqrt(x); return mad(mad(-guess, guess, x), 0.5f / guess, guess); }`,
   f64: `
   enum { EXPONENT_SHIFT = 20, BIAS = 1023 };
-  uint real_bits(real x) { uint2 words = as_uint2(x); return (words.y & 0x7fffffff) | min(words.x, 1u); }
+  uint real_bits(real x) { ulong bits = as_ulong(x); return ((uint)(bits >> 32) & 0x7fffffff) | ((uint)bits != 0); }
   real power_of_two(int exponent) { return as_double((uint2)(0, (exponent + BIAS) << EXPONENT_SHIFT)); }
   real root_of(real x) { return sqrt(x); }`,
 };

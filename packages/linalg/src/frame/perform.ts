@@ -13,7 +13,7 @@ import {
   type Shape,
 } from '@warpline/array/unstable';
 import type { BufferView } from '@warpline/core';
-import { invalid } from '@warpline/kit';
+import { invalid, passOverStrangers } from '@warpline/kit';
 import { checkFlag, type FloatDtype } from './operands.js';
 import { errorOf, type PivotFault } from './status.js';
 import { Task } from './task.js';
@@ -43,6 +43,11 @@ export type Outcome<Info extends MaybeInfo, Result> = Info extends undefined ? P
 export const OPTIONS = ['stream', 'splitF32'];
 export const FACTOR_OPTIONS = [...OPTIONS, 'info'];
 
+/** A tuning file's other entries for this package get a warning. They are spelled out so that no kernel is imported. */
+export const TUNABLE_KERNELS = ['lu', 'cholesky', 'qr', 'substitution', 'small', 'reduction'].map(
+  (name) => `linalg/${name}`,
+);
+
 function checkInfo(call: Call, info: unknown, batch: Shape): asserts info is NdArray {
   call.checkWritable('info', info);
   const fits = sameShape(info.shape, batch) || sameShape(info.shape, [countOf(batch)]);
@@ -71,6 +76,7 @@ export function perform<Info extends MaybeInfo, Result extends object>(
 ): Outcome<Info, Result> {
   const { info, splitF32, out } = options ?? {};
   checkFlag(call, 'splitF32', splitF32);
+  passOverStrangers('linalg/', TUNABLE_KERNELS);
   if (info !== undefined) checkInfo(call, info, batch);
   else if (call.device.capturing) {
     const cure = 'Only matmul, and a direct method that is given info, can be captured.';

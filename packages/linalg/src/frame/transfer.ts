@@ -1,88 +1,12 @@
 /** Moves matrices between a user's arrays and working copies, scaling them by powers of two on the way. */
 import type { BufferView } from '@warpline/core';
 import { precisionOf, template } from '@warpline/kit';
-import { kernelCode, SCALINGS } from './kernel-code.js';
+import { kernelCode } from './kernel-code.js';
+import { FAR, PART_CODE, PARTS, type Part } from './parts.js';
 import type { Failure } from './status.js';
+import { survey, type Scale, type Scaling } from './survey.js';
 import type { Task } from './task.js';
 import { countIn, matrixArguments, matrixParameters, roundUp, type Matrices, type Members } from './views.js';
-
-const FAR = 2 ** 31 - 1;
-
-/** The least and greatest `col - row` that is read, and what is made up: a unit diagonal, or the mirror image. */
-export const PARTS = {
-  all: [-FAR, FAR, 0, 0],
-  lower: [-FAR, 0, 0, 0],
-  upper: [0, FAR, 0, 0],
-  'unit-lower': [-FAR, -1, 1, 0],
-  'unit-upper': [1, FAR, 1, 0],
-  hermitian: [-FAR, 0, 0, 1],
-  identity: [1, -1, 1, 0],
-};
-
-/** The elements of a matrix that are read. The others count as zeros. */
-export type Part = keyof typeof PARTS;
-
-export const PART_CODE = `
-  bool is_read(int4 part, uint2 size, uint row, uint col) {
-    int above = col - row;
-    return row < size.x && col < size.y && above >= part.x && above <= part.y;
-  }`;
-
-/** The powers of two that matrices were divided by, which follow from their largest elements. */
-export interface Scale {
-  /** The `size_bits` of the largest finite element of each member, or of each column. */
-  readonly largest: BufferView;
-  readonly memberStride: number;
-  readonly colStride: number;
-  readonly scaling: number;
-}
-
-const SURVEY = { across: 32, down: 8, rows: 256 };
-
-const surveyKernel = template<null>(
-  'survey',
-  (precision) => `${kernelCode(precision)}${PART_CODE}
-  enum { ACROSS = ${SURVEY.across}, DOWN = ${SURVEY.down}, ROWS = ${SURVEY.rows} };
-
-  kernel void survey(${matrixParameters('a')}, uint2 size, int4 part, global uint *largest, uint2 strides) {
-    local uint found[ACROSS];
-    uint id = get_local_id(0), member = get_group_id(2), first = get_group_id(0) * ROWS;
-    bool along_rows = abs(a_at.z) <= abs(a_at.y);
-    uint across = along_rows ? id % ACROSS : id / DOWN, down = along_rows ? id / ACROSS : id % DOWN;
-    uint first_col = get_group_id(1) * ACROSS, col = first_col + across, end = min(first + ROWS, size.x);
-    if (id < ACROSS) found[id] = 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    uint most = 0;
-    #pragma unroll 8
-    for (uint row = first + down; row < end; row += DOWN) {
-      value x = is_read(part, size, row, col) ? AT(a, member, row, col) : from_real(0);
-      if (part.w && row == col) x = from_real(real_part(x));
-      most = max(most, is_finite(x) ? size_bits(x) : 0);
-    }
-    if (most > 0) atomic_max(&found[across * strides.y], most);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (id < ACROSS && found[id] > 0) atomic_max(&largest[member * strides.x + (first_col + id) * strides.y], found[id]);
-  }`,
-);
-
-function survey(task: Task, a: Members, part: Part, scaling: Scaling): Scale {
-  const [memberStride, colStride] = scaling === 'columns' ? [a.cols, 1] : [1, 0];
-  const largest = task.alloc('u32', countIn(a) * memberStride);
-  task.executor.clear(largest);
-  const groups = [Math.ceil(a.rows / SURVEY.rows), Math.ceil(a.cols / SURVEY.across), countIn(a)];
-  task.executor.launch(
-    surveyKernel(precisionOf(a.buffer.dtype), null),
-    { groups, local: [SURVEY.across * SURVEY.down, 1, 1] },
-    [...matrixArguments(a), [a.rows, a.cols], PARTS[part], largest, [memberStride, colStride]],
-  );
-  return {
-    largest,
-    memberStride,
-    colStride,
-    scaling: scaling === 'range' ? SCALINGS.TO_RANGE : SCALINGS.TO_UNIT,
-  };
-}
 
 interface Form {
   readonly tile: number;
@@ -204,7 +128,7 @@ function transfer(task: Task, from: Members, to: Members, options: TransferOptio
   if (to.rows * to.cols * countIn(to) === 0) return;
   const precision = precisionOf(to.buffer.dtype);
   const staged = task.info.kind !== 'cpu';
-  const tile = staged && precision.elementBytes > 8 ? 16 : 32;
+  const tile = !staged ? 64 : precision.elementBytes > 8 ? 16 : 32;
   const byColumns = staged && !!(times?.colStride || over?.colStride);
   const form = { tile, staged, times: !!times, over: !!over, byColumns, ordered: !!order, failure };
   const scaleArguments = (scale: Scale | undefined, halvings: number): unknown[] =>
@@ -228,12 +152,6 @@ function transfer(task: Task, from: Members, to: Members, options: TransferOptio
     ],
   );
 }
-
-/**
- * `unit` brings the largest element of each member into [1, 4), and `columns` that of each column. `range` scales only a
- * member that is near overflow, or small.
- */
-export type Scaling = 'unit' | 'columns' | 'range';
 
 export interface LoadOptions {
   readonly part?: Part;

@@ -3,7 +3,7 @@ import type { BufferView } from '@warpline/core';
 import { template, type Precision } from '@warpline/kit';
 import { kernelCode } from '../frame/kernel-code.js';
 import type { Task } from '../frame/task.js';
-import type { Scale } from '../frame/transfer.js';
+import type { Scale } from '../frame/survey.js';
 import { matrixArguments, matrixParameters, type Matrices, type Members } from '../frame/views.js';
 
 /** The product keeps its own exponent, so it neither overflows nor adds up the errors of many logarithms. */

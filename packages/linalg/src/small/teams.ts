@@ -7,7 +7,7 @@ import { parametersFor, type Precision } from '@warpline/kit';
 import { SMALL } from '../factor-parameters.js';
 import { kernelCode } from '../frame/kernel-code.js';
 import type { Task } from '../frame/task.js';
-import { PART_CODE, PARTS, type Part } from '../frame/transfer.js';
+import { PART_CODE, PARTS, type Part } from '../frame/parts.js';
 import { matrixArguments, matrixParameters, type Members } from '../frame/views.js';
 import { powerAbove } from '../panels/strips.js';
 

@@ -1,6 +1,6 @@
 /** The kinds of linear system, each as a factorisation and the triangles that are then solved with. */
 import type { Diag, Uplo } from '@warpline/blas';
-import type { Part } from '../frame/transfer.js';
+import type { Part } from '../frame/parts.js';
 import type { Members } from '../frame/views.js';
 
 export interface Triangle {

@@ -1,19 +1,48 @@
+import { Bench, getParameters, precisionOf } from '@warpline/kit';
+import library from '@warpline/linalg/unstable/library';
+import { beforeEach, describe, expect, it } from 'vitest';
 import { DRIVERS, onEach } from '../../../array/test/drivers.js';
-import { isRealGpu, sweep } from './sweep.js';
+import { TUNABLE_KERNELS } from '../../dist/frame/perform.js';
+import { DIRECT_WORKLOADS } from '../../dist/tuning/direct-methods.js';
+import { pitfalls } from './pitfalls.js';
+import { IS_FULL, isRealGpu, sweep, useSmallBlocks } from './sweep.js';
 
-await onEach(DRIVERS.slice(1), (fixture) => {
-  const many = { on: isRealGpu, dtypes: process.env.WARPLINE_DTYPES?.split(',') };
+const isQuick = (device) => device.info.driver === 'cpu';
+const isSoftware = (device) => !isQuick(device) && !isRealGpu(device);
+
+await onEach(DRIVERS, (fixture) => {
+  beforeEach(() => useSmallBlocks(fixture.device, false));
+  describe('pitfalls', () => pitfalls(fixture, (device) => isSoftware(device) && !IS_FULL));
+
   const tall = { methods: ['lu', 'qr'], least: 1, most: 70, mostRows: 50_000, mostCount: 2 };
-  sweep(fixture, 'larger matrices', { ...many, count: 8, least: 60, most: 1500, mostCount: 3 });
-  sweep(fixture, 'small ones', { ...many, count: 16, most: 70, mostCount: 40 });
-  sweep(fixture, 'tall ones', { ...many, ...tall, count: 8 });
+  sweep(fixture, 'larger matrices', { on: isRealGpu, count: 4, least: 60, most: 1500, mostCount: 3 });
+  sweep(fixture, 'small ones', { on: isRealGpu, count: 8, most: 70, mostCount: 40 });
+  sweep(fixture, 'tall ones', { on: isRealGpu, ...tall, count: 4 });
 
-  // Software devices take long to compile.
-  const few = { count: 1, dtypes: ['f32'], methods: ['lu', 'qr', 'cholesky'], mostCount: 1 };
-  sweep(fixture, 'one past the small kernels', {
-    ...few,
-    on: (device) => !isRealGpu(device),
-    least: 65,
-    most: 100,
-  });
+  const dtypes = ['f32'];
+  sweep(fixture, 'several blocks', { on: isQuick, dtypes, count: 4, least: 33, most: 160 });
+  sweep(fixture, 'several pieces', { on: isQuick, dtypes, ...tall, count: 2, most: 12 });
+
+  // Software devices take long to compile, and a CPU's OpenCL gets the kernels that the CPU driver does.
+  const on = (device) => isSoftware(device) && (IS_FULL || device.info.kind !== 'cpu');
+  const methods = IS_FULL ? undefined : ['cholesky', 'lu', 'qr'];
+  sweep(fixture, 'one panel', { on, dtypes, methods, count: 1, least: 65, most: 80, mostCount: 1 });
+});
+
+await onEach(DRIVERS.slice(0, 1), (fixture) => {
+  it.for(DIRECT_WORKLOADS)(
+    "the tuner's check of $tunable.name passes, and can fail",
+    async ({ tunable, checks }) => {
+      const parameters = getParameters(library, fixture.device, { kernel: tunable.name, dtype: 'f32' });
+      const bench = new Bench(fixture.device, tunable, precisionOf('f32'));
+      const [check] = checks(parameters);
+      expect(await bench.passes(parameters, check)).toBe(true);
+      expect(await check(bench.workspace).isRight()).toBe(false);
+      bench.dispose();
+    },
+  );
+});
+
+it('warns of no kernel that can be tuned', () => {
+  expect(TUNABLE_KERNELS.toSorted()).toEqual(library.workloads.map(({ tunable }) => tunable.name).sort());
 });

@@ -26,10 +26,13 @@ export function useSmallBlocks(device, isOn = true) {
 
 const seeds = fc.noBias(fc.integer({ min: 10_000, max: 2 ** 30 }));
 
+/** Each dtype compiles kernels of its own, so only the full sweep takes them all. */
+export const IS_FULL = process.env.WARPLINE_SWEEP === 'full';
+
 function problems({ dtypes = DTYPES, least = 0, most, mostRows = most, mostCount = 4 }) {
   return fc
     .record({
-      dtype: fc.noBias(fc.constantFrom(...dtypes)),
+      dtype: fc.noBias(fc.constantFrom(...(IS_FULL ? DTYPES : dtypes))),
       rows: lengths(mostRows > most ? mostRows / 16 : least, mostRows),
       cols: fc.option(lengths(least, most), { freq: mostRows > most ? 1e6 : 3 }),
       sides: lengths(1, Math.min(2 * most, 150)),
@@ -56,7 +59,7 @@ export function sweep(
       skip(on !== undefined && !on(fixture.device), 'it is for another kind of device');
       useSmallBlocks(fixture.device, smallBlocks);
       const property = fc.asyncProperty(problems(range), (draw) => CHECKS[method](fixture.device, draw));
-      const { seed, ...options } = draws(count);
+      const { seed, ...options } = draws(IS_FULL ? 4 * count : count);
       await fc.assert(property, { ...options, seed: seed + 1000 * (title + method).length });
     },
   );
