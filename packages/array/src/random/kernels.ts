@@ -60,7 +60,7 @@ function normal({ dtype }: Precision): Recipe {
   }
   const functions = `
     float2 two_normals(uint2 bits, float variance) {
-      float radius = sqrt(fmax(-2 * variance * log((float)bits.x * 0x1p-32f + 0x1p-33f), 0.0f));
+      float radius = native_sqrt(fmax(-2 * variance * native_log((float)bits.x * 0x1p-32f + 0x1p-33f), 0.0f));
       float angle = (float)as_int(bits.y) * (M_PI_F * 0x1p-31f);
       return radius * (float2)(native_cos(angle), native_sin(angle));
     }`;
