@@ -5,6 +5,7 @@
  * The counts are running sums, in two tables. [row][span][digit] runs over a row's spans, once it is scanned, and
  * [row][tile][digit], which follows it, over a span's tiles.
  */
+import type { DeviceInfo } from '@warpline/core';
 import { precisionOf, template, type Executor } from '@warpline/kit';
 import type { Sorting } from './ordering.js';
 import {
@@ -17,12 +18,18 @@ import {
 } from './radix-pass.js';
 import { capacityOf, TILE_MEMORY, tileCode, tilesWithin, type Tile } from './tile.js';
 
-/** The fastest first. */
 // prettier-ignore
-const SHAPES = [[256, 15], [256, 13], [128, 15], [128, 11], [64, 15], [32, 15]] as const;
+const SHAPES = [[384, 15], [384, 13], [256, 15], [256, 13], [128, 15], [128, 11], [64, 15], [32, 15]] as const;
+
+/** Labels double the scattered writes, whose runs grow with the tile. Through WebGPU, small groups measure best. */
+function tileFor(info: DeviceInfo, { ordering, sortedLabels }: Sorting): Tile {
+  const largest = info.driver === 'webgpu' ? 128 : sortedLabels ? 384 : 256;
+  return tilesWithin(info, SHAPES, ordering.size, 4 * DIGITS).find(({ groupSize }) => groupSize <= largest)!;
+}
 
 /** More would even out the last wave of counting groups, but leave more to scan. */
 const MOST_SPANS = 4096;
+const MOST_EMULATED_SPANS = 32;
 const SCAN_GROUP_SIZE = 128;
 /** Of the work-items that share a digit's column in the scan. */
 const MOST_SCAN_TEAM = 64;
@@ -129,7 +136,7 @@ const MOVE_LABELS = `
 const scatterKernel = template<{ size: number; tile: Tile; labelled: boolean }>(
   'radix_scatter',
   (_, { size, tile, labelled }) => `${passCode(size)}
-  ${tileCode(tile)}
+  ${tileCode(tile, true)}
   kernel void radix_scatter(
       ${PASS_PARAMETERS}, ${COUNT_PARAMETERS}, global const uint *counts, ${targetParameters(labelled)}) {
     ${TILE_MEMORY}
@@ -155,12 +162,11 @@ const scatterKernel = template<{ size: number; tile: Tile; labelled: boolean }>(
 
 const bitsFor = (count: number): number => Math.max(0, Math.ceil(Math.log2(count)));
 
-export function gpuSchedule(
-  executor: Executor,
-  { rows, length, ordering: { size }, sortedLabels }: Sorting,
-  tile = tilesWithin(executor.info, SHAPES, size, 4 * DIGITS)[0]!,
-  mostSpans = executor.info.kind === 'emulated-gpu' ? 32 : MOST_SPANS,
-): RadixSchedule {
+export function gpuSchedule(executor: Executor, sorting: Sorting): RadixSchedule {
+  const { rows, length, ordering, sortedLabels } = sorting;
+  const { size } = ordering;
+  const tile = tileFor(executor.info, sorting);
+  const mostSpans = executor.info.kind === 'emulated-gpu' ? MOST_EMULATED_SPANS : MOST_SPANS;
   const tiles = Math.ceil(length / capacityOf(tile));
   const spanBits = bitsFor(Math.min(tiles, (rows * tiles) / mostSpans));
   const spans = Math.ceil(tiles / 2 ** spanBits);

@@ -9,11 +9,8 @@ import { cpuSchedule } from './radix-cpu.js';
 import { gpuSchedule } from './radix-gpu.js';
 import { DIGIT_BITS } from './radix-pass.js';
 
-export function sortByRadix(
-  executor: Executor,
-  sorting: Sorting,
-  schedule = (executor.info.kind === 'cpu' ? cpuSchedule : gpuSchedule)(executor, sorting),
-): void {
+export function sortByRadix(executor: Executor, sorting: Sorting): void {
+  const schedule = (executor.info.kind === 'cpu' ? cpuSchedule : gpuSchedule)(executor, sorting);
   const { rows, length, keep, ordering, sortedLabels } = sorting;
   const unsigned = unsignedOf(ordering.size);
   const sortedKeys = sorting.sortedKeys?.reinterpret(unsigned);

@@ -17,10 +17,10 @@ const COUNTING_GROUP_SIZE = 128;
 const LONGEST_COUNTED = { cpu: 48, gpu: 64 };
 const LONGEST_SERIAL = 2048;
 
-/** By capacity. Each step is small, and each power of two just fits one. */
+/** By capacity. Each power of two just fits one, and so does 48 KiB of local memory. */
 // prettier-ignore
 const SHAPES = [
-  [32, 5], [32, 9], [64, 9], [64, 13], [96, 11], [96, 15], [192, 11], [192, 15], [288, 15], [384, 15], [576, 15],
+  [32, 5], [32, 9], [64, 9], [64, 13], [96, 11], [96, 15], [192, 11], [192, 15], [288, 15], [352, 15], [448, 15], [576, 15],
 ] as const;
 
 const COUNTING = `

@@ -107,19 +107,23 @@ function chooseChunks(executor: Executor, sorting: Sorting, chunkLength: number,
   });
 }
 
-function isWorthSorting({ info }: Executor, { rows, length, keep, ordering }: Sorting): boolean {
+function isWorthSorting(
+  { info }: Executor,
+  { rows, length, keep, ordering }: Sorting,
+  chunkLength: number,
+): boolean {
   if (length < keep * LEAST_CHUNK_LENGTH ** 2) return true;
   if (info.kind === 'cpu' || rows * length > MOST_WORTH_SORTING) return false;
   const isShort = (each: number): boolean => !!scheduleFor(info, each, ordering.size);
-  return isShort(length) || !isShort(Math.sqrt(2 * length * keep));
+  return isShort(length) || !isShort(Math.max(length / chunkLength, keep * chunkLength));
 }
 
 /** Gives what `sortRows` does. */
 export function selectRows(executor: Executor, sorting: Sorting): void {
-  if (isWorthSorting(executor, sorting)) return sortRows(executor, sorting);
   const { rows, length, keep, ordering, keys, labels } = sorting;
   // This makes the two problems about as large as each other.
   const chunkBits = Math.round(Math.log2(length / keep) / 2);
+  if (isWorthSorting(executor, sorting, 2 ** chunkBits)) return sortRows(executor, sorting);
   const candidates = keep * 2 ** chunkBits;
   const wanted = [
     ['u32', rows * keep],

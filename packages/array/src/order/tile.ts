@@ -53,11 +53,15 @@ const SCAN_IN_MEMORY = `
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id < GROUP_SIZE / TEAM) {
       uint sum = 0;
-      #pragma unroll 8
-      for (uint member = 0; member < TEAM; member++) {
-        uint next = sums[id * (TEAM + 1) + member];
-        sums[id * (TEAM + 1) + member] = sum;
-        sum += next;
+      for (uint first = id * (TEAM + 1); first < id * (TEAM + 1) + TEAM; first += 8) {
+        uint members[8];
+        #pragma unroll
+        for (uint member = 0; member < 8; member++) members[member] = sums[first + member];
+        #pragma unroll
+        for (uint member = 0; member < 8; member++) {
+          sums[first + member] = sum;
+          sum += members[member];
+        }
       }
       sums[id * (TEAM + 1) + TEAM] = sum;
     }
@@ -84,8 +88,8 @@ export const TILE_MEMORY = `
     local rank keys[TILE];
     local uint table[16 * GROUP_SIZE], sums[GROUP_SIZE + GROUP_SIZE / TEAM];`;
 
-/** Needs `orderCode`. */
-export function tileCode({ groupSize, items, subgroupSize }: Tile): string {
+/** Needs `orderCode`. Unrolling `sort_tags` saves registers, where its `bits` are a constant. */
+export function tileCode({ groupSize, items, subgroupSize }: Tile, unrolls = false): string {
   return `
   enum { GROUP_SIZE = ${groupSize}, ITEMS = ${items}, TILE = GROUP_SIZE * ITEMS, TEAM = ${subgroupSize || 32} };
 
@@ -135,6 +139,7 @@ export function tileCode({ groupSize, items, subgroupSize }: Tile): string {
   // Takes ITEMS consecutive tags from each work-item, and leaves all in the table, sorted by so many bits of rank.
   void sort_tags(uint *tags, uint bits, local uint *table, local uint *sums) {
     uint id = get_local_id(0);
+    #pragma unroll ${unrolls ? '' : 1}
     for (uint shift = 16; shift < 16 + bits; shift += 4) {
       if (shift > 16) {
         #pragma unroll
