@@ -2,9 +2,12 @@
 import { readdirSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
+import { asArray, map, scope, sort, sum } from '@warpline/array';
 import { createBlas, matrix } from '@warpline/blas';
 import { describeDevice } from '@warpline/conformance';
 import { openDevice } from '@warpline/core';
+import { rfft } from '@warpline/fft';
+import { slogdet } from '@warpline/linalg';
 import { expect, it } from 'vitest';
 import { DRIVERS } from './drivers.js';
 import { withLedger } from './pitfalls/ledger.js';
@@ -14,6 +17,19 @@ const WINDOWS = 20;
 
 setFlagsFromString('--expose-gc');
 const gc = runInNewContext('gc');
+
+/** Of a square of ones: the sum of its sorted spectra's parts, and the sign of its determinant. */
+async function onArrays(ones, stream, tidily) {
+  const work = () => {
+    const spectra = asArray(rfft(ones, { stream }).buffer.reinterpret('f32'));
+    const sorted = sort(
+      map((part) => Math.round(part), [spectra], { stream }),
+      { stream },
+    );
+    return [sum(sorted, { stream }).item(), slogdet(ones, { stream }).then(({ sign }) => sign.item())];
+  };
+  return Promise.all(tidily ? scope(work) : work());
+}
 
 /** Every other round leaves its buffers and its stream to the collector. */
 async function round(device, add, count) {
@@ -27,9 +43,10 @@ async function round(device, add, count) {
   const [a, c] = [x, y].map((buffer) => matrix(buffer, { rows: side, cols: side }));
   createBlas(stream).gemm({ a, b: a, c });
   const total = await createBlas(stream).asum({ x: y });
+  const [parts, sign] = await onArrays(asArray(a), stream, count % 2);
   await stream.record().millisecondsSince(start);
   if (count % 2) for (const each of [x, y, stream]) each.dispose();
-  return total === side ** 3;
+  return total === side ** 3 && parts === side ** 2 && sign === 0;
 }
 
 for (const driver of DRIVERS) {
