@@ -41,8 +41,10 @@ export function errorOf(
   batch: Shape,
   fault: PivotFault,
 ): WarplineError | undefined {
-  const member = statuses.findIndex((status) => status !== 0);
-  if (member < 0) return undefined;
+  // On a large batch, `findIndex` would take longer than the kernel did.
+  let member = 0;
+  while (member < statuses.length && statuses[member] === 0) member++;
+  if (member === statuses.length) return undefined;
   const status = statuses[member]!;
   const failed = statuses.reduce((count, each) => count + Number(each !== 0), 0);
   const where = batch.length > 0 ? `in member ${nameOfMember(member, batch)} of the batch, ` : '';

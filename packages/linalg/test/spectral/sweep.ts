@@ -11,7 +11,7 @@ import { ALL_KINDS, generateAny } from './hard-matrices.js';
 
 const batchOf = (members) => (members.length === 1 ? [] : [members.length]);
 
-export function defineSweep(fixture, dtype, { most, isGpu }) {
+export function defineSweep(fixture, dtype, { most, isGpu, isChecked }) {
   const membersOf = ({ kinds, seed = 1, ...request }) =>
     kinds.map((kind, index) => generateAny({ dtype, kind, seed: seed + index, ...request }));
 
@@ -41,7 +41,8 @@ export function defineSweep(fixture, dtype, { most, isGpu }) {
     expect(failuresIn(await acceptLeastSquares(fixture.device, dtype, members, b, options))).toEqual([]);
   }
 
-  const kinds = most ? ALL_KINDS : ['glued Wilkinson', 'half the columns zero', 'uniform'];
+  const fewKinds = isChecked ? ['uniform'] : ['glued Wilkinson', 'half the columns zero', 'uniform'];
+  const kinds = most ? ALL_KINDS : fewKinds;
   it.for(most ? [0, 1, 2, 3, 7, 32, 33, 81] : [5, 34])('eigh of side %i', (rows) =>
     checkEigh({ rows, kinds }),
   );

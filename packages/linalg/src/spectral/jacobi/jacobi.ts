@@ -3,12 +3,11 @@ import { localMemory } from '@warpline/core';
 import type { Task } from '../../frame/task.js';
 import { countIn, matrixArguments, roundUp, type Members } from '../../frame/views.js';
 import type { Targets } from '../targets.js';
-import { jacobiKernel } from './kernel.js';
+import { BANKS, jacobiKernel } from './kernel.js';
 
 const MOST_COLS = 32;
 const MOST_ROWS = 64;
 const GPU_ITEMS = 32;
-const BANKS = 32;
 /** More would leave a GPU's unit too few groups. */
 const MOST_BYTES = 40 * 1024;
 /** Some drivers compile once for each size of local memory. */
@@ -28,8 +27,8 @@ function planOf({ info, precision }: Task, rows: number, cols: number, { left, r
   const [items, team] = info.kind === 'cpu' ? [1, 1] : [GPU_ITEMS, Math.max(1, Math.floor(cols / 2))];
   const pitch = roundUp(rows, 4) + (right ? roundUp(cols, 4) : 0) + 1;
   const valuesAt = pitch * Math.max(roundUp(cols, 4), left?.cols ?? 0);
-  // Each member's columns go on through the banks from where the last one's team ended.
-  const stride = roundUp(valuesAt + 2 * cols - ((pitch * team) % BANKS), BANKS) + ((pitch * team) % BANKS);
+  // It has room for the kernel's skew.
+  const stride = roundUp(valuesAt + 2 * cols, BANKS) + BANKS;
   const bytes = Math.min(info.memory.local, MOST_BYTES) - BYTES_UNIT;
   const members = Math.floor(Math.min(items / team, bytes / (stride * precision.elementBytes)));
   return {
@@ -60,7 +59,12 @@ export function jacobi(task: Task, a: Members, hermitian: boolean, to: Targets):
     [
       ...[...matrixArguments(a), countIn(a), a.rows, a.cols],
       ...[memory, members, team, pitch, valuesAt, stride],
-      ...[...matrixArguments(to.values), ...vectors(to.left), ...vectors(to.right), task.status],
+      ...[
+        ...matrixArguments(to.values),
+        ...(hermitian ? [] : vectors(to.left)),
+        ...vectors(to.right),
+        task.status,
+      ],
     ],
   );
 }

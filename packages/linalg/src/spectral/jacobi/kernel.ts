@@ -14,6 +14,9 @@ interface Form {
   readonly items: number;
 }
 
+/** Of a GPU's local memory. */
+export const BANKS = 32;
+
 const ROTATIONS = `
     // The cosine is 1 − versine, so that a small rotation rounds once. Shift is what moves along the diagonal.
     typedef struct { value sine; real versine, shift; } Rotation;
@@ -28,7 +31,10 @@ const ROTATIONS = `
       return rotation;
     }
 
-    void rotate_lines(local value *p, local value *q, uint step, uint length, value sine, real versine) {
+    // Flipped, it does the same from the other line's side.
+    void rotate_lines(local value *first, local value *second, bool flips, uint step, uint length, value sine, real versine) {
+      local value *p = flips ? second : first, *q = flips ? first : second;
+      if (flips) sine = -conjugate(sine);
       for (uint i = 0; i < length * step; i += 4 * step) {
         ${repeat(4, (k) => `value p${k} = p[i + ${k} * step], q${k} = q[i + ${k} * step];`)}
         ${repeat(
@@ -49,19 +55,19 @@ const TWO_SIDED = {
             rotates = squared(above) > fmax(ROUNDOFF * ROUNDOFF * fabs(first * second), NEGLIGIBLE);
             if (rotates) {
               rotation = rotation_of(first, second, above);
-              rotate_lines(own + p * pitch, own + q * pitch, 1, pitch - 1, rotation.sine, rotation.versine);
+              rotate_lines(own + p * pitch, own + q * pitch, flips, 1, pitch - 1, rotation.sine, rotation.versine);
               moved = true;
             }
           }
           WAIT;
           if (rotates) {
-            rotate_lines(own + p, own + q, pitch, height, conjugate(rotation.sine), rotation.versine);
+            rotate_lines(own + p, own + q, flips, pitch, height, conjugate(rotation.sine), rotation.versine);
             own[p * pitch + p] = from_real(first - rotation.shift);
             own[q * pitch + q] = from_real(second + rotation.shift);
             own[p * pitch + q] = own[q * pitch + p] = 0;
           }`,
   measure: 'values[j] = from_real(real_part(own[j * pitch + j]));',
-  complete: '',
+  finish: 'WAIT;',
 };
 
 const ONE_SIDED = {
@@ -69,29 +75,36 @@ const ONE_SIDED = {
           if (rotates) {
             real first = 0, second = 0;
             value above = 0;
+            uint early = flips ? q : p, late = flips ? p : q;
             for (uint i = 0; i < height; i += 4) {
               #pragma unroll
               for (uint k = 0; k < 4; k++) {
-                value x = own[p * pitch + i + k], y = own[q * pitch + i + k];
+                value x = own[early * pitch + i + k], y = own[late * pitch + i + k];
                 first += squared(x);
                 second += squared(y);
                 above = multiply_add(conjugate(x), y, above);
               }
             }
+            if (flips) {
+              real other = first;
+              first = second, second = other, above = conjugate(above);
+            }
             real noise = ROUNDOFF * sqrt(first) * sqrt(second);
             if (fmin(first, second) > NEGLIGIBLE && magnitude(above) > noise) {
               Rotation rotation = rotation_of(first, second, above);
-              rotate_lines(own + p * pitch, own + q * pitch, 1, pitch - 1, rotation.sine, rotation.versine);
+              rotate_lines(own + p * pitch, own + q * pitch, flips, 1, pitch - 1, rotation.sine, rotation.versine);
               // Rounding alone could keep up smaller rotations for ever.
               moved |= magnitude(above) > 8 * noise;
             }
           }`,
   measure: 'values[j] = from_real(normalise(own + j * pitch, rows, 2 * NEGLIGIBLE));',
-  complete: `
+  finish: `
       if (live && lane == 0) {
         for (uint j = 0; j < left_cols; j++)
           if (j >= cols || squared(values[j]) <= 4 * NEGLIGIBLE) complete_basis(own, pitch, rows, left_cols, j);
-      }`,
+      }
+      WAIT;
+      EACH_ELEMENT(rows, left_cols, AT(left, member, i, j) = its[COLUMN(j) * pitch + i];)`,
 };
 
 const BASIS = `
@@ -132,24 +145,27 @@ export const jacobiKernel = template<Form>('jacobi', (precision, { hermitian, it
     enum { HERMITIAN = ${Number(hermitian)}, ITEMS = ${items}, MOST_SWEEPS = 60 };
     #define WAIT ${items > 1 ? 'barrier(CLK_LOCAL_MEM_FENCE)' : ''}
 
+    // Of two neighbours one flips, so that between them they are at each column once. The next two go on through the banks.
+    #define MEMORY_OF(index) (memory + (index) * stride + (index) / 2 * 2 * team * pitch % ${BANKS})
+
     // The whole group goes through the elements of its members, in row-major order.
     #define EACH_ELEMENT(rows, cols, ...) \\
       for (uint flat = id; flat < members * (rows) * (cols); flat += ITEMS) { \\
         uint line = flat / (cols), j = flat % (cols), i = line % (rows), member = base + line / (rows); \\
-        local value *its = memory + line / (rows) * stride; \\
+        local value *its = MEMORY_OF(line / (rows)); \\
         __VA_ARGS__ \\
       }
     #define COLUMN(j) ((j) < cols ? (uint)real_part(its[values_at + cols + (j)]) : (j))
 
     kernel void jacobi(${matrixParameters('a')}, uint count, uint rows, uint cols,
         local value *memory, uint most_members, uint team, uint pitch, uint values_at, uint stride,
-        global real *results, int4 results_at, ${matrixParameters('left')}, uint left_cols,
+        global real *results, int4 results_at, ${hermitian ? '' : `${matrixParameters('left')}, uint left_cols,`}
         ${matrixParameters('right')}, uint right_cols, global int *status) {
       local uint shared[ITEMS];
       uint id = get_local_id(0), base = get_group_id(0) * most_members, members = min(most_members, count - base);
       uint lane = id % team, leader = id - lane, height = (rows + 3) / 4 * 4;
-      bool live = id / team < members;
-      local value *own = memory + (live ? id / team : 0) * stride, *values = own + values_at;
+      bool live = id / team < members, flips = ITEMS > 1 && id / team % 2;
+      local value *own = MEMORY_OF(live ? id / team : 0), *values = own + values_at;
 
       for (uint at = id; at < members * stride; at += ITEMS) memory[at] = 0;
       WAIT;
@@ -212,9 +228,7 @@ export const jacobiKernel = template<Form>('jacobi', (precision, { hermitian, it
         if (!is_finite(result)) report(status + base + id / team, OVERFLOWED);
         AT(results, base + id / team, place, 0) = real_part(result);
       }
-      ${method.complete}
-      WAIT;
-      if (!HERMITIAN) EACH_ELEMENT(rows, left_cols, AT(left, member, i, j) = its[COLUMN(j) * pitch + i];)
+      ${method.finish}
       EACH_ELEMENT(cols, right_cols, AT(right, member, i, j) = conjugate_if(!HERMITIAN, its[COLUMN(j) * pitch + height + i]);)
     }`;
 });

@@ -3,7 +3,7 @@
  * columns, and leaves one part of each sum.
  */
 import { repeat, template } from '@warpline/kit';
-import { COMMON_PARAMETERS, COMMON_SETUP, commonCode, type Side } from './layout.js';
+import { COMMON_PARAMETERS, COMMON_SETUP, commonCode, sideCode, type Side } from './layout.js';
 
 export const cpuProductKernel = template<Side>('reduction_product', (precision, side) => {
   const eachColumn = (text: (k: number) => string): string => repeat(4, text);
@@ -16,9 +16,7 @@ export const cpuProductKernel = template<Side>('reduction_product', (precision, 
           )}
           if (SUMS_ROWS) store_quad(part + row, sums);`;
 
-  return `${commonCode(precision)}
-    enum { SUMS_ROWS = ${Number(side !== 'rows')}, SUMS_COLUMNS = ${Number(side !== 'columns')}, HERMITIAN = SUMS_ROWS && SUMS_COLUMNS };
-
+  return `${commonCode(precision)}${sideCode(side)}
     kernel void reduction_product(${COMMON_PARAMETERS}, uint terms) {
       ${COMMON_SETUP}
       global const value *x = work + at.line;

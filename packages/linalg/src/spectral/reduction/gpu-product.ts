@@ -2,8 +2,8 @@
  * A GPU's product of the trailing matrix with a line, which leaves a part of each sum for each tile. The first groups take
  * the line's dot products, and the others share the tiles, so one grid serves every column.
  */
-import { FOLD_CODE, template } from '@warpline/kit';
-import { COMMON_PARAMETERS, COMMON_SETUP, commonCode, type Side } from './layout.js';
+import { FOLD_CODE, repeat, template } from '@warpline/kit';
+import { COMMON_PARAMETERS, COMMON_SETUP, commonCode, sideCode, type Side } from './layout.js';
 
 /** The work-items that share a dot product. */
 export const DOT_ITEMS = 32;
@@ -24,11 +24,10 @@ const RECTANGLE_TILE = 'uint tile_col = index / tiles_down, tile_row = index % t
 
 export const gpuProductKernel = template<Configuration>(
   'reduction_product',
-  (precision, { side, tileSize, itemsAcross }) => `${commonCode(precision)}
+  (precision, { side, tileSize, itemsAcross }) => `${commonCode(precision)}${sideCode(side)}
     enum {
       TILE = ${tileSize}, DOWN = TILE / 4, ACROSS = ${itemsAcross}, ITEMS = DOWN * ACROSS, TURNS = TILE / ACROSS,
-      DOT_ITEMS = ${DOT_ITEMS}, DOTS = ITEMS / DOT_ITEMS,
-      SUMS_ROWS = ${Number(side !== 'rows')}, SUMS_COLUMNS = ${Number(side !== 'columns')}, HERMITIAN = SUMS_ROWS && SUMS_COLUMNS
+      DOT_ITEMS = ${DOT_ITEMS}, DOTS = ITEMS / DOT_ITEMS
     };
     typedef value State;
     State merge(State a, State b) { return a + b; }
@@ -91,7 +90,7 @@ export const gpuProductKernel = template<Configuration>(
           form += real_product(dot, x_cols[each]);
         }
         if (SUMS_ROWS) {
-          ${[0, 1, 2, 3].map((lane) => `row_sums[across][4 * down + ${lane}] = ${precision.lane('sums', lane)};`).join('\n')}
+          ${repeat(4, (lane) => `row_sums[across][4 * down + ${lane}] = ${precision.lane('sums', lane)};`)}
         }
         barrier(CLK_LOCAL_MEM_FENCE);
 

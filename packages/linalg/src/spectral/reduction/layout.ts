@@ -12,7 +12,7 @@ export type ReductionParameters = {
   readonly groups: number;
   /** The work-items that share a row in a step. */
   readonly slices: number;
-  /** A GPU reduces the last so many columns of a Hermitian matrix with one launch each. */
+  /** A GPU reduces the last so many rows and columns with one launch each. */
   readonly fusedSide: number;
 };
 
@@ -60,6 +60,14 @@ export const REDUCTION: Tunable<ReductionParameters> = {
 /** Which lines a step forms: columns, conjugated rows, or the columns of a Hermitian matrix's lower triangle. */
 export type Side = 'columns' | 'rows' | 'hermitian';
 
+/** Columns are formed after a reflector from the right, which is kept conjugated, as the transposed matrix sees it. */
+export function sideCode(side: Side): string {
+  return `
+    enum { OF_COLUMNS = ${Number(side === 'columns')}, OF_ROWS = ${Number(side === 'rows')}, HERMITIAN = ${Number(side === 'hermitian')} };
+    // Which sums of the stored matrix a product takes.
+    enum { SUMS_ROWS = !OF_ROWS, SUMS_COLUMNS = !OF_COLUMNS };`;
+}
+
 /** Column-major matrices. Their columns are padded with zeros to whole quads. */
 export interface Extent {
   readonly rows: number;
@@ -76,8 +84,9 @@ export interface Places {
   /** The line to reflect, with zeros up to its head and in it. The head itself is `pitch` further on. */
   readonly line: number;
   readonly next_line: number;
-  /** From a line to its whole product with the matrix, where that is known. */
+  /** From a line to its whole product with the matrix, and to the head's column, in a fused launch. */
   readonly product: number;
+  readonly entry: number;
   /** The updates that the matrix has yet to get are `own` times the adjoint of `other`, as this side sees it. */
   readonly own: number;
   readonly other: number;
@@ -104,7 +113,7 @@ export const COMMON_SETUP = `
 export function commonCode(precision: Precision): string {
   return `${arithmeticCode(precision)}
     typedef struct { uint rows, cols, ld, stride; } Extent;
-    typedef struct { uint stride, pitch, line, next_line, product, own, other, dots, parts, forms; } Places;
+    typedef struct { uint stride, pitch, line, next_line, product, entry, own, other, dots, parts, forms; } Places;
 
     // I − τvvᴴ, with v = e + scale·x, takes the line alpha·e + x to beta·e. The tail is the squared norm of x.
     typedef struct { value tau, scale; real beta; } Reflector;

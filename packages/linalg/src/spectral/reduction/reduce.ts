@@ -7,7 +7,7 @@ import type { BufferView } from '@warpline/core';
 import { parametersFor, template } from '@warpline/kit';
 import type { Task } from '../../frame/task.js';
 import { copyMatrices } from '../../frame/transfer.js';
-import { countIn, memberOf, part, roundUp, type Matrices } from '../../frame/views.js';
+import { countIn, memberOf, part, recut, roundUp, type Matrices } from '../../frame/views.js';
 import { cpuProductKernel } from './cpu-product.js';
 import { FUSED_COLUMNS, fusedKernel } from './fused.js';
 import { DOT_ITEMS, gpuProductKernel } from './gpu-product.js';
@@ -56,6 +56,9 @@ const advanceKernel = template<null>(
   () => 'kernel void reduction_advance(global uint *panel_start, uint width) { *panel_start += width; }',
 );
 
+/** Enqueues the work of one line, which is `turn` columns into its panel. */
+type Reflect = (side: Side, turn: number, places: Places) => void;
+
 class Reduction implements Reduced {
   readonly band: BufferView;
   readonly left: StoredReflectors;
@@ -85,17 +88,17 @@ class Reduction implements Reduced {
       : Math.min(Math.ceil(groups / count), isHermitian ? (down * (down + 1)) / 2 : down * across);
 
     const pitch = down * tileSize + STEP_ROWS;
-    const product = pitch + STEP_ROWS;
+    const [product, entry] = [pitch + STEP_ROWS, 2 * pitch + STEP_ROWS];
     let stride = 0;
     const take = (length: number): number =>
       (stride += roundUp(length, STEP_ROWS)) - roundUp(length, STEP_ROWS);
-    const [line, nextLine] = [take(product + pitch), take(product + pitch)];
+    const [line, nextLine] = [take(entry + pitch), take(entry + pitch)];
     // The last slot stays zero.
     const slots = 2 * panelWidth + 1;
     const [own, other] = [take(slots * pitch), take(slots * pitch)];
     const [dots, forms] = [take(slots), take(this.#groups)];
     const parts = take((isCpu ? this.#groups : down) * pitch);
-    const even = { stride, pitch, line, next_line: nextLine, product, own, other, dots, parts, forms };
+    const even = { stride, pitch, line, next_line: nextLine, product, entry, own, other, dots, parts, forms };
     this.#places = [even, { ...even, line: nextLine, next_line: line, own: other, other: own }];
 
     const reflectors = (rows: number): StoredReflectors => ({
@@ -115,32 +118,38 @@ class Reduction implements Reduced {
 
   /** The very first line is zero, so its reflector is the identity, and its step only fetches a column. */
   run(): void {
-    const [task, { cols }, [even, odd]] = [this.#task, this.#a, this.#places];
+    const task = this.#task;
     const results = new Set([this.band, this.left.vectors.buffer, this.right.vectors.buffer]);
     for (const buffer of [this.#work, this.#panelStart, ...results]) task.executor.clear(buffer);
     const blocked = this.#blockedColumns();
-    const reflect = (turn: number): void => {
-      if (this.#isHermitian) return this.#line('hermitian', turn, 2 * turn, turn % 2 ? odd : even);
-      this.#line('columns', turn, 2 * turn, even);
-      this.#line('rows', turn, 2 * turn + 1, odd);
-    };
-    this.#inPanels(blocked, reflect, (done) => this.#updateFrom(done));
-    if (blocked < cols) task.borrowing(() => this.#finishFused(blocked));
+    this.#inPanels(
+      blocked,
+      (...line) => this.#blockedLine(...line),
+      (done) => this.#updateFrom(done),
+    );
+    if (blocked < this.#a.cols) task.borrowing(() => this.#finishFused(blocked));
     task.free(this.#work);
   }
 
   #blockedColumns(): number {
-    const [{ cols }, { fusedSide, panelWidth }] = [this.#a, this.#parameters];
-    if (!this.#isHermitian || this.#task.info.kind === 'cpu') return cols;
+    const [{ rows, cols }, { fusedSide, panelWidth }] = [this.#a, this.#parameters];
+    if (this.#task.info.kind === 'cpu') return cols;
     const fused = Math.min(fusedSide, Math.max(LEAST_FUSED, fusedSide / Math.sqrt(countIn(this.#a))));
-    return Math.min(cols, roundUp(Math.max(cols - fused, 0), panelWidth));
+    return Math.min(cols, roundUp(Math.max(rows - fused, 0), panelWidth));
   }
 
   /** Takes so many columns. One captured panel serves for all that are whole. */
-  #inPanels(columns: number, reflect: (turn: number) => void, afterPanel?: (done: number) => void): void {
+  #inPanels(columns: number, reflect: Reflect, afterPanel?: (done: number) => void): void {
     const [{ executor, precision }, { panelWidth }] = [this.#task, this.#parameters];
+    const [even, odd] = this.#places;
     const panel = (width: number): void => {
-      for (let turn = 0; turn < width; turn++) reflect(turn);
+      for (let turn = 0; turn < width; turn++) {
+        if (this.#isHermitian) reflect('hermitian', turn, turn % 2 ? odd : even);
+        else {
+          reflect('columns', turn, even);
+          reflect('rows', turn, odd);
+        }
+      }
       executor.launch(advanceKernel(precision, null), { global: 1 }, [this.#panelStart, width]);
     };
     const replays = columns >= COLUMNS_TO_REPLAY && !executor.device.capturing;
@@ -157,38 +166,51 @@ class Reduction implements Reduced {
   }
 
   #finishFused(origin: number): void {
-    const [task, [even, odd]] = [this.#task, this.#places];
-    const [side, count] = [this.#a.cols - origin, countIn(this.#a)];
-    const a = origin > 0 ? task.matrices(side, side, count) : this.#a;
-    if (origin > 0) copyMatrices(task, part(this.#a, origin, origin, side, side), a, 'hermitian');
-    const height = Math.max(2 ** Math.ceil(Math.log2(side)), FUSED_ROWS * FUSED_ITEMS.least);
+    const [task, whole, count] = [this.#task, this.#a, countIn(this.#a)];
+    const trailing = recut(
+      whole,
+      origin * (whole.colStride + 1),
+      whole.rows - origin,
+      whole.cols - origin,
+      whole.batch,
+    );
+    // The panels have updated only the lower triangle.
+    const a = this.#isHermitian && origin > 0 ? task.matrices(trailing.rows, trailing.cols, count) : trailing;
+    if (a !== trailing) copyMatrices(task, trailing, a, 'hermitian');
+    const height = Math.max(2 ** Math.ceil(Math.log2(a.rows)), FUSED_ROWS * FUSED_ITEMS.least);
     const items = Math.min(height / FUSED_ROWS, FUSED_ITEMS.most, task.info.limits.maxWorkGroupSize);
-    const subgroups = Math.ceil(items / (task.info.subgroupSize ?? 1));
-    const kernel = fusedKernel(task.precision, { items, rows: height / items, subgroups });
-    const dims = { groups: [Math.ceil(side / FUSED_COLUMNS), count], local: [items, 1] };
-    const launch = (turn: number, places: Places, primes: boolean): void =>
-      task.executor.launch(kernel, dims, [
-        ...this.#common(turn, a, places),
-        Number(primes),
-        origin,
-        ...this.#results(this.left),
-      ]);
-    launch(0, { ...even, next_line: even.line }, true);
-    this.#inPanels(side, (turn) => launch(turn, turn % 2 ? odd : even, false));
+    const shape = {
+      items,
+      rows: Math.ceil(height / items),
+      subgroups: Math.ceil(items / (task.info.subgroupSize ?? 1)),
+    };
+    const launch = (side: Side, turn: number, places: Places, primes = false): void =>
+      task.executor.launch(
+        fusedKernel(task.precision, { side, ...shape }),
+        {
+          groups: [Math.ceil((side === 'rows' ? a.rows : a.cols) / FUSED_COLUMNS), count],
+          local: [items, 1],
+        },
+        [...this.#common(turn, a, places), Number(primes), origin, ...this.#results(side)],
+      );
+    launch(this.#isHermitian ? 'hermitian' : 'rows', 0, this.#places[1], true);
+    this.#inPanels(a.cols, launch);
   }
 
   #common(turn: number, a: Matrices, places: Places): unknown[] {
     return [this.#panelStart, turn, a.buffer, extentOf(a), this.#work, places];
   }
 
-  #results({ vectors, tau }: StoredReflectors): unknown[] {
+  #results(side: Side): unknown[] {
+    const { vectors, tau } = side === 'rows' ? this.left : this.right;
     return [this.band, tau.buffer, vectors.buffer, extentOf(vectors)];
   }
 
-  #line(side: Side, turn: number, terms: number, places: Places): void {
+  #blockedLine(side: Side, turn: number, places: Places): void {
     const { executor, precision, info } = this.#task;
     const [a, groups, count] = [this.#a, this.#groups, countIn(this.#a)];
     const { panelWidth, tileSize, itemsAcross, slices } = this.#parameters;
+    const terms = 2 * turn + Number(side === 'rows');
     const common = [...this.#common(turn, a, places), terms];
     let parts = [groups, NEVER];
     if (info.kind === 'cpu') {
@@ -205,7 +227,7 @@ class Reduction implements Reduced {
     executor.launch(
       stepKernel(precision, { side, slices, depth: 2 * panelWidth }),
       { groups: [Math.ceil(a.rows / STEP_ROWS), count], local: [STEP_ROWS * slices, 1] },
-      [...common, ...parts, groups, ...this.#results(side === 'rows' ? this.left : this.right)],
+      [...common, ...parts, groups, ...this.#results(side)],
     );
   }
 

@@ -12,6 +12,7 @@ import {
   commonCode,
   RESULT_PARAMETERS,
   STEP_ROWS,
+  sideCode,
   type Side,
 } from './layout.js';
 
@@ -96,11 +97,9 @@ const UPDATE_ONE_SIDE = `
 
 export const stepKernel = template<Configuration>('reduction_step', (precision, { side, slices, depth }) => {
   const [hermitian, ofRows] = [side === 'hermitian', side === 'rows'];
-  return `${commonCode(precision)}
+  return `${commonCode(precision)}${sideCode(side)}
     #define SLICED ${Number(slices > 1)}
     enum { ROWS = ${STEP_ROWS}, SLICES = ${slices}, HELPERS = SLICED ? ROWS * SLICES : 1, DEPTH = ${depth}, GATHERED = SLICED ? 4 : 1 };
-    // Columns are formed after a reflector from the right, which is kept as the transposed matrix sees it.
-    enum { FROM_RIGHT = ${Number(side === 'columns')} };
     ${SHARES}
 
     // A product leaves one part fewer for each part_span of columns that are done.
@@ -143,13 +142,13 @@ export const stepKernel = template<Configuration>('reduction_step', (precision, 
       value p = i >= head && i < length ? multiply(h.tau, entry + multiply(h.scale, product)) : from_real(0);
       ${hermitian ? UPDATE_BOTH_SIDES : UPDATE_ONE_SIDE}
 
-      uint next_head = head + ${side === 'columns' ? 0 : 1};
+      uint next_head = head + !OF_COLUMNS;
       work[at.next_line + i] = i > next_head && i < length ? next : from_real(0);
       if (i == next_head) work[at.next_line + at.pitch] = next;
-      if (i < kept.rows) reflectors[member * kept.stride + head * kept.ld + i] = conjugate_if(FROM_RIGHT, v);
+      if (i < kept.rows) reflectors[member * kept.stride + head * kept.ld + i] = conjugate_if(OF_COLUMNS, v);
       if (i == head) {
-        band[2 * head + ${Number(ofRows)}] = h.beta;
-        taus[member * extent.cols + head] = conjugate_if(FROM_RIGHT, h.tau);
+        band[2 * head + OF_ROWS] = h.beta;
+        taus[member * extent.cols + head] = conjugate_if(OF_COLUMNS, h.tau);
       }
     }`;
 });
