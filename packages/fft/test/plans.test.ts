@@ -10,6 +10,7 @@ import { Recent } from '../src/recent.js';
 
 const describeDevice = (driver, local, maxWorkGroupSize, features) => ({
   driver,
+  vendor: 'nvidia',
   features,
   memory: { local },
   limits: { maxWorkGroupSize, maxLocalSize: [maxWorkGroupSize] },

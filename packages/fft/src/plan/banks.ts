@@ -5,7 +5,7 @@ import { stridesOf, walkOf, type Step, type Work } from '../kernel/tile.js';
 /** What the banks deliver at once. */
 const ROW_BYTES = 128;
 /** The first work-items stand for the rest. */
-const SAMPLES = 128;
+const SAMPLES = 96;
 /** Doubling the tile is thought as bad as this many more trips to it. */
 const GROWTH_COST = 3;
 

@@ -60,7 +60,8 @@ export function cpuMachine(info: DeviceInfo, real: 'f32' | 'f64'): Machine {
     return 2 ** Math.max(0, Math.floor(Math.log2(wanted)));
   }
 
-  function costOf({ length, useful, convolves, across }: Outline): number {
+  function costOf({ length, useful, convolves, acrossIn, acrossOut }: Outline): number {
+    const across = acrossIn || acrossOut;
     if (length > capacity) return Infinity;
     const stages = Math.log(length) / Math.log(HELD_RADIX);
     const arithmetic = (arithmeticOf(length) + (COST.moving + COST.twiddle) * stages) * (convolves ? 2 : 1);

@@ -126,7 +126,7 @@ export function launchOf({ machine, length: period, sign, scale }: Shared, reque
     (!acrossIn || source.digits[digit]! % sector === 0) && (!acrossOut || sink.digits[digit]! % sector === 0);
 
   const length =
-    unfolds === 'only' ? useful : passFor(machine, useful, acrossIn || acrossOut, aligned).length;
+    unfolds === 'only' ? useful : passFor(machine, useful, { acrossIn, acrossOut, aligned }).length;
   const isOwn = length > useful;
   const work: Work = {
     length,

@@ -1,8 +1,8 @@
 /** What the planner asks of a kind of device. */
 import type { Schedule, Work } from '../kernel/tile.js';
 
-/** A pass's work, and how its lines lie in global memory. */
-export interface Task extends Work {
+/** How a pass's lines lie in global memory. */
+export interface Sides {
   /** Whether neighbouring lines are nearer to each other than a line's own elements are, in the source; in the sink. */
   readonly acrossIn: boolean;
   readonly acrossOut: boolean;
@@ -10,14 +10,14 @@ export interface Task extends Work {
   readonly aligned: boolean;
 }
 
+export interface Task extends Work, Sides {}
+
 /** What is known of a pass when a transform is divided. */
-export interface Outline {
+export interface Outline extends Sides {
   /** Of a line in the tile, and how much of that is not padding. */
   readonly length: number;
   readonly useful: number;
   readonly convolves: boolean;
-  readonly across: boolean;
-  readonly aligned: boolean;
 }
 
 /** Memory moves in pieces of this many bytes. */

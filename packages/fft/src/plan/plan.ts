@@ -145,16 +145,11 @@ export function planOf(machine: Machine, problem: Problem): Plan {
   const unfolds = isPaired && kind === 'from-real';
   const [from, to] = [sourceOf(problem), sinkOf(problem)];
   const [innerFrom, innerTo] = [innerAxisOf(from), innerAxisOf(to)];
-  const isAligned = [from, to].every(
+  const aligned = [from, to].every(
     (end) => innerAxisOf(end) < 0 || (end.stride * machine.elementBytes) % SECTOR_BYTES === 0,
   );
-  const { digits, convolves } = routeOf(
-    machine,
-    length,
-    innerFrom >= 0 || innerTo >= 0,
-    isAligned,
-    productOf(batch),
-  );
+  const sides = { acrossIn: innerFrom >= 0, acrossOut: innerTo >= 0, aligned };
+  const { digits, convolves } = routeOf(machine, length, sides, productOf(batch));
   if (convolves && length > LONGEST_CHIRP)
     throw new WarplineError(
       'limit',
