@@ -13,6 +13,8 @@ const CU_EVENT_BLOCKING_SYNC = 1;
 const CU_EVENT_DISABLE_TIMING = 2;
 
 const RELAY_BYTES = 2 ** 24;
+/** Waking from a blocking sync takes about 0.2 ms, which is a tenth of a wait this long. */
+const SPIN_MILLISECONDS = 2;
 
 /** The fills that CUDA has, the quickest first. */
 const MEMSETS = [
@@ -49,6 +51,7 @@ export class CudaQueue implements Queue<Memory, Code, bigint> {
         release: (event) => this.#releaseFenceEvent(event),
       },
       staging,
+      SPIN_MILLISECONDS,
     );
   }
 

@@ -36,6 +36,7 @@ const POLL_MILLISECONDS = 1;
 export class Timeline {
   readonly #events: QueueEvents;
   readonly #staging: StagingPool;
+  readonly #spinMilliseconds: number;
   readonly #checkpoints: Checkpoint[] = [];
   #leases: Lease[] = [];
   #leasedBytes = 0;
@@ -44,7 +45,8 @@ export class Timeline {
   #sleepingOn: bigint | undefined;
   #spinUntil = 0;
 
-  constructor(events: QueueEvents, staging: StagingPool) {
+  constructor(events: QueueEvents, staging: StagingPool, spinMilliseconds = SPIN_MILLISECONDS) {
+    this.#spinMilliseconds = spinMilliseconds;
     this.#events = events;
     this.#staging = staging;
   }
@@ -109,7 +111,7 @@ export class Timeline {
     this.#checkpoints.push({ event: this.#events.record(), leases: this.#leases, onReached, onFailed });
     this.#leases = [];
     this.#leasedBytes = 0;
-    this.#spinUntil = performance.now() + SPIN_MILLISECONDS;
+    this.#spinUntil = performance.now() + this.#spinMilliseconds;
     if (!this.#isWatching) {
       this.#isWatching = true;
       setImmediate(this.#watch);
