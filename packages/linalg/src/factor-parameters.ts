@@ -37,7 +37,7 @@ export const LU: Tunable<LuParameters> = {
   shipped: shipped('linalg/lu', [
     { parameters: { groupSize: 256, registers: 64, width: 16, strips: 16 } },
     { parameters: { groupSize: 64, registers: 64, width: 8, strips: 16 } },
-    { vendor: 'nvidia', parameters: { groupSize: 256, registers: 128, width: 16, strips: 32 } },
+    { vendor: 'nvidia', parameters: { groupSize: 256, registers: 128, width: 16, strips: 64 } },
     { kind: 'emulated-gpu', parameters: { groupSize: 64, registers: 16, width: 4, strips: 16 } },
     { kind: 'cpu', parameters: { groupSize: 16, registers: 8, width: 16, strips: 2 } },
   ]),
@@ -58,8 +58,8 @@ const QR_ON_NVIDIA = {
   groupSize: 256,
   registers: 128,
   width: 16,
-  panel: 128,
-  blockSize: 128,
+  panel: 256,
+  blockSize: 256,
   pieceRows: 2048,
 };
 
@@ -69,7 +69,7 @@ export const QR: Tunable<QrParameters> = {
     { parameters: { groupSize: 256, registers: 64, width: 16, panel: 128, blockSize: 128, pieceRows: 1024 } },
     { parameters: { groupSize: 64, registers: 64, width: 8, panel: 64, blockSize: 64, pieceRows: 512 } },
     { vendor: 'nvidia', parameters: QR_ON_NVIDIA },
-    { vendor: 'nvidia', bucket: 'large', parameters: { ...QR_ON_NVIDIA, blockSize: 512 } },
+    { vendor: 'nvidia', bucket: 'large', parameters: { ...QR_ON_NVIDIA, panel: 128, blockSize: 512 } },
     {
       kind: 'emulated-gpu',
       parameters: { groupSize: 64, registers: 16, width: 4, panel: 64, blockSize: 64, pieceRows: 256 },
@@ -100,7 +100,8 @@ export const CHOLESKY: Tunable<CholeskyParameters> = {
   name: 'linalg/cholesky',
   shipped: shipped('linalg/cholesky', [
     { parameters: { tile: 32, tiles: 512 } },
-    { kind: 'gpu', dtypes: ['f32', 'f64'], parameters: { tile: 64, tiles: 512 } },
+    { kind: 'gpu', dtypes: ['f32'], parameters: { tile: 64, tiles: 1024 } },
+    { kind: 'gpu', dtypes: ['f64'], parameters: { tile: 64, tiles: 256 } },
   ]),
   choices: { tile: powersOfTwo(16, 64), tiles: powersOfTwo(1, 4096) },
   buckets: BUCKETS,
@@ -120,9 +121,10 @@ export const SUBSTITUTION: Tunable<SubstitutionParameters> = {
     { parameters: { blockSize: 32, columns: 8 } },
     { kind: 'gpu', parameters: { blockSize: 128, columns: 4 } },
   ]),
-  choices: { blockSize: powersOfTwo(8, 256), columns: powersOfTwo(4, 16) },
+  choices: { blockSize: powersOfTwo(16, 256), columns: powersOfTwo(4, 16) },
   buckets: BUCKETS,
-  flaw: ({ blockSize, columns }, info, precision) => groupFlaw(info, precision, blockSize, 2 * columns),
+  flaw: ({ blockSize, columns }, info, precision) =>
+    groupFlaw(info, precision, blockSize, 6 * blockSize + 8 * columns),
 };
 
 export type SmallParameters = {

@@ -31,24 +31,37 @@ export const roundUp = (count: number, unit: number): number => Math.ceil(count 
 
 export const countIn = ({ batch }: Members): number => batch?.count ?? 1;
 
+/** The distance between the members of an array that is broadcast over `batch`, if it is always the same. */
+function memberStrideOf(x: NdArray, batch: Shape): number | undefined {
+  if (batch.length === 1) return x.shape.length === 3 && x.shape[0]! > 1 ? x.strides[0]! : 0;
+  const axes = mergeAxes(batch, [broadcastStrides(x, [...batch, ...x.shape.slice(-2)])]);
+  return axes.length > 1 && x.size > 0 && countOf(batch) > 0 ? undefined : (axes[0]?.strides[0] ?? 0);
+}
+
 /** The matrices of an array, broadcast over `batch`. It is copied if they are not evenly spaced. */
 export function membersOf<T extends Dtype>(
   call: Call,
   x: NdArray<T>,
   batch: Shape = x.shape.slice(0, -2),
 ): Members<T> {
-  const [rows, cols] = x.shape.slice(-2) as [number, number];
-  const shape = [...batch, rows, cols];
-  const strides = broadcastStrides(x, shape);
-  const axes = mergeAxes(batch, [strides]);
-  if (axes.length > 1 && !shape.includes(0)) {
-    const packed = call.empty(x.dtype, shape);
-    copyElements(call.executor, { buffer: x.buffer, shape, strides, offset: x.offset }, packed);
+  const last = x.shape.length - 1;
+  const [rows, cols] = [x.shape[last - 1]!, x.shape[last]!];
+  const stride = batch.length === 0 ? 0 : memberStrideOf(x, batch);
+  if (stride === undefined) {
+    const packed = call.empty(x.dtype, [...batch, rows, cols]);
+    copyElements(call.executor, x.broadcastTo(packed.shape), packed);
     return membersOf(call, packed);
   }
-  const [rowStride, colStride] = strides.slice(-2) as [number, number];
-  const members = { count: countOf(batch), stride: axes[0]?.strides[0] ?? 0 };
-  return { buffer: x.buffer, offset: x.offset, rows, cols, rowStride, colStride, batch: members };
+  const [rowStride, colStride] = [x.strides[last - 1]!, x.strides[last]!];
+  return {
+    buffer: x.buffer,
+    offset: x.offset,
+    rows,
+    cols,
+    rowStride,
+    colStride,
+    batch: { count: countOf(batch), stride },
+  };
 }
 
 /** The same elements, as an array of shape [count, rows, cols]. */

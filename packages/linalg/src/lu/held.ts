@@ -3,7 +3,7 @@
  * becomes zeros, and the few rows that swaps affect are moved in memory at the end. Columns shift left as they are
  * finished, so the loop needs no unrolling.
  */
-import { template } from '@warpline/kit';
+import { quadOf, repeat, template, type Precision } from '@warpline/kit';
 import { kernelCode } from '../frame/kernel-code.js';
 import {
   eachColumn,
@@ -19,6 +19,22 @@ import { pivotingCode, STEP_PARAMETERS } from './pivoting.js';
 
 /** The words of L that a work-item fetches at once. */
 const FETCHED_WORDS = 32;
+
+/** Rows of a strip pass through local memory as quads, which not every compiler would make of them. */
+function rowsCode(precision: Precision, width: number): string {
+  const quads = Math.ceil(width / 4);
+  const lanes = repeat(4, (lane) => `c % 4 == ${lane} ? ${precision.lane('four', lane)} : `, '');
+  return `
+  enum { QUADS = ${quads} };
+  void put_row(local quad *line, const value *row) {
+    ${repeat(quads, (at) => `line[${at}] = ${quadOf((lane) => `row[${(4 * at + lane) % width}]`)};`)}
+  }
+  void get_row(local const quad *line, value *row) {
+    ${repeat(quads, (at) => `quad four${at} = line[${at}];`)}
+    ${repeat(width, (c) => `row[${c}] = ${precision.lane(`four${c >> 2}`, c % 4)};`)}
+  }
+  value element_of(local const quad *line, uint c) { quad four = line[c / 4]; return ${lanes}from_real(0); }`;
+}
 
 /** Makes a strip's swaps all at once. Row `j` of `count` from `start` gets `incoming`, and goes to `target` if it has one. */
 function moveRows(start: string, count: string, incoming: string, target: string): string {
@@ -50,17 +66,19 @@ const UPDATE = `
       }
       #pragma unroll
       for (uint t = 0; t < FETCHED; t++) {
-        uint j = done + t;
-        if (id == j) { ${eachColumn('u_rows[j][c] = x[0][c];')} }
+        uint j = (done + t) % WIDTH;
+        value u[WIDTH];
+        if (id == j) put_row(u_rows[j], x[0]);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (id <= j) l[t][0] = 0;
-        ${eachColumn(`value u = u_rows[j][c]; ${eachRow('x[r][c] = multiply_add(-l[t][r], u, x[r][c]);')}`)}
+        get_row(u_rows[j], u);
+        ${eachColumn(eachRow('x[r][c] = multiply_add(-l[t][r], u[c], x[r][c]);'))}
       }
     }`;
 
 /** Hands over row `r`, which is among `count` from `first`. A `switch` would test for each in turn. */
 function handOver(first: number, count: number): string {
-  if (count === 1) return eachColumn(`pivot_rows[j][c] = x[${first}][c]; x[${first}][c] = 0;`);
+  if (count === 1) return `put_row(pivot_rows[j], x[${first}]); ${eachColumn(`x[${first}][c] = 0;`)}`;
   const half = count / 2;
   return `if (r < ${first + half}) { ${handOver(first, half)} } else { ${handOver(first + half, half)} }`;
 }
@@ -74,7 +92,7 @@ const factor = (each: number): string => `
     #pragma unroll 1
     for (uint j = 0; j < width; j++) {
       real most = magnitude(x[0][0]);
-      ${eachRow('if (r > 0) most = fmax(most, magnitude(x[r][0]));')}
+      ${eachRow('if (r > 0) most = max(most, magnitude(x[r][0]));')}
       uint own = NO_ROW;
       if (is_greatest(searches + 3 * j, key_of(from_real(most)))) {
         ${eachRow('uint back = EACH - 1 - r; if (back > 0 && !(magnitude(x[back][0]) < most)) own = id + back * ITEMS;')}
@@ -93,14 +111,14 @@ const factor = (each: number): string => `
       chosen = min(chosen, rows - 1 - top);
       if (place == previous + j) place = chosen;
       if (id == j) pivot = top + chosen;
-      Divisor divisor = divisor_of(pivot_rows[j][0]);
       value u[WIDTH];
-      ${eachColumn('u[c] = -pivot_rows[j][c];', 1)}
+      get_row(pivot_rows[j], u);
+      Divisor divisor = divisor_of(u[0]);
       global element *column = own_rows + (first + j) * ld;
       ${eachRow(`
         value l = quotient(x[r][0], divisor);
         if (HAS(r) && (r > 0 || id >= previous)) column[r * ITEMS] = l;
-        ${eachColumn('x[r][c - 1] = multiply_add(l, u[c], x[r][c]);', 1)}
+        ${eachColumn('x[r][c - 1] = multiply_add(-l, u[c], x[r][c]);', 1)}
         x[r][WIDTH - 1] = 0;`)}
     }`;
 
@@ -109,10 +127,10 @@ export const heldLuKernel = template<HeldStrip>('lu_held', (precision, { items, 
   const fetched = Math.max(1, Math.min(width, 8, FETCHED_WORDS / (each * wordsOf(precision))));
   return `${kernelCode(precision)}
   enum { ITEMS = ${items}, EACH = ${each}, WIDTH = ${width}, FETCHED = ${fetched}, TURNS = (WIDTH * WIDTH + ITEMS - 1) / ITEMS };
-  ${pivotingCode(precision)}
+  ${pivotingCode(precision)}${rowsCode(precision, width)}
 
   kernel void lu_held(${STEP_PARAMETERS}, global uint *moves) {
-    local value u_rows[WIDTH][WIDTH] __attribute__((aligned(16))), pivot_rows[WIDTH][WIDTH] __attribute__((aligned(16)));
+    local quad u_rows[WIDTH][QUADS], pivot_rows[WIDTH][QUADS];
     local uint searches[3 * WIDTH], origins[WIDTH], targets[WIDTH];
     ${STRIP_PLACE}
     pivots += member * spread.w;
@@ -138,6 +156,6 @@ export const heldLuKernel = template<HeldStrip>('lu_held', (precision, { items, 
       later[id] = min(origins[id], rows - 1);
       later[WIDTH + id] = targets[id];
     }
-    ${moveRows('first', 'width', 'c < j ? column[min(origins[j], rows - 1)] : pivot_rows[j][c - j]', 'targets[j]')}
+    ${moveRows('first', 'width', 'c < j ? column[min(origins[j], rows - 1)] : element_of(pivot_rows[j], c - j)', 'targets[j]')}
   }`;
 });

@@ -19,36 +19,55 @@ import { eachColumn, powerAbove } from '../panels/strips.js';
 const PARAMETERS = `${matrixParameters('a')}, ${matrixParameters('b')}, uint4 form`;
 const FACTOR = '#define FACTOR(i, j) conjugate_if(form.w, AT(a, member, i, j))';
 
-/** A work-item has a row, and fetches its next few factors while it uses the last. */
+const four = (text: (index: number) => string): string => repeat(4, text, '\n          ');
+
+const solveRow = (t: number): string => `value y${t} = unsolved[${t}][row];
+          ${repeat(t, (s) => `y${t} = multiply_add(near[j + ${t}][${s}], y${s}, y${t});`, ' ')}
+          if (!form.z) y${t} = quotient(y${t}, diagonal[j + ${t}]);`;
+
+/**
+ * A work-item has a row. Four rows are solved at a time, by one work-item for each column, and then taken from the rows
+ * below. Their factors are fetched two turns ahead.
+ */
 const gpuKernel = template<SubstitutionParameters>(
   'substitute_rows',
-  (precision, { columns }) => `${kernelCode(precision)}
-  enum { WIDTH = ${columns}, AHEAD = ${precision.complex ? 4 : 8} };
+  (precision, { blockSize, columns }) => `${kernelCode(precision)}
+  enum { BLOCK = ${blockSize}, WIDTH = ${columns}, AHEAD = 8 };
   ${FACTOR}
 
   kernel void substitute_rows(${PARAMETERS}) {
-    local value solved[2][WIDTH] __attribute__((aligned(16)));
+    local value unsolved[4][WIDTH] __attribute__((aligned(16))), solved[4][WIDTH] __attribute__((aligned(16)));
+    local value near[BLOCK][3];
+    local Divisor diagonal[BLOCK];
     uint row = get_local_id(0), first_col = get_group_id(0) * WIDTH, member = get_group_id(1), n = form.x;
-    uint reach = row < n ? row : 0;
+    uint own = row % 4, reach = row < n ? row - own : 0;
     value x[WIDTH], next[AHEAD];
     ${eachColumn('x[c] = row < n && first_col + c < form.y ? AT(b, member, row, first_col + c) : from_real(0);')}
     #pragma unroll
     for (uint t = 0; t < AHEAD; t++) next[t] = t < reach ? FACTOR(row, t) : from_real(0);
-    Divisor diagonal = divisor_of(form.z || row >= n ? from_real(1) : FACTOR(row, row));
+    #pragma unroll
+    for (uint t = 0; t < 3; t++) near[row][t] = row < n && t < own ? -FACTOR(row, reach + t) : from_real(0);
+    diagonal[row] = divisor_of(form.z || row >= n ? from_real(1) : FACTOR(row, row));
 
     #pragma unroll 1
     for (uint done = 0; done < n; done += AHEAD) {
       #pragma unroll
-      for (uint t = 0; t < AHEAD; t++) {
-        uint j = done + t;
-        value factor = -next[t];
-        next[t] = j + AHEAD < reach ? FACTOR(row, j + AHEAD) : from_real(0);
-        if (row == j) {
-          if (!form.z) { ${eachColumn('x[c] = quotient(x[c], diagonal);')} }
-          ${eachColumn('solved[t % 2][c] = x[c];')}
+      for (uint turn = 0; turn < AHEAD; turn += 4) {
+        uint j = done + turn;
+        ${four((t) => `value factor${t} = -next[turn + ${t}];`)}
+        if (j + AHEAD < reach) {
+          ${four((t) => `next[turn + ${t}] = FACTOR(row, j + AHEAD + ${t});`)}
+        }
+        if (row - own == j) { ${eachColumn('unsolved[own][c] = x[c];')} }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (row < WIDTH) {
+          ${four(solveRow)}
+          ${four((t) => `solved[${t}][row] = y${t};`)}
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        ${eachColumn('x[c] = multiply_add(factor, solved[t % 2][c], x[c]);')}
+        if (j < reach) {
+          ${four((t) => eachColumn(`x[c] = multiply_add(factor${t}, solved[${t}][c], x[c]);`))}
+        } else if (row - own == j) { ${eachColumn('x[c] = solved[own][c];')} }
       }
     }
     ${eachColumn('if (row < n && first_col + c < form.y) AT(b, member, row, first_col + c) = x[c];')}
