@@ -10,6 +10,7 @@ const LEAST_GAIN = 8;
 const COST = {
   onWarpgroups: 0.24,
   onFragments: 0.8,
+  onSubgroupMatrices: 1.4,
   operandElement: 110,
   resultElement: 80,
   launches: 0.8e9,
@@ -25,9 +26,9 @@ export function splitPays({ info, precision }: Call, product: Product): boolean 
   const [m, n, k] = [product.c.rows, product.c.cols, product.a.cols];
   const parts = precision.complex ? 2 : 1;
   const work = m * n * k * parts * parts;
-  const hasWarpgroups = info.features.includes('wgmma');
+  const onFragments = info.driver === 'webgpu' ? COST.onSubgroupMatrices : COST.onFragments;
   const split =
-    work * (hasWarpgroups ? COST.onWarpgroups : COST.onFragments) +
+    work * (info.features.includes('wgmma') ? COST.onWarpgroups : onFragments) +
     (m + n * parts) * k * parts * COST.operandElement +
     m * n * parts * COST.resultElement +
     COST.launches;
