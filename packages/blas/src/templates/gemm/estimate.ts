@@ -18,6 +18,8 @@ export interface LaunchCosts {
   /** Over the time to move their bytes: for repacking, where an element costs four more, and for adding up parts. */
   readonly repacking: number;
   readonly adding: number;
+  /** How much longer repacking takes for elements that are narrower than a word. */
+  readonly narrow: number;
   /** For each part that one work-item adds. */
   readonly part: number;
   /** Clusters of more than two groups stay within whole sets of `UNITS_TOGETHER`, which hold this share of the units. */
@@ -82,8 +84,9 @@ export function leastWorking({ units }: Rates, cost: Cost, groups: number, depth
 }
 
 export function repackingCycles({ costs, bytes }: Rates, { rows, cols, storage }: Operand): number {
-  const { launch, repacking } = costs.launch;
-  return launch + (repacking * rows * cols * (4 + sizeOf(storage.dtype))) / bytes;
+  const { launch, repacking, narrow } = costs.launch;
+  const size = sizeOf(storage.dtype);
+  return launch + (repacking * (size < 4 ? narrow : 1) * rows * cols * (4 + size)) / bytes;
 }
 
 /** Adding up `parts` sums for each of some `elements` of C, which moves `bytes` for each. */

@@ -87,7 +87,12 @@ function memoryFor(call: Call): Memory {
   let memory = memories.get(sets);
   if (memory) return memory;
   const plans: Memory['plans'] = new Map();
-  memory = { exact: schedulesFor(call, false), rounding: schedulesFor(call, true), plans, oldest: plans.keys() };
+  memory = {
+    exact: schedulesFor(call, false),
+    rounding: schedulesFor(call, true),
+    plans,
+    oldest: plans.keys(),
+  };
   memories.set(sets, memory);
   return memory;
 }

@@ -25,7 +25,9 @@ export function ratesOf({ info, precision: { dtype, realDtype, complex } }: Call
   const { units, f32, f64, matrix, bytes } = peaksOf(info);
   // Integers are multiplied at half the rate of floats.
   const multiplyAdds = { f32, f64, i32: f32 / 2 }[realDtype] / (complex ? 4 : 1);
-  const matrixMultiplyAdds = matrix[dtype === 'f32' ? 'tf32' : dtype] ?? matrix.f16 ?? multiplyAdds;
+  // WGSL's matrices take bytes no faster than halves.
+  const input = dtype === 'f32' ? 'tf32' : info.driver === 'webgpu' && matrix.f16 ? 'f16' : dtype;
+  const matrixMultiplyAdds = matrix[input] ?? matrix.f16 ?? multiplyAdds;
   rates = { units, multiplyAdds, matrixMultiplyAdds, bytes, costs: costsOn(info.driver) };
   byDtype.set(dtype, rates);
   return rates;

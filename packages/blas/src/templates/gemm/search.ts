@@ -117,7 +117,8 @@ class Search {
       this.#tryParts(tiling, fewestParts, launch + overlapped(working, cost.slowness * moving));
     if (!tiling.takesShares || this.#triangular || offsets || gate) return;
     // What comes in two launches may fit the cache.
-    const least = 2 * launch + overlapped(working, (cost.slowness * fromCache * bytes) / rates.bytes);
+    const least =
+      2 * launch + overlapped(working, (cost.slowness * Math.min(fromCache, 1) * bytes) / rates.bytes);
     if (least < this.#budget(2)) this.#tryShares(tiling, fewestParts);
   }
 

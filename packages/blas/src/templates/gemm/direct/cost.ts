@@ -27,6 +27,8 @@ export interface DirectCosts {
   /** The power of `unroll` by which those shrink. */
   readonly ahead: number;
   readonly alone: number;
+  /** How much longer a work-item waits whose sums and runs of depth alone fill the registers that a compiler likes to give. */
+  readonly crowded: number;
   readonly ends: number;
   readonly pass: number;
   readonly slice: number;
@@ -40,6 +42,7 @@ export interface DirectCosts {
 }
 
 const SECTOR_BYTES = 32;
+const ROOMY_REGISTERS = 128;
 
 /** The costs of one set, in whichever way the footprint's sides are divided when it is asked. */
 export class DirectEstimate {
@@ -58,7 +61,7 @@ export class DirectEstimate {
 
   constructor(rates: Rates, footprint: Footprint, parameters: DirectParameters, valueBytes: number) {
     const { itemRows, itemCols, groupSize, unroll } = parameters;
-    const { a, b, c } = footprint;
+    const { a, b, c, access } = footprint;
     const costs = (this.#costs = rates.costs.direct);
     const sums = (this.#sums = itemRows * itemCols);
     this.#footprint = footprint;
@@ -70,7 +73,10 @@ export class DirectEstimate {
       a.instructions * (a.width > 1 ? costs.load : costs.single) +
       b.instructions * (b.width > 1 ? costs.load : costs.single);
     const arriving = costs.latency + costs.missed * missesOf(rates, a.bytes + b.bytes + c.bytes);
-    this.#waiting = arriving / unroll ** costs.ahead + costs.alone * this.#issuing;
+    // All of a run of depth must be held before its first element is used.
+    const held = (access.a === 'depth' ? 4 * itemRows : 0) + (access.b === 'depth' ? 4 * itemCols : 0);
+    const crowding = (valueBytes / 4) * (sums + held) < ROOMY_REGISTERS ? 1 : costs.crowded;
+    this.#waiting = crowding * (arriving / unroll ** costs.ahead + costs.alone * this.#issuing);
     this.#finishing = c.width > 1 ? costs.sum : costs.lone;
   }
 
