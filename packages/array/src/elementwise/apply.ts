@@ -10,7 +10,7 @@ import { mapTiles } from './tile-schedule.js';
 /** Below this many elements a GPU is bound by latency, so they go to the kernel that has the fewest forms. */
 const SMALL = 2 ** 15;
 /** A CPU's vectors would be mostly empty in a shorter row. */
-const SHORT_ROW = 16;
+const SHORT_ROW = 8;
 
 /** The axis on which some source moves least, if the source also moves on the first. Otherwise 0. */
 function crossingAxisOf({ terms }: Loop): number {
