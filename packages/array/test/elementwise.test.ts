@@ -1,9 +1,23 @@
-import { abs, arange, array, astype, complex, conj, copy, eye, full, imag, map, multiply, real, zeros } from '@warpline/array';
+import {
+  abs,
+  arange,
+  array,
+  astype,
+  complex,
+  conj,
+  copy,
+  eye,
+  full,
+  imag,
+  map,
+  multiply,
+  real,
+  zeros,
+} from '@warpline/array';
 import { DTYPE_NAMES, openDevice } from '@warpline/core';
 import { cpu } from '@warpline/driver-cpu';
 import fc from 'fast-check';
 import { afterAll, describe, expect, it } from 'vitest';
-import { typeProblems } from '../../core/test/type-problems.js';
 import { functionOver } from '../dist/elementwise/element-function.js';
 import { operandsOf } from '../dist/elementwise/operands.js';
 import { draws, DRIVERS, onEach } from './drivers.js';
@@ -39,9 +53,17 @@ await onEach(DRIVERS, (fixture) => {
     const cases = [fc.constantFrom('f32', 'f64'), shapes({ most: 300, mostRank: 2 }), layouts, fc.nat()];
     const property = fc.asyncProperty(...cases, async (part, shape, layout, seed) => {
       const random = randomFrom(seed);
-      const [re, im] = [0, 1].map(() => Array.from({ length: countOf(shape) }, () => 1 + Math.floor(random() * 99)));
+      const [re, im] = [0, 1].map(() =>
+        Array.from({ length: countOf(shape) }, () => 1 + Math.floor(random() * 99)),
+      );
       const z = complex(upload(device, part, shape, re, layout), upload(device, part, shape, im));
-      const w = upload(device, z.dtype, shape, im.flatMap((value, at) => [value, -re[at]]), layout);
+      const w = upload(
+        device,
+        z.dtype,
+        shape,
+        im.flatMap((value, at) => [value, -re[at]]),
+        layout,
+      );
       const product = multiply(conj(z), w);
       expect(await valuesOf(imag(product))).toEqual(re.map((value, at) => -(value ** 2) - im[at] ** 2));
       expect(await valuesOf(real(w))).toEqual(im);
@@ -79,13 +101,17 @@ describe('on any device', async () => {
   const described = async (x) => [x.dtype, ...(await valuesOf(x))];
 
   it("map gives u8 for a boolean, and otherwise the widest float array's dtype", () => {
-    const dtypeOf = (...dtypes) => map((a, b) => a + b, dtypes.map((dtype) => (dtype ? one(dtype) : 0.5))).dtype;
-    expect([dtypeOf('f16', 'i64'), dtypeOf('bf16', 0), dtypeOf('f16', 'bf16'), dtypeOf('f32', 'f64')]).toEqual([
-      'f16',
-      'bf16',
-      'f32',
-      'f64',
-    ]);
+    const dtypeOf = (...dtypes) =>
+      map(
+        (a, b) => a + b,
+        dtypes.map((dtype) => (dtype ? one(dtype) : 0.5)),
+      ).dtype;
+    expect([
+      dtypeOf('f16', 'i64'),
+      dtypeOf('bf16', 0),
+      dtypeOf('f16', 'bf16'),
+      dtypeOf('f32', 'f64'),
+    ]).toEqual(['f16', 'bf16', 'f32', 'f64']);
     expect(map((a) => a > 0, one('i8')).dtype).toBe('u8');
     expect(map((a) => a > 0, [one('i8')], { dtype: 'f32' }).dtype).toBe('f32');
     expect(() => map((a) => a + 1, [one('i8')])).toThrow("the result needs a dtype. Give dtype: 'i8'");
@@ -106,7 +132,8 @@ describe('on any device', async () => {
 
   it('a text is compiled once, while few are in use, whatever its numbers are', () => {
     const x = one('f32');
-    const find = (text, number = 0) => functionOver('map', new Function(`return ${text}`)(), operandsOf('map', [x, number]));
+    const find = (text, number = 0) =>
+      functionOver('map', new Function(`return ${text}`)(), operandsOf('map', [x, number]));
     const [hot, cold] = [find('(a, b) => a - b'), find('(a, b) => b - a')];
     for (let turn = 0; turn < 520; turn++) {
       find(`() => ${turn}`);
@@ -119,7 +146,11 @@ describe('on any device', async () => {
     const z = of(device, 'c64', [Infinity, 2]);
     expect(await described(multiply(z, 3))).toEqual(['c64', Infinity, 6]);
     expect(await described(multiply(one('f64', 2), z))).toEqual(['c128', Infinity, 4]);
-    expect(await described(multiply({ re: 2, im: 3 }, one('c64', { re: 4, im: 5 })))).toEqual(['c64', -7, 22]);
+    expect(await described(multiply({ re: 2, im: 3 }, one('c64', { re: 4, im: 5 })))).toEqual([
+      'c64',
+      -7,
+      22,
+    ]);
     expect(await described(multiply(one('i8', 3), one('f16', 0.5)))).toEqual(['f16', 1.5]);
     expect(await described(multiply(one('i8', 100), one('i8', 2)))).toEqual(['i8', -56]);
     const large = 2n ** 31n + 1n;
@@ -129,20 +160,32 @@ describe('on any device', async () => {
   it('the complex functions take real arrays', async () => {
     const x = of(device, 'i8', [-128, -3, 4]);
     const results = await Promise.all([abs, real, imag, conj].map((fn) => valuesOf(fn(x))));
-    expect(results).toEqual([[-128, 3, 4], [-128, -3, 4], [0, 0, 0], [-128, -3, 4]]);
+    expect(results).toEqual([
+      [-128, 3, 4],
+      [-128, -3, 4],
+      [0, 0, 0],
+      [-128, -3, 4],
+    ]);
     expect(await valuesOf(abs(of(device, 'bf16', [-0, -1.5])))).toEqual([0, 1.5]);
     expect(await described(complex(2, one('f16', 3)))).toEqual(['c64', 2, 3]);
   });
 
   it('full and eye fill any view of any dtype, and nothing else', async () => {
     for (const [layout, dtype] of DTYPE_NAMES.entries()) {
-      const parts = (values) => Array.from(values.flatMap((value) => [value, 0].slice(0, widthOf(dtype))), Number);
+      const parts = (values) =>
+        Array.from(
+          values.flatMap((value) => [value, 0].slice(0, widthOf(dtype))),
+          Number,
+        );
       const out = upload(device, dtype, [2, 3], parts([9, 9, 9, 9, 9, 9]), layout);
       eye(device, dtype, 2, 3, { out });
       full(device, dtype, [2], 5, { out: out.slice(null, 2) });
       expect((await valuesOf(out)).map(Number)).toEqual(parts([1, 0, 5, 0, 1, 5]));
     }
-    expect([eye(device, 'f32', 2, {}).shape, eye(device, 'f32', 0, 3).shape]).toEqual([[2, 2], [0, 3]]);
+    expect([eye(device, 'f32', 2, {}).shape, eye(device, 'f32', 0, 3).shape]).toEqual([
+      [2, 2],
+      [0, 3],
+    ]);
     expect(zeros(device, 'c128', []).shape).toEqual([]);
   });
 
@@ -167,9 +210,18 @@ describe('on any device', async () => {
     gone.dispose();
     const scale = Number(process.pid);
     const refused = [
-      [() => map((value) => value * scale, [out], { out }), /'scale' is not defined.*as an operand.*\n.*value \* scale/],
-      [() => map((a, b) => a + b, [out, zeros(device, 'f32', [3])], { out }), 'the shapes [2] and [3] do not broadcast'],
-      [() => map((a, b) => a + b, [out, zeros(other, 'f32', [2])], { out }), 'operand 2 is on another device'],
+      [
+        () => map((value) => value * scale, [out], { out }),
+        /'scale' is not defined.*as an operand.*\n.*value \* scale/,
+      ],
+      [
+        () => map((a, b) => a + b, [out, zeros(device, 'f32', [3])], { out }),
+        'the shapes [2] and [3] do not broadcast',
+      ],
+      [
+        () => map((a, b) => a + b, [out, zeros(other, 'f32', [2])], { out }),
+        'operand 2 is on another device',
+      ],
       [() => map((a, b) => a + b, [out, gone], { out }), 'map: operand 2 has been disposed'],
       [() => map((a, b) => a + b, [out, 1n], { out }), 'operand 2 must be an array or a number'],
       [() => map((a) => a, [1], { out }), 'no operand is an array'],
@@ -197,8 +249,4 @@ describe('on any device', async () => {
     expect(await valuesOf(copy(out))).toEqual([7, 7]);
     await other.close();
   });
-});
-
-it('TypeScript infers and checks dtypes', () => {
-  expect(typeProblems(new URL('typed-maps.ts', import.meta.url), ['lib.webworker.d.ts'])).toEqual([]);
 });

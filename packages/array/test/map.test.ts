@@ -4,7 +4,7 @@ import { cpu } from '@warpline/driver-cpu';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { cpuAsGpu, cpuPosingAs } from '../../blas/test/drivers.js';
-import { CHECKED, draws, DRIVERS, onEach } from './drivers.js';
+import { draws, DRIVERS, onEach } from './drivers.js';
 import { drawnView, expectSame, forEachPlace, memoryOf, runsOn, stored } from './elements.js';
 import { lengths, randomFrom } from './host.js';
 
@@ -62,7 +62,7 @@ function defineDraws(fixture, runs, most) {
 
   it('map gives what JavaScript does over any views, and touches nothing else', async () => {
     const { device } = fixture;
-    const property = fc.asyncProperty(countsOn(device.info, most(device)), seeds, async (count, seed) => {
+    const property = fc.asyncProperty(countsOn(device.info, most), seeds, async (count, seed) => {
       const random = randomFrom(seed);
       const pick = (list) => list[Math.floor(random() * list.length)];
       const shape = shapeFrom(random, count);
@@ -78,12 +78,12 @@ function defineDraws(fixture, runs, most) {
 
       await expectMapped(fn, operands, out);
     });
-    await fc.assert(property, draws(runs(device)));
+    await fc.assert(property, draws(runsOn(device, runs)));
   });
 
   it('transposes planes of any aspect ratio, beside an operand that is not transposed', async () => {
     const { device } = fixture;
-    const property = fc.asyncProperty(lengths(2 ** 15, most(device)), seeds, async (count, seed) => {
+    const property = fc.asyncProperty(lengths(2 ** 15, most), seeds, async (count, seed) => {
       const random = randomFrom(seed);
       const dtype = ['u8', 'f16', 'f32', 'i64'][Math.floor(4 * random())];
       const unit = random() < 0.6 ? 1 : 4;
@@ -94,12 +94,12 @@ function defineDraws(fixture, runs, most) {
       const x = drawnView(device, dtype, [planes, shape[2], rows], random, true).mT;
       await expectMapped((a, b) => 2 * a + b, [x, y], out);
     });
-    await fc.assert(property, draws(Math.ceil(runs(device) / 2)));
+    await fc.assert(property, draws(Math.ceil(runsOn(device, runs) / 2)));
   });
 
   it('copy moves any bits between any views', async () => {
     const { device } = fixture;
-    const property = fc.asyncProperty(countsOn(device.info, most(device)), seeds, async (count, seed) => {
+    const property = fc.asyncProperty(countsOn(device.info, most), seeds, async (count, seed) => {
       const random = randomFrom(seed);
       const dtype = DTYPE_NAMES[Math.floor(random() * DTYPE_NAMES.length)];
       const shape = shapeFrom(random, count);
@@ -118,14 +118,12 @@ function defineDraws(fixture, runs, most) {
       expectSame(await views[0].buffer.reinterpret('u8').read(), expected);
       for (const { buffer } of views) buffer.dispose();
     });
-    await fc.assert(property, draws(runs(device)));
+    await fc.assert(property, draws(runsOn(device, runs)));
   });
 }
 
-const mostOn = (device) => (runsOn(device, { gpu: 1 }) ? 2 ** 17 : 2 ** 16);
-
 await onEach(DRIVERS, (fixture) => {
-  defineDraws(fixture, (device) => runsOn(device, { cpu: 10, gpu: 12, software: 1 }), mostOn);
+  defineDraws(fixture, { cpu: 8, gpu: 12, software: 1 }, 2 ** 17);
 
   it('transposes more than 65,535 planes', async ({ skip }) => {
     const { device } = fixture;
@@ -152,27 +150,29 @@ await onEach(DRIVERS, (fixture) => {
     expectSame(await map((value) => value + 1, [x], { out: x }).read(), expected);
   });
 });
-/** WebGPU has schedules of its own for narrow dtypes. */
-const asWebGpu = (mode) =>
-  cpuPosingAs(
-    { kind: 'gpu', driver: 'webgpu', name: `the CPU (${mode}), with the schedules of WebGPU` },
-    undefined,
-    cpu({ mode }),
-  );
-await onEach([cpuAsGpu(cpu({ mode: 'basic' })), asWebGpu('basic')], (fixture) =>
-  defineDraws(
-    fixture,
-    () => 14,
-    () => 2 ** 16,
-  ),
+/** These have schedules of their own: WebGPU for narrow dtypes, and NVIDIA for tiles. */
+const posing = (mode) =>
+  [{ driver: 'webgpu' }, { vendor: 'nvidia' }].map((facts) => {
+    const name = `the CPU (${mode}), with the schedules of ${Object.values(facts)}`;
+    return cpuPosingAs({ ...facts, kind: 'gpu', name }, undefined, cpu({ mode }));
+  });
+await onEach(posing('basic'), (fixture) => defineDraws(fixture, { cpu: 10, gpu: 10 }, 2 ** 16));
+await onEach([cpu({ mode: 'checked' }), ...posing('checked')], (fixture) =>
+  defineDraws(fixture, { cpu: 4, gpu: 4 }, 40_000),
 );
-await onEach([...CHECKED, asWebGpu('checked')], (fixture) =>
-  defineDraws(
-    fixture,
-    () => 4,
-    () => 40_000,
-  ),
-);
+
+await onEach([cpuAsGpu()], (fixture) => {
+  it('reaches every element where a long row repeats', async () => {
+    const length = 2 ** 19 + 1001;
+    const data = new Int32Array(3 * length).map((_, index) => index);
+    const x = array(fixture.device, data, [3, length]);
+    const got = await map((a, b) => a + b, [x, x.slice(0)], { dtype: 'i32' }).read();
+    expectSame(
+      got,
+      data.map((value) => value + (value % length)),
+    );
+  });
+});
 
 /** A grid past these is split, as one past 65,535 groups is on a GPU. */
 const withFewGroups = async (kind) => {

@@ -1,5 +1,18 @@
 /** Only ever type-checked. */
-import { abs, arange, astype, complex, conj, eye, full, map, multiply, zeros, type NdArray } from '@warpline/array';
+import {
+  abs,
+  arange,
+  astype,
+  complex,
+  conj,
+  eye,
+  full,
+  map,
+  mean,
+  multiply,
+  zeros,
+  type NdArray,
+} from '@warpline/array';
 import type { Device, Dtype } from '@warpline/core';
 import './order/typed-usage.js';
 
@@ -9,7 +22,10 @@ declare const i32: NdArray<'i32'>, c64: NdArray<'c64'>, some: NdArray<'f32' | 'f
 declare const any: NdArray;
 
 /** Passes only for exactly that dtype. */
-declare function has<Wanted extends Dtype>(): <T extends Wanted>(x: NdArray<T>, ...wrong: [Wanted] extends [T] ? [] : [never]) => void;
+declare function has<Wanted extends Dtype>(): <T extends Wanted>(
+  x: NdArray<T>,
+  ...wrong: [Wanted] extends [T] ? [] : [never]
+) => void;
 
 has<'f32'>()(map((a, b, c) => a * b + c, [f32, i32, 2]));
 has<'f32'>()(map((a, b) => a + b, [f16, bf16]));
@@ -18,6 +34,12 @@ has<'f64'>()(map((a, b, t) => t.rsqrt(a + b), [f32, f64], { stream: device.strea
 has<'f32' | 'f64'>()(map((a) => a, [some, f16]));
 has<'f32'>()(map((a, b) => a + b, many));
 has<'f32'>()(map((a) => -a, f32));
+const centred = map((value, m) => value - m, [f32, mean(f32, { axis: 0 })]);
+has<'f32'>()(centred);
+const nested = map((a, b, c) => a + b + c, [f16, map((a) => -a, [f16]), abs(astype(i32, 'f16'))]);
+has<'f16'>()(nested);
+const made = map((a, b) => a + b, [zeros(device, 'f64', [2]), arange(device, 'i32', 2)]);
+has<'f64'>()(made);
 has<'u8'>()(map((a) => a > 0, [i32]));
 has<'i64'>()(map((a) => a + 1, [i32], { dtype: 'i64' }));
 has<'i32'>()(map((a) => a + 1, [i32], { out: i32 }));

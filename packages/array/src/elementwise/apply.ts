@@ -1,10 +1,10 @@
 /** Chooses the schedule of a map. */
 import type { Executor } from '@warpline/kit';
-import type { Strided } from '../layout.js';
+import { countOf, type Strided } from '../layout.js';
 import { mapBlocks } from './block-schedule.js';
 import type { ElementFunction } from './elements.js';
 import { isView, loopOver, withSecond, type Loop, type Source } from './loop.js';
-import { mapEach, mapRuns } from './run-schedule.js';
+import { mapContiguous, mapEach, mapRuns } from './run-schedule.js';
 import { mapTiles } from './tile-schedule.js';
 
 /** Below this many elements a GPU is bound by latency, so they go to the kernel that has the fewest forms. */
@@ -30,11 +30,11 @@ export function applyFunction(
   to: Strided,
   sources: readonly Source[],
 ): void {
-  if (to.shape.includes(0)) return;
+  const count = countOf(to.shape);
+  if (count === 0 || (count < SMALL && mapContiguous(executor, fn, to, sources, count))) return;
   const loop = loopOver(to, sources);
-  const { lengths, count } = loop;
-  const { info } = executor;
-  const isCpu = info.kind === 'cpu';
+  const { lengths } = loop;
+  const isCpu = executor.info.kind === 'cpu';
   if (isCpu ? lengths.length === 1 || lengths[0]! < SHORT_ROW : count < SMALL)
     return mapEach(executor, fn, loop);
   const axis = lengths.length > 1 ? crossingAxisOf(loop) : 0;

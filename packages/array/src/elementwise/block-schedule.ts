@@ -31,7 +31,8 @@ const blockKernel = /* @__PURE__ */ templateRound<ElementFunction, { rank: numbe
   },
 );
 
-export const BLOCKS = { rows: [1024, 4], square: [8, 256] };
+/** A transposing block reads long pieces of a few rows, which the processor fetches ahead. */
+const BLOCKS = { along: [1024, 4], across: [8, 256] } as const;
 
 /** With `crossing`, some source is fastest on the second axis. */
 export function mapBlocks(executor: Executor, fn: ElementFunction, loop: Loop, crossing: boolean): void {
@@ -40,7 +41,7 @@ export function mapBlocks(executor: Executor, fn: ElementFunction, loop: Loop, c
   let accesses = '';
   for (const term of terms) accesses += isView(term) ? (['c', 'r'][term.strides[0]!] ?? 's') : 'v';
   const { maxWorkGroupSize, maxLocalSize } = executor.info.limits;
-  const [wide, tall] = (crossing && lengthB > 8 ? BLOCKS.square : BLOCKS.rows) as [number, number];
+  const [wide, tall] = crossing && lengthB > 2 * BLOCKS.along[1] ? BLOCKS.across : BLOCKS.along;
   const sideA = Math.min(wide, maxWorkGroupSize, maxLocalSize[0]);
   const sideB = Math.min(tall, Math.floor(maxWorkGroupSize / sideA), maxLocalSize[1]);
   executor.launch(

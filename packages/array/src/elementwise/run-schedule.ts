@@ -9,6 +9,7 @@
  */
 import { sizeOf, type DeviceInfo } from '@warpline/core';
 import { templateRound, type Executor } from '@warpline/kit';
+import { countOf, isContiguous, type Strided } from '../layout.js';
 import type { ElementFunction } from './elements.js';
 import {
   divisorParameters,
@@ -24,6 +25,8 @@ import {
   stepParameters,
   type Loop,
   type Named,
+  type Source,
+  type Term,
   type Walk,
 } from './loop.js';
 
@@ -106,7 +109,10 @@ const runKernel = /* @__PURE__ */ templateRound<ElementFunction, Configuration>(
     const { rank, accesses, groupSize, width, unroll, takesRest } = configuration;
     const terms = namedTerms(fn, accesses);
     const [result, ...sources] = terms;
-    const own = ['uint count, uint head, uint groups, uint row_length', ...divisorParameters(rank)];
+    const own = [
+      'uint count, uint head, uint groups, uint row_length, uint parts, uint part_groups',
+      ...divisorParameters(rank),
+    ];
     const loadRun = (x: Named): string =>
       `${x.name}_load_run(${x.name}_runs[turn], ${x.name}_data + ${placeOf(x, 'first', rank)});`;
     const values = sources.map(({ name, access }) =>
@@ -125,6 +131,7 @@ const runKernel = /* @__PURE__ */ templateRound<ElementFunction, Configuration>(
   ${openKernel('map_runs', fn, terms, own, (term) => ({ width, more: stepsOf(term, rank) }))}
     uint group = get_group_id(0), id = get_local_id(0);
     ${takesRest ? rest : ''}
+    ${rank > 1 ? 'if (group < parts * part_groups) group = group % parts * part_groups + group / parts;' : ''}
 
     ${forEach(sources, 'o', (x) => `${x}_value ${x} = ${x}_load(${x}_data + ${x}_origin);`)}
     ${forEach(sources, 'furcs', (x) => `${x}_value ${x}_runs[UNROLL][WIDTH];`)}
@@ -173,7 +180,7 @@ function withTerms(args: unknown[], { lengths, terms }: Loop, accesses: string):
   return args;
 }
 
-export const TUNE = { group: 256, bytes: 32, webBytes: 64 };
+const GROUP_SIZE = 256;
 const CPU_GROUP_SIZE = 1024;
 
 /** The largest power of two that is allowed, up to `wanted`. */
@@ -184,6 +191,18 @@ export function groupSizeOn({ limits }: DeviceInfo, wanted: number): number {
 /** Whether the device has no store of less than a word, so that one such makes every access to the buffer atomic. */
 export function needsWholeWords({ driver }: DeviceInfo, { dtype }: ElementFunction): boolean {
   return driver === 'webgpu' && sizeOf(dtype) < 4;
+}
+
+function launchEach(
+  executor: Executor,
+  fn: ElementFunction,
+  layout: Layout,
+  count: number,
+  args: unknown[],
+): void {
+  const { info } = executor;
+  const local = groupSizeOn(info, info.kind === 'cpu' ? CPU_GROUP_SIZE : GROUP_SIZE);
+  executor.launch(eachKernel(fn, layout), { groups: Math.ceil(count / local), local }, args);
 }
 
 /** One element for each work-item. A CPU makes vectors of neighbouring ones. */
@@ -197,13 +216,37 @@ export function mapEach(
   if (begin === end) return;
   let accesses = '';
   for (const term of loop.terms) accesses += isView(term) ? plainAccessOf(term, loop.lengths) : 'v';
-  const { info } = executor;
-  const local = groupSizeOn(info, info.kind === 'cpu' ? CPU_GROUP_SIZE : TUNE.group);
-  executor.launch(
-    eachKernel(fn, { rank: loop.lengths.length, accesses }),
-    { groups: Math.ceil((end - begin) / local), local },
+  launchEach(
+    executor,
+    fn,
+    { rank: loop.lengths.length, accesses },
+    end - begin,
     withTerms([begin, end], loop, accesses),
   );
+}
+
+/**
+ * The same without working out a loop, which is much of the host's time for a small map. Gives `false`, and does nothing,
+ * unless every view is contiguous with `count` elements.
+ */
+export function mapContiguous(
+  executor: Executor,
+  fn: ElementFunction,
+  to: Strided,
+  sources: readonly Source[],
+  count: number,
+): boolean {
+  if (!isContiguous(to)) return false;
+  const args: unknown[] = [0, count, to.buffer, to.offset];
+  let accesses = 'f';
+  for (const source of sources) {
+    if (!isView(source)) args.push(source);
+    else if (countOf(source.shape) === count && isContiguous(source)) args.push(source.buffer, source.offset);
+    else return false;
+    accesses += isView(source) ? 'f' : 'v';
+  }
+  launchEach(executor, fn, { rank: 1, accesses }, count, args);
+  return true;
 }
 
 /** The sizes of the elements of the views that are not broadcast, whose traffic is what counts. */
@@ -220,7 +263,19 @@ export function widthFor(fn: ElementFunction, loop: Loop): number {
 
 /** A function with more code than this is bound by arithmetic, and slow to compile in many copies. */
 const LONG_CODE = 2000;
+const MOST_COPIES = 16;
 const MOST_UNROLL = 8;
+/** What a work-item reads and writes. With more, a GPU's memory is met in a worse order. Groups cost more on WebGPU. */
+const ITEM_BYTES = 32;
+/** A source that repeats after more elements than this may have left the cache by then. */
+const LONG_REPEAT = 2 ** 19;
+
+/** How many parts of a loop to take side by side, so that they share what repeats along its last axis. */
+function partsOf({ lengths, count, terms }: Loop): number {
+  const parts = lengths.at(-1)!;
+  const repeats = (term: Term): boolean => isView(term) && term.strides[0] !== 0 && term.strides.at(-1) === 0;
+  return count / parts > LONG_REPEAT && terms.some(repeats) ? parts : 0;
+}
 
 /** Runs of up to 16 bytes, several for each work-item of a GPU. */
 export function mapRuns(executor: Executor, fn: ElementFunction, loop: Loop): void {
@@ -243,17 +298,18 @@ export function mapRuns(executor: Executor, fn: ElementFunction, loop: Loop): vo
   }
   const { info } = executor;
   const runBytes = width * sizesOf(fn, loop).reduce((sum, size) => sum + size);
-  const wanted = (info.driver === 'webgpu' ? TUNE.webBytes : TUNE.bytes) * (width === 1 ? 2 : 1);
-  const unroll = isLong ? 1 : Math.min(MOST_UNROLL, Math.ceil(wanted / runBytes));
-  const groupSize = groupSizeOn(info, TUNE.group);
+  const wanted = info.driver === 'webgpu' || width === 1 ? 2 * ITEM_BYTES : ITEM_BYTES;
+  const unroll = isLong ? 1 : Math.min(MOST_UNROLL, MOST_COPIES / width, Math.ceil(wanted / runBytes));
+  const groupSize = groupSizeOn(info, GROUP_SIZE);
   const groups = Math.floor((count - head) / (groupSize * unroll * width));
   const inRuns = groups * groupSize * unroll * width;
   const takesRest = !needsWholeWords(info, fn);
+  const parts = partsOf(loop);
   const rows = isWhole ? 'whole' : rowLength >= width ? 'long' : 'short';
   executor.launch(
     runKernel(fn, { rank, accesses, groupSize, width, unroll, rows, takesRest }),
     { groups: groups + (takesRest ? Math.ceil((count - inRuns) / groupSize) : 0), local: groupSize },
-    withTerms([count, head, groups, rowLength], loop, accesses),
+    withTerms([count, head, groups, rowLength, parts, parts && Math.floor(groups / parts)], loop, accesses),
   );
   if (takesRest) return;
   mapEach(executor, fn, loop, 0, head);

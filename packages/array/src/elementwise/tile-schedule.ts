@@ -119,20 +119,16 @@ const tileKernel = /* @__PURE__ */ templateRound<ElementFunction, Configuration>
   },
 );
 
-export const TILE_TUNE = {
-  group: 256,
-  cells: 2048,
-  narrow: 4096,
-  sideB: 32,
-  short: 12,
-  bytes: 17 * 1024,
-  fill: 0.6,
-  ragged: 1,
-};
+/** A larger tile is faster only through NVIDIA's own compilers. */
+const CELLS = { usual: 2048, nvidia: 4096 };
+/** So that several groups share a unit. */
+const MOST_LOCAL_BYTES = 17 * 1024;
 const LEAST_CELLS = 1024;
 const MOST_WIDTH = 4;
-/** With a side up to this, runs that gather their elements are as fast as tiles that are half empty. */
-const SHORT_SIDE = 48;
+/** Runs that gather their elements are faster than tiles for rows up to this long. */
+const SHORT_ROW = 12;
+/** So they are for a side up to this, if tiles would be filled less than that. */
+const [SHORT_SIDE, LEAST_FILL] = [48, 0.6];
 /** Memory is written in pieces of this many bytes, and a piece that two groups share costs more. */
 const SECTOR = 32;
 
@@ -141,11 +137,11 @@ function crosses(term: Term): term is Walk {
 }
 
 /** The cells in a tile, or 0 if too few fit. */
-function cellsFor({ memory }: DeviceInfo, fn: ElementFunction, { terms }: Loop): number {
+function cellsFor({ memory, vendor, driver }: DeviceInfo, fn: ElementFunction, { terms }: Loop): number {
   const sizes = fn.parameters.filter((_, at) => crosses(terms[at + 1]!)).map(sizeOf);
   const bytes = sizes.reduce((sum, size) => sum + Math.max(4, size), 0);
-  let cells = Math.max(...sizes) < 4 ? TILE_TUNE.narrow : TILE_TUNE.cells;
-  while (cells > LEAST_CELLS && roomFor(cells) * bytes > Math.min(TILE_TUNE.bytes, memory.local)) cells /= 2;
+  let cells = vendor === 'nvidia' && driver !== 'webgpu' ? CELLS.nvidia : CELLS.usual;
+  while (cells > LEAST_CELLS && roomFor(cells) * bytes > Math.min(MOST_LOCAL_BYTES, memory.local)) cells /= 2;
   return roomFor(cells) * bytes <= memory.local ? cells : 0;
 }
 
@@ -166,7 +162,8 @@ function sidesFor(
     const sideA = evenSide(lengthA, longest, lengthA > longest ? unit : widthA);
     return [sideA, beside(sideA, 8)];
   }
-  const sideB = evenSide(lengthB, Math.min(longest, TILE_TUNE.sideB), widthB);
+  // Rows that start within a sector are written in longer pieces.
+  const sideB = evenSide(lengthB, cells > CELLS.usual && lengthA % unit === 0 ? 64 : 32, widthB);
   return [beside(sideB, unit), sideB];
 }
 
@@ -183,8 +180,7 @@ function configurationFor(info: DeviceInfo, fn: ElementFunction, loop: Loop, cel
   const widthAlong = (axis: number, walks: readonly Walk[]): number =>
     lengths[axis]! % width === 0 && walks.every((walk) => isAlignedAlong(walk, axis, width)) ? width : 1;
   const aligned = widthAlong(0, [result]);
-  const isRagged =
-    !!TILE_TUNE.ragged && aligned === 1 && result.strides[0] === 1 && needsWholeWords(info, fn);
+  const isRagged = aligned === 1 && result.strides[0] === 1 && needsWholeWords(info, fn);
   let accesses = '';
   for (const term of terms) {
     if (!isView(term)) accesses += 'v';
@@ -193,7 +189,7 @@ function configurationFor(info: DeviceInfo, fn: ElementFunction, loop: Loop, cel
   return {
     rank: lengths.length,
     accesses,
-    groupSize: groupSizeOn(info, Math.min(TILE_TUNE.group, cells / MOST_WIDTH)),
+    groupSize: groupSizeOn(info, cells > CELLS.usual && sizeOf(fn.dtype) >= 4 ? 512 : 256),
     cells,
     widthA: isRagged ? 4 / sizeOf(fn.dtype) : aligned,
     widthB: widthAlong(1, terms.filter(crosses)),
@@ -204,13 +200,13 @@ function configurationFor(info: DeviceInfo, fn: ElementFunction, loop: Loop, cel
 /** Gives `false`, and does nothing, where tiles would not fit or not pay. */
 export function mapTiles(executor: Executor, fn: ElementFunction, loop: Loop): boolean {
   const [lengthA, lengthB] = loop.lengths as [number, number];
-  const cells = lengthA > TILE_TUNE.short ? cellsFor(executor.info, fn, loop) : 0;
+  const cells = lengthA > SHORT_ROW ? cellsFor(executor.info, fn, loop) : 0;
   if (cells === 0) return false;
   const configuration = configurationFor(executor.info, fn, loop, cells);
   const { groupSize, widthA, widthB } = configuration;
   const [sideA, sideB] = sidesFor(configuration, [lengthA, lengthB], Math.max(8, SECTOR / sizeOf(fn.dtype)));
   const [tilesA, tilesB] = [Math.ceil(lengthA / sideA), Math.ceil(lengthB / sideB)];
-  const isSparse = lengthA * lengthB < TILE_TUNE.fill * tilesA * tilesB * cells;
+  const isSparse = lengthA * lengthB < LEAST_FILL * tilesA * tilesB * cells;
   if (isSparse && Math.min(lengthA, lengthB) <= SHORT_SIDE) return false;
 
   // Groups that run together then cover whole rows of one view, and long pieces of the other's.
