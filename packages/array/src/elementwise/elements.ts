@@ -85,19 +85,19 @@ function accessOf(dtype: Dtype, count: number): Access {
   );
 }
 
-/** Defines `name_load${suffix}` and `name_store${suffix}` for runs of `width` elements, in accesses of up to 16 bytes. */
-export function runCode(name: string, dtype: Dtype, width: number, suffix = '_run'): string {
+/** Each access moves up to 16 bytes. */
+function runCode(name: string, dtype: Dtype, width: number): string {
   const count = Math.min(width, 16 / sizeOf(dtype));
   const access = accessOf(dtype, count);
   const values = Array.from({ length: count }, (_, index) => `values[at * ${count} + ${index}]`);
   const eachPiece = (body: string): string =>
     repeat(width / count, (at) => `{ enum { at = ${at} }; ${body} }`);
   return `
-  void ${name}_load${suffix}(${name}_value *values, global const ${name}_element *from) {
+  void ${name}_load_run(${name}_value *values, global const ${name}_element *from) {
     ${eachPiece(`${access.type} piece = ${access.load};
       ${repeat(count, (index) => `${values[index]} = ${access.unpack(index)};`)}`)}
   }
-  void ${name}_store${suffix}(global ${name}_element *to, const ${name}_value *values) {
+  void ${name}_store_run(global ${name}_element *to, const ${name}_value *values) {
     ${eachPiece(access.store(values))}
   }`;
 }
