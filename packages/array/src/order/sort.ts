@@ -21,10 +21,10 @@ const SORT_OPTIONS = ['axis', 'descending', ...RESULT_OPTIONS];
 function sortAlong(name: 'sort' | 'argsort', x: NdArray, options: SortOptions | undefined): NdArray {
   const call = Call.on(name, { x }, options, SORT_OPTIONS);
   checkOrdered(`${name}: x`, x.dtype);
-  const { descending = false } = options ?? {};
+  const { axis: given = -1, descending = false } = options ?? {};
   if (typeof descending !== 'boolean')
     throw invalid(`${name}: descending must be true or false, but is ${show(descending)}.`);
-  const axis = axisOf(name, options?.axis ?? -1, x.shape);
+  const axis = axisOf(name, given, x.shape);
   const length = x.shape[axis]!;
   const axes = [...[...x.shape.keys()].filter((each) => each !== axis), axis];
 

@@ -57,6 +57,7 @@ describe('on the CPU', async () => {
   it.each([
     [() => sort(complex), /sort: x is c64, and complex numbers have no order/],
     [() => sort(x, { axis: 2 }), /sort: the axis is 2/],
+    [() => sort(x, { axis: null }), /sort: the axis is null/],
     [() => sort(x.slice(0, 0)), /has no axes/],
     [() => argsort(x, { descending: 1 }), /descending must be true or false/],
     [() => argsort(x, { out: x }), /out is f32 \[2, 3\], but the result is u32/],
