@@ -36,7 +36,8 @@ function partsFor(schedule: Schedule, { kept, run, sheets }: Walk): Omit<Parts, 
   const [sheetCount, turnsOfRun] = [placesIn(sheets), Math.ceil(run.length / batch)];
   const turns = sheetCount * turnsOfRun;
   const isBusy = turns <= turnsOfOneLaunch || blocks >= enoughBlocks;
-  const forSpeed = isBusy ? 1 : Math.min(wantedGroups / blocks, turns / leastTurns);
+  // A few groups more than are wanted would run last, and alone.
+  const forSpeed = isBusy ? 1 : Math.min(Math.floor(wantedGroups / blocks), turns / leastTurns);
   const wanted = Math.ceil(Math.max(forSpeed, Math.min(turns / MOST_TURNS, MOST_STATES / placesIn(kept))));
   if (wanted === 1) return { stretch: run.length, stretches: 1, sheaf: sheetCount, count: 1 };
   const sheaf = Math.ceil(sheetCount / wanted);

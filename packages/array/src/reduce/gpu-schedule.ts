@@ -1,35 +1,33 @@
-/** How a GPU's groups are laid over a reduction, so that neighbours read neighbours with many bytes in flight. */
+/**
+ * How a GPU's groups are laid over a reduction, so that neighbours read neighbours with many bytes in flight. The
+ * constants are the best of those timed on an H200, over matrices of every aspect.
+ */
 import { sizeOf, type DeviceInfo, type Dtype } from '@warpline/core';
 import { ratesOf } from '@warpline/kit';
 import type { LoopAxis } from '../layout.js';
 import { gpuKernel } from './gpu-kernel.js';
 import { isEmulated, type Task } from './job.js';
 import { commutes } from './monoids.js';
-import { formOf, sizesOf, stepsAlong, type Form, type Schedule, type Step } from './pass.js';
+import { formOf, sizesOf, stepsAlong, type Division, type Form, type Schedule, type Step } from './pass.js';
 import { placesIn, type Walk } from './walk.js';
 
-export const T = {
-  group: 256,
-  shortRow: 4,
-  vectorUnroll: 4,
-  scalarUnroll: 8,
-  rowLanes: 1,
-  ragged: 16,
-  scalarTurns: 2,
-  vectorTurns: 4,
-  leastTeam: 4,
-  small: 2 ** 15,
-  seats: 64,
-  columnTurns: 4,
-  columnVector: 16,
-  columnUnroll: 4,
-  narrowUnroll: 8,
-  single: 16,
-  least: 2,
-  enough: 4,
-  wanted: 8,
-};
-
+const GROUP_SIZE = 256;
+/** The loads that a lane has in flight, if there are several lanes or each load is a vector, and otherwise. */
+const WIDE_UNROLL = 4;
+const NARROW_UNROLL = 8;
+/** The terms for each unit from which the time goes in moving bytes, and not in waiting for each turn's loads. */
+const LARGE = 4096;
+/** Rows of up to this many terms are taken several to a work-item. */
+const SHORT_ROW = 4;
+/** A row that is not aligned pays for its edges from this many vectors. */
+const LEAST_RAGGED = 16;
+/** Up to this many seats take a whole row of columns. Wider rows are shared out, `SEATS` or more to a group. */
+const WHOLE_ROW = 128;
+const SEATS = 32;
+/** For each unit. Across columns each leaves many states, so fewer are better. */
+const ROW_GROUPS = 16;
+const COLUMN_GROUPS = 8;
+const ENOUGH_BLOCKS = 4;
 const VECTOR_BYTES = 16;
 /** Wider vectors of bytes would gain nothing, since the arithmetic bounds them. */
 const MOST_WIDTH = 8;
@@ -50,7 +48,7 @@ const floorToPowerOfTwo = (value: number): number => 2 ** (31 - Math.clz32(Math.
 const ceilToPowerOfTwo = (value: number): number => 2 ** (32 - Math.clz32(Math.max(Math.ceil(value), 1) - 1));
 
 export function groupSizeOn({ limits }: DeviceInfo): number {
-  return floorToPowerOfTwo(Math.min(T.group, limits.maxWorkGroupSize, limits.maxLocalSize[0]));
+  return floorToPowerOfTwo(Math.min(GROUP_SIZE, limits.maxWorkGroupSize, limits.maxLocalSize[0]));
 }
 
 interface Vectors {
@@ -79,9 +77,8 @@ function vectorsAlong(axis: LoopAxis, task: Task, walk: Walk): Vectors | undefin
   return width > 1 ? { width, steps, aligned } : undefined;
 }
 
-/** With fewer terms, the time goes in waiting for each turn's loads, and not in moving bytes. */
 function isLarge({ info }: Task, { kept, run, sheets }: Walk): boolean {
-  return placesIn(kept) * run.length * placesIn(sheets) > T.small * ratesOf(info).units;
+  return placesIn(kept) * run.length * placesIn(sheets) > LARGE * ratesOf(info).units;
 }
 
 function alongRows(task: Task, walk: Walk, length: number, groupSize: number, mostTeam: number): Layout {
@@ -90,19 +87,19 @@ function alongRows(task: Task, walk: Walk, length: number, groupSize: number, mo
   const pays =
     vectors &&
     (vectors.aligned ||
-      (commutes(task.monoid) && length >= T.ragged * vectors.width && leastTeam <= mostTeam));
+      (commutes(task.monoid) && length >= LEAST_RAGGED * vectors.width && leastTeam <= mostTeam));
   const { width, steps } = pays ? vectors : { width: 1, steps: stepsAlong(walk.run, walk) };
-  const unroll = isEmulated(task) ? 2 : pays ? T.vectorUnroll : T.scalarUnroll;
+  const unroll = isEmulated(task) ? 2 : pays ? WIDE_UNROLL : NARROW_UNROLL;
   const batches = length / (width * unroll);
   // Where there is work enough, more turns for each work-item leave less of the time to merging.
-  const turns = !isLarge(task, walk) ? 1 : pays ? T.vectorTurns : T.scalarTurns;
-  const shared = Math.max(batches / turns, pays ? Math.min(batches, T.leastTeam) : 1);
+  const turns = !isLarge(task, walk) || !commutes(task.monoid) ? 1 : pays ? 4 : 2;
+  // Eight vectors are a line of the cache.
+  const shared = Math.max(batches / turns, pays ? Math.min(batches, 8) : 1);
   const team = Math.min(
     Math.max(ceilToPowerOfTwo(shared), pays ? leastTeam : 1),
     floorToPowerOfTwo(mostTeam),
   );
-  const lanes = pays || team > 32 ? 1 : T.rowLanes;
-  return { along: 'run', steps, width, lanes, unroll, seats: groupSize / team, team };
+  return { along: 'run', steps, width, lanes: 1, unroll, seats: groupSize / team, team };
 }
 
 function acrossColumns(task: Task, walk: Walk, length: number, groupSize: number, mostTeam: number): Layout {
@@ -111,23 +108,35 @@ function acrossColumns(task: Task, walk: Walk, length: number, groupSize: number
   const large = isLarge(task, walk);
   const vectors = vectorsAlong(inner, task, walk);
   // Lanes that are neighbours scatter their stores, which matters where runs are short.
-  const pays = vectors?.aligned && vectors.width <= mostLanes && length * vectors.width >= 4 * T.columnVector;
+  const pays = vectors?.aligned && vectors.width <= mostLanes && length * vectors.width >= 64;
   const { width, steps } = pays ? vectors : { width: 1, steps: stepsAlong(inner, walk) };
   const hasLanes = large && (inner.length >= 128 || length <= 16) && mostLanes >= 4 && !isEmulated(task);
   const lanes = pays ? width : hasLanes ? 4 : 1;
-  const unroll = isEmulated(task) ? 2 : lanes > 1 ? T.columnUnroll : T.narrowUnroll;
+  const unroll = isEmulated(task) ? 2 : lanes > 1 ? WIDE_UNROLL : NARROW_UNROLL;
 
   const [neighbours, all] = [Math.ceil(inner.length / lanes), Math.ceil(placesIn(walk.kept) / lanes)];
-  const wantedTeam = Math.max(
-    Math.min(Math.ceil(length / ((large ? T.columnTurns : 1) * unroll)), mostTeam),
-    1,
-  );
-  const usualSeats = large ? T.seats : 8;
-  const leastSeats = Math.min(neighbours <= 2 * usualSeats ? neighbours : usualSeats, groupSize);
+  const wantedTeam = Math.max(Math.min(Math.ceil(length / ((large ? 4 : 1) * unroll)), mostTeam), 1);
+  // A small problem takes narrow groups, which have larger teams and so fewer turns.
+  const [wholeRow, usualSeats] = large ? [WHOLE_ROW, SEATS] : [16, 8];
+  const leastSeats = Math.min(neighbours <= wholeRow ? neighbours : usualSeats, groupSize);
   const mostSeats = Math.max(leastSeats, Math.floor(groupSize / wantedTeam));
   const seats = Math.ceil(all / Math.ceil(all / mostSeats));
   const team = Math.min(wantedTeam, Math.floor(groupSize / seats));
   return { along: 'kept0', steps, width, lanes, unroll, seats, team };
+}
+
+function divisionOf(task: Task, walk: Walk, along: Form['along']): Division {
+  const { units } = ratesOf(task.info);
+  // To keep the order, a work-item reads one piece of a row. The shorter that is, the closer neighbours' loads are.
+  if (along === 'run' && !commutes(task.monoid) && isLarge(task, walk))
+    return { turnsOfOneLaunch: 2, leastTurns: 1, enoughBlocks: 2 ** 16, wantedGroups: 2 ** 17 };
+  const [turnsOfOneLaunch, groups] = along === 'run' ? [16, ROW_GROUPS] : [8, COLUMN_GROUPS];
+  return {
+    turnsOfOneLaunch,
+    leastTurns: 2,
+    enoughBlocks: ENOUGH_BLOCKS * units,
+    wantedGroups: groups * units,
+  };
 }
 
 export function gpuSchedule(task: Task, walk: Walk, length: number): Schedule {
@@ -136,7 +145,7 @@ export function gpuSchedule(task: Task, walk: Walk, length: number): Schedule {
   // A team would mix the terms of one sheet with the next one's.
   const worksAlone = !commutes(monoid) && walk.sheets.length > 0;
   const mostTeam = worksAlone ? 1 : Math.min(groupSize, Math.floor(MOST_ITEMS / results));
-  const lay = walk.alongRows && (length > T.shortRow || results < groupSize) ? alongRows : acrossColumns;
+  const lay = walk.alongRows && (length > SHORT_ROW || results < groupSize) ? alongRows : acrossColumns;
   const { along, steps, width, lanes, unroll, seats, team } = lay(task, walk, length, groupSize, mostTeam);
   const shuffles = along === 'run' && info.features.includes('hardware-subgroups');
   const tiling = {
@@ -147,14 +156,10 @@ export function gpuSchedule(task: Task, walk: Walk, length: number): Schedule {
     lead: walk.lead,
   };
   const blocks = Math.ceil(results / (seats * lanes));
-  const { units } = ratesOf(info);
   return {
     batch: team * unroll * (along === 'run' ? width : 1),
     blocks,
-    turnsOfOneLaunch: T.single,
-    leastTurns: T.least,
-    enoughBlocks: T.enough * units,
-    wantedGroups: T.wanted * units,
+    ...divisionOf(task, walk, along),
     plan(pass) {
       const configuration = { form: formOf(pass, along, steps, width), tiling };
       return {

@@ -27,7 +27,7 @@ export interface Monoid {
   readonly scalars: readonly string[];
   /** The type in OpenCL C of each field. */
   readonly fields: Readonly<Record<string, string>>;
-  /** Where most terms change nothing: an operator for which `term ? total.value` shows that, if NaN compares as it should. */
+  /** If most terms change nothing, a comparison of a term with `total.value` that holds only for those. */
   readonly yields: string | undefined;
   /** Kernel parameters, each with a comma before it. */
   readonly constants: string;
@@ -78,14 +78,20 @@ function cast(from: Dtype, to: Dtype, value: string): string {
 }
 
 /** A state of one value, which is also the result. */
-function plain(term: Dtype, result: Dtype, identity: string, merged: string): Definition {
+function plain(term: Dtype, value: Dtype, identity: string, merged: string): Definition {
   return {
-    fields: { value: result },
-    identity: `(${valueTypeOf(result)})(${identity})`,
-    lift: `return state(${cast(term, result, 'x')});`,
+    fields: { value },
+    identity: `(${valueTypeOf(value)})(${identity})`,
+    lift: `return state(${cast(term, value, 'x')});`,
     merge: `return state(${merged});`,
     finish: 'return total.value;',
   };
+}
+
+/** Signed integers are added and multiplied as unsigned ones, whose overflow C defines. */
+function wrapping(dtype: Dtype): Dtype {
+  if (formatOf(dtype).category !== 'signed') return dtype;
+  return sizeOf(dtype) === 8 ? 'u64' : 'u32';
 }
 
 function boundOf(dtype: Dtype, side: 'MIN' | 'MAX'): string {
@@ -216,14 +222,14 @@ const variance: Define = (term, result, { dividesRoughly }) => {
 };
 
 const product: Define = (term, result) => {
-  if (!isComplex(result)) return plain(term, result, '1', 'a.value * b.value');
+  if (!isComplex(result)) return plain(term, wrapping(result), '1', 'a.value * b.value');
   const parts =
     'a.value.x * b.value.x - a.value.y * b.value.y, a.value.x * b.value.y + a.value.y * b.value.x';
   return plain(term, result, '1, 0', `(${valueTypeOf(result)})(${parts})`);
 };
 
 const DEFINITIONS: Readonly<Record<MonoidName, Define>> = {
-  sum: (term, result) => plain(term, result, '0', 'a.value + b.value'),
+  sum: (term, result) => plain(term, wrapping(result), '0', 'a.value + b.value'),
   prod: product,
   min: (term, _, quirks) => extreme(term, '<', quirks),
   max: (term, _, quirks) => extreme(term, '>', quirks),

@@ -32,11 +32,8 @@ export interface Launch {
   readonly sizes: readonly number[];
 }
 
-/** A way to run a walk. Its groups take `turns`, in each of which they read `batch` terms of each of their runs. */
-export interface Schedule {
-  readonly batch: number;
-  /** The groups that one part takes. */
-  readonly blocks: number;
+/** When a schedule wants parts. In a turn, a group reads one batch of terms from each of its runs. */
+export interface Division {
   /** Up to this many turns, one launch ends sooner than two. */
   readonly turnsOfOneLaunch: number;
   /** A part with fewer costs more to start and end than its terms do. */
@@ -44,6 +41,13 @@ export interface Schedule {
   /** With this many blocks the device is busy without parts. With fewer, parts bring the groups to `wantedGroups`. */
   readonly enoughBlocks: number;
   readonly wantedGroups: number;
+}
+
+/** A way to run a walk. */
+export interface Schedule extends Division {
+  readonly batch: number;
+  /** The groups that one part takes. */
+  readonly blocks: number;
   plan(pass: Pass): Launch;
 }
 

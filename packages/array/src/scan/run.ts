@@ -10,7 +10,7 @@ import { withStates } from '../reduce/job.js';
 import type { Walk } from '../reduce/walk.js';
 import type { Scan } from './pass.js';
 import { serialSchedule } from './serial-schedule.js';
-import { T, tileSchedule } from './tile-schedule.js';
+import { tileSchedule } from './tile-schedule.js';
 
 function walkOverParts({ job, origin, runs, length, inner }: Scan, parts: number): Walk {
   const columns = { length: inner, strides: [1, 1, 0] };
@@ -32,7 +32,7 @@ function walkOverParts({ job, origin, runs, length, inner }: Scan, parts: number
 export function runScan(scan: Scan): void {
   const { job, runs, length, inner } = scan;
   const { info } = job;
-  const hasTiles = info.kind !== 'cpu' && inner <= Math.min(T.tileInner, groupSizeOn(info) / 2);
+  const hasTiles = info.kind !== 'cpu' && inner <= groupSizeOn(info) / 2;
   const schedule = (hasTiles ? tileSchedule : serialSchedule)(scan);
   const parts = Math.ceil(length / schedule.stretch);
   if (parts === 1) return schedule.launch();

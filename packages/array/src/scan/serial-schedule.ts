@@ -7,8 +7,9 @@ import { isEmulated } from '../reduce/job.js';
 import { localStates } from '../reduce/monoids.js';
 import { argumentsOf, formOf, kernelCode, type Form, type Scan, type Schedule } from './pass.js';
 
-export const T = { unroll: 8, enough: 256, wanted: 4096 };
-
+/** For each unit of a GPU: the columns that keep it busy without parts, and else the work-items that it should get. */
+const ENOUGH_COLUMNS = 256;
+const WANTED_ITEMS = 4096;
 /** The rows whose total is kept apart from what came before, so that small terms never meet a large sum. */
 const BLOCK = 512;
 const MOST_ROWS = 128 * BLOCK;
@@ -109,9 +110,9 @@ function stretchFor(length: number, parts: number, least: number, most: number):
 function onGpu({ job, runs, length, inner }: Scan): Plan {
   const { info } = job;
   const share = (runs * inner) / ratesOf(info).units;
-  const isWhole = length <= 128 || (share >= T.enough && length <= MOST_ROWS);
-  const stretch = isWhole ? length : stretchFor(length, T.wanted / share, 32, 1024);
-  const unroll = isEmulated(job) ? 2 : T.unroll;
+  const isWhole = length <= 128 || (share >= ENOUGH_COLUMNS && length <= MOST_ROWS);
+  const stretch = isWhole ? length : stretchFor(length, WANTED_ITEMS / share, 32, 1024);
+  const unroll = isEmulated(job) ? 2 : 8;
   return { unroll, inBands: false, hidesLatency: true, local: groupSizeOn(info), stretch };
 }
 

@@ -9,8 +9,14 @@ import { groupSizeOn } from '../reduce/gpu-schedule.js';
 import { isEmulated } from '../reduce/job.js';
 import { argumentsOf, formOf, kernelCode, type Form, type Scan, type Schedule } from './pass.js';
 
-export const T = { depth: 16, single: 8, enough: 4, tiles: 2, bandTiles: 1, tileInner: 128, reverse: 1 };
-
+const MOST_DEPTH = 16;
+/** Up to this many tiles, one launch ends sooner than three. */
+const FEW_TILES = 8;
+/** The runs for each unit that keep the device busy without parts. */
+const ENOUGH_RUNS = 4;
+/** Short parts move bytes fastest, and long ones leave fewer totals and groups, which cost more in WebGPU. */
+const SHORT_PART = 2;
+const LONG_PART = 4;
 /** More local memory would leave too few groups on a unit. */
 const MOST_LOCAL_BYTES = 28 << 10;
 /** Their totals are added one by one. */
@@ -78,16 +84,15 @@ const STORE = `
     }
   }`;
 
-const kernelFor = functionTemplate<
-  ElementFunction,
-  { form: Form; groupSize: number; depth: number; reverse: number }
->('scan_tiles', (fn, { form, groupSize, depth, reverse }) => {
-  const body = `
+const kernelFor = functionTemplate<ElementFunction, { form: Form; groupSize: number; depth: number }>(
+  'scan_tiles',
+  (fn, { form, groupSize, depth }) => {
+    const body = `
       local State tile[(DEPTH + 1) * GROUP_SIZE], totals[2 * GROUP_SIZE];
       uint id = get_local_id(0), rank = id / inner, column = id - rank * inner;
       uint team = GROUP_SIZE / inner, busy = team * inner, tile_rows = team * DEPTH;
       // What the pass before read last is still in the cache.
-      uint piece = CARRIED && ${reverse} ? get_num_groups(0) - 1 - get_group_id(0) : get_group_id(0);
+      uint piece = CARRIED ? get_num_groups(0) - 1 - get_group_id(0) : get_group_id(0);
       uint skipped = piece % parts * stretch;
       uint first_row = CARRIED ? piece / parts * run_length + skipped : piece * stretch;
       uint rows = min(stretch, CARRIED ? run_length - skipped : runs * run_length - first_row);
@@ -101,13 +106,14 @@ const kernelFor = functionTemplate<
         ${SCAN_TEAM}
         ${STORE}
       }`;
-  const definitions = `enum { GROUP_SIZE = ${groupSize}, DEPTH = ${depth}, PITCH = GROUP_SIZE + GROUP_SIZE / DEPTH };`;
-  return kernelCode(fn, form, { name: 'scan_tiles', definitions, parameters: '', body });
-});
+    const definitions = `enum { GROUP_SIZE = ${groupSize}, DEPTH = ${depth}, PITCH = GROUP_SIZE + GROUP_SIZE / DEPTH };`;
+    return kernelCode(fn, form, { name: 'scan_tiles', definitions, parameters: '', body });
+  },
+);
 
 /** The fewest whole runs that nearly fill some tiles. */
-function runsThatFill(tileRows: number, length: number): number {
-  for (let rows = T.bandTiles * tileRows; rows <= 8 * tileRows; rows += tileRows)
+function runsThatFill(tileRows: number, length: number, leastTiles: number): number {
+  for (let rows = leastTiles * tileRows; rows <= FEW_TILES * tileRows; rows += tileRows)
     if (rows % length <= rows / 8) return Math.floor(rows / length);
   return 1;
 }
@@ -118,20 +124,22 @@ export function tileSchedule(scan: Scan): Schedule {
   const { info, executor, monoid } = job;
   const [groupSize, { units }] = [groupSizeOn(info), ratesOf(info)];
   const room = Math.min(info.memory.local, MOST_LOCAL_BYTES) / (groupSize * monoid.stateBytes);
-  let depth = isEmulated(job) ? 2 : T.depth;
+  let depth = isEmulated(job) ? 2 : MOST_DEPTH;
   while (depth > 1 && depth + 3 > room) depth /= 2;
   const tileRows = Math.floor(groupSize / inner) * depth;
   const tiles = Math.ceil(length / tileRows);
   const isLarge = runs * length >= 32 * units * tileRows;
-  const isWhole = tiles <= T.single || (runs >= T.enough * units && tiles <= MOST_TILES);
+  const isWhole = tiles <= FEW_TILES || (runs >= ENOUGH_RUNS * units && tiles <= MOST_TILES);
+  const isShort = inner === 1 && info.driver !== 'webgpu';
   const stretch = isWhole
-    ? length * (isLarge ? runsThatFill(tileRows, length) : Math.floor(tileRows / length) || 1)
-    : tileRows * Math.max(isLarge ? T.tiles : 1, 8 / depth);
+    ? length *
+      (isLarge ? runsThatFill(tileRows, length, isShort ? 1 : LONG_PART) : Math.floor(tileRows / length) || 1)
+    : tileRows * Math.max(!isLarge ? 1 : isShort ? SHORT_PART : LONG_PART, 8 / depth);
   const groups = isWhole ? Math.ceil((runs * length) / stretch) : runs * Math.ceil(length / stretch);
   return {
     stretch,
     launch(carries) {
-      const kernel = kernelFor(job.fn, { form: formOf(scan, carries), groupSize, depth, reverse: T.reverse });
+      const kernel = kernelFor(job.fn, { form: formOf(scan, carries), groupSize, depth });
       executor.launch(kernel, { groups, local: groupSize }, argumentsOf(scan, stretch, carries));
     },
   };

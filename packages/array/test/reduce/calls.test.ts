@@ -52,7 +52,7 @@ it.for([
   [() => mean(make('u8', [0])), ['f32', [], [NaN]]],
   [() => reduce(add, make('f32', [0]), { identity: -0 }), ['f32', [], [-0]]],
   [() => cumulativeSum(whole, { exclusive: true, dtype: 'i32' }), ['i32', [3], [0, 1, -1]]],
-])('%s', async ([call, expected]) => expect(await outcome(call())).toEqual(expected));
+])('gives $1', async ([call, expected]) => expect(await outcome(call())).toEqual(expected));
 
 it.for([
   [() => sum(x, { axis: 2 }), 'sum: the axis is 2, but the shape [2, 3] has the axes -2 to 1'],
@@ -80,7 +80,7 @@ it.for([
   [() => scan(add, complex, { identity: 0 }), 'real numbers'],
   [() => cumulativeSum(x), 'give an axis'],
   [() => cumulativeSum(whole, { exclusive: 'yes' }), 'true or false'],
-])('refuses %s', ([call, message]) => expect(call).toThrow(message));
+])('refuses with $1', ([call, message]) => expect(call).toThrow(message));
 
 it('a result may lie in its operand', async () => {
   const y = make('f32', [2, 2], 1, 2, 3, 4);
@@ -111,5 +111,5 @@ it.for([device, other])('the rows of a softmax or a layer norm take one launch',
 });
 
 it('TypeScript infers and checks the dtypes', () => {
-  expect(typeProblems(new URL('typed-usage.ts', import.meta.url))).toEqual([]);
+  expect(typeProblems(new URL('typed-usage.ts', import.meta.url), ['lib.webworker.d.ts'])).toEqual([]);
 });

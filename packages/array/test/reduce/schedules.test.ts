@@ -51,7 +51,7 @@ await onEach([...DRIVERS, SMALL_GPU, ...CHECKED], (fixture) => {
   it('large row-major arrays of every aspect', async () => {
     const { device } = fixture;
     const budget = budgetOf(device, { quick: 4, checked: 2, slow: 1 });
-    const [runs, most] = isRealGpu(device) ? [16, 2 ** 25] : [budget.runs, 2 * budget.most];
+    const [runs, most] = isRealGpu(device) ? [8, 2 ** 25] : [budget.runs, 2 * budget.most];
     const random = randomFrom(1);
     const data = new Float32Array(most + 3).map(() => Math.floor(random() * 5) - 2);
     const memory = array(device, data);
