@@ -9,10 +9,10 @@ const VALUE_BYTES = 32;
 /** Sixteen registers hold a butterfly of the first size, and that of the second spills about as much as it saves. */
 const [HELD_RADIX, LARGEST_RADIX] = [5, 8];
 /** Short lines are taken in small tiles. Tiles across lines are as wide as suits the second-level cache. */
-const TILE_BYTES = { small: 2 ** 13, wide: 2 ** 18, largest: 2 ** 19 };
+const TILE_BYTES = { small: 2 ** 13, wide: 2 ** 17, widest: 2 ** 19, largest: 2 ** 20 };
 const VECTORS = { narrow: 4, most: 64 };
 /** A run across lines costs as much as this many more bytes would, since the processor cannot fetch it ahead. */
-const JUMP_BYTES = 384;
+const JUMP_BYTES = 256;
 /** Elements at multiples of this distance would compete for a few sets of the cache. */
 const ALIASING_BYTES = 1024;
 const CACHE_LINE_BYTES = 64;
@@ -20,14 +20,14 @@ const CACHE_LINE_BYTES = 64;
 const SCRATCH_BYTES = 2 ** 20;
 /** Instructions for each element: a trip through memory, a stage's load and store, its twiddle, and each step of a radix that spills. */
 const COST = { pass: 40, moving: 4, twiddle: 8, spill: 3 };
-/** Those for each butterfly, and for each line of a vector. */
-const OVERHEAD = { unit: 10, line: 100 };
+/** Those for each butterfly, for one that stores across lines and may look up twiddles to do so, and for each line of a vector. */
+const OVERHEAD = { unit: 10, storing: 100, line: 100 };
 
 /** Ascending, since the last digit has no twiddles. */
-function radicesOf(length: number): number[] {
+function radicesOf({ length, acrossOut }: Task): number[] {
   const costOf = (radix: number, at: number): number =>
     COST.moving +
-    OVERHEAD.unit / radix +
+    (at === 0 && acrossOut ? OVERHEAD.storing : OVERHEAD.unit) / radix +
     (at > 0 ? COST.twiddle * (1 - 1 / radix) : 0) +
     COST.spill * Math.max(0, radix - HELD_RADIX);
   const fewest = fewestStagesOf(length, LARGEST_RADIX);
@@ -56,7 +56,8 @@ export function cpuMachine(info: DeviceInfo, real: 'f32' | 'f64'): Machine {
 
   function vectorsOf(length: number, across: boolean): number {
     const filling = (across ? TILE_BYTES.wide : TILE_BYTES.small) / VALUE_BYTES / length;
-    const wanted = Math.min(Math.max(filling, across ? VECTORS.narrow : 1), VECTORS.most, capacity / length);
+    const room = Math.min(capacity, TILE_BYTES.widest / VALUE_BYTES) / length;
+    const wanted = Math.min(Math.max(filling, across ? VECTORS.narrow : 1), VECTORS.most, room);
     return 2 ** Math.max(0, Math.floor(Math.log2(wanted)));
   }
 
@@ -71,7 +72,7 @@ export function cpuMachine(info: DeviceInfo, real: 'f32' | 'f64'): Machine {
 
   function scheduleOf(task: Task): Schedule {
     const { length, acrossIn, acrossOut, unfolds } = task;
-    const radices = unfolds === 'only' ? [] : radicesOf(length);
+    const radices = unfolds === 'only' ? [] : radicesOf(task);
     // Along the lines, a stage would follow more streams than a cache has ways.
     const along = radices.length === 1 ? 'along' : 'staged';
     const steps = stepsOf(task, radices.length, acrossIn ? 'across' : along, acrossOut ? 'across' : along);
