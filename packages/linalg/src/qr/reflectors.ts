@@ -3,7 +3,7 @@ import { parametersFor, template } from '@warpline/kit';
 import { QR } from '../factor-parameters.js';
 import { kernelCode } from '../frame/kernel-code.js';
 import type { Task } from '../frame/task.js';
-import { copyMatrices, setIdentity } from '../frame/transfer.js';
+import { setIdentity } from '../frame/transfer.js';
 import {
   countIn,
   matrixArguments,

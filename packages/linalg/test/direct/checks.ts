@@ -1,4 +1,5 @@
 /** LAPACK's acceptance tests of each direct method, on a batch of its generated matrices. */
+import { array } from '@warpline/array';
 import {
   cholesky,
   choleskySolve,
@@ -108,9 +109,22 @@ async function checkLu(device, draw) {
     const l = matrixOf(both, rows, steps, (i, j) => (j < i ? entryOf(both, i, j) : Number(i === j)));
     const u = matrixOf(both, steps, cols, (i, j) => (j < i ? 0 : entryOf(both, i, j)));
     accept('L·U', residualRatio(dtype, swapped, l, u));
+
     // Complex pivots are chosen by the sum of their parts, as in LAPACK.
     expect(l.data.every((x) => Math.abs(x) <= (l.complex ? 1.4143 : 1))).toBe(true);
   });
+}
+
+/** Uniform elements leave no near ties, so the choice must be Netlib's until rounding has had time to tell. */
+async function checkPivots(device, draw) {
+  const { dtype, rows, cols, seed } = draw;
+  const steps = Math.min(rows, cols, isSingle(dtype) ? 3 : MOST_GENERATED);
+  if (steps === 0) return;
+  const a = generate({ dtype, rows, cols, kind: 'uniform', seed });
+  const theirs = new Int32Array(steps);
+  callLapack(a.complex ? 'zgetrf' : 'dgetrf', rows, steps, transposed(a).data, rows, theirs);
+  const { pivots } = await lu(toDevice(device, dtype, [a]));
+  expect([...(await pivots.read()).subarray(0, steps)]).toEqual(Array.from(theirs, (row) => row - 1));
 }
 
 async function checkQr(device, draw) {
@@ -190,12 +204,43 @@ async function checkTriangular(device, draw) {
   await checkSolutions('solveTriangular', draw, members, sides, solving);
 }
 
+/** One member of the batch is spoiled at a drawn place, in each way. */
+async function checkStatuses(device, draw) {
+  const { dtype, seed, count } = draw;
+  const n = Math.max(draw.rows, 1);
+  const [bad, place] = [seed % count, (seed >> 4) % n];
+  const good = generate({ dtype, rows: n, kind: 'uniform', symmetry: 'positive-definite', seed });
+  const statusesOf = async (method, keeps, value) => {
+    const members = Array(count)
+      .fill(good)
+      .with(
+        bad,
+        masked(good, keeps, () => value),
+      );
+    const info = array(device, new Int32Array(count).fill(77));
+    method(send(device, draw, members), { info });
+    return [...(await info.read())];
+  };
+  const only = (status) => Array(count).fill(0).with(bad, status);
+  expect(await statusesOf(cholesky, (i, j) => i !== place || j !== place, -1)).toEqual(only(place + 1));
+  for (const method of [lu, inv])
+    expect(await statusesOf(method, (_, j) => j !== place, 0)).toEqual(only(place + 1));
+  for (const method of [cholesky, lu, qr])
+    expect(await statusesOf(method, (i, j) => i !== n - 1 || j !== place, Infinity)).toEqual(only(-1));
+  if (n < 20) return;
+  // With every pivot a tie, each column's elements double at each step.
+  const huge = isSingle(dtype) ? 2 ** 120 : 2 ** 1016;
+  const growing = matrixOf(good, n, n, (i, j) => (i === j || j >= n - 3 ? huge : j < i ? -huge : 0));
+  await expect(lu(toDevice(device, dtype, [growing]))).rejects.toThrow(/too large/);
+}
+
 /** Each takes a device and `{ dtype, rows, cols, sides, count, kind, layout, seed }`. */
 export const CHECKS = {
   cholesky: checkCholesky,
-  lu: checkLu,
+  lu: (device, draw) => checkLu(device, draw).then(() => checkPivots(device, draw)),
   qr: checkQr,
   solve: checkSolve,
   slogdet: checkDeterminants,
   solveTriangular: checkTriangular,
+  info: checkStatuses,
 };

@@ -38,22 +38,38 @@ function rowsOf({ method, n, data }: Problem): Float64Array<ArrayBuffer> {
   });
 }
 
+interface NumpyArray {
+  readonly data: Float64Array;
+  reshape(...shape: number[]): NumpyArray;
+}
+
+/** Its own declarations do not resolve under Node's rules. */
+interface Numpy {
+  readonly array: (values: number[]) => NumpyArray;
+  readonly linalg: {
+    cholesky(a: NumpyArray): NumpyArray;
+    slogdet(a: NumpyArray): { readonly logabsdet: number };
+    qr(a: NumpyArray): { readonly r: NumpyArray };
+    eigh(a: NumpyArray): { readonly w: NumpyArray };
+    svd(a: NumpyArray, fullMatrices: boolean): { readonly s: NumpyArray };
+  };
+}
+
 async function numpyTs(n: number, rows: Float64Array): Promise<Methods> {
-  const { array, linalg } = await import('numpy-ts');
+  const { array, linalg } = (await import('numpy-ts')) as unknown as Numpy;
   const a = array(Array.from(rows)).reshape(n, n);
-  type Found = { readonly data: Float64Array };
-  const diagonal = (found: unknown) => () => diagonalOf(n, (found as Found).data);
-  const values = (found: unknown) => () => (found as Found).data;
+  const diagonal = (found: NumpyArray) => () => diagonalOf(n, found.data);
+  const values = (found: NumpyArray) => () => found.data;
   return {
     cholesky: () => diagonal(linalg.cholesky(a)),
     // It has no LU of its own, but this is one.
     lu() {
       const { logabsdet } = linalg.slogdet(a);
-      return () => Array<number>(n).fill(Math.exp(Number(logabsdet) / n));
+      return () => Array<number>(n).fill(Math.exp(logabsdet / n));
     },
-    qr: () => diagonal((linalg.qr(a) as { r: unknown }).r),
+    qr: () => diagonal(linalg.qr(a).r),
     eigh: () => values(linalg.eigh(a).w),
-    svd: () => values((linalg.svd(a, false) as { s: unknown }).s),
+    svd: () => values(linalg.svd(a, false).s),
   };
 }
 
@@ -65,7 +81,7 @@ async function jaxJs(n: number, rows: Float64Array<ArrayBuffer>): Promise<Method
   await init('wasm');
   const a = numpy.array(rows, { shape: [n, n], device: 'wasm', dtype: numpy.float64 });
   const settle = async (found: readonly JaxArray[], which: number): Promise<Diagonal> => {
-    const data = (await Promise.all(found.map((each) => each.data())))[which]!;
+    const data = (await Promise.all(found.map((each) => each.data() as Promise<Float64Array>)))[which]!;
     return () => (data.length === n ? data : diagonalOf(n, data));
   };
   return {
