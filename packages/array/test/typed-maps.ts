@@ -15,6 +15,7 @@ import {
 } from '@warpline/array';
 import type { Device, Dtype } from '@warpline/core';
 import './order/typed-usage.js';
+import './reduce/typed-usage.js';
 
 declare const device: Device;
 declare const f16: NdArray<'f16'>, bf16: NdArray<'bf16'>, f32: NdArray<'f32'>, f64: NdArray<'f64'>;

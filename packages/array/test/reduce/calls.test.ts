@@ -19,7 +19,6 @@ import { startProfiler } from '@warpline/core/profiler';
 import { cpu } from '@warpline/driver-cpu';
 import { afterAll, expect, it } from 'vitest';
 import { cpuAsGpu } from '../../../blas/test/drivers.js';
-import { typeProblems } from '../../../core/test/type-problems.js';
 import { upload, valuesOf } from '../host.js';
 
 const [device, other] = [await openDevice([cpu()]), await openDevice([cpuAsGpu(cpu())])];
@@ -108,8 +107,4 @@ it.for([device, other])('the rows of a softmax or a layer norm take one launch',
   for (const input of inputs) variance(input, { axis: 1 });
   const { traceEvents } = await profiler.stop();
   expect(traceEvents.filter(({ name }) => name.includes('reduce'))).toHaveLength(inputs.length);
-});
-
-it('TypeScript infers and checks the dtypes', () => {
-  expect(typeProblems(new URL('typed-usage.ts', import.meta.url), ['lib.webworker.d.ts'])).toEqual([]);
 });
