@@ -3,6 +3,7 @@
  * neighbours read and write neighbours while each work-item scans `DEPTH` rows that follow one another. It takes
  * either one part of a run, or several whole runs.
  */
+import type { DeviceInfo } from '@warpline/core';
 import { ratesOf } from '@warpline/kit';
 import { functionTemplate, type ElementFunction } from '../elementwise/element-function.js';
 import { groupSizeOn } from '../reduce/gpu-schedule.js';
@@ -14,11 +15,9 @@ const MOST_DEPTH = 16;
 const FEW_TILES = 8;
 /** The runs for each unit that keep the device busy without parts. */
 const ENOUGH_RUNS = 4;
-/** Short parts move bytes fastest, and long ones leave fewer totals and groups, which cost more in WebGPU. */
-const SHORT_PART = 2;
-const LONG_PART = 4;
-/** More local memory would leave too few groups on a unit. */
-const MOST_LOCAL_BYTES = 28 << 10;
+
+/** More local memory for each work-item would leave too few groups on a unit. */
+const MOST_ITEM_BYTES = 112;
 /** Their totals are added one by one. */
 const MOST_TILES = 256;
 
@@ -113,28 +112,35 @@ const kernelFor = functionTemplate<ElementFunction, { form: Form; groupSize: num
 
 /** The fewest whole runs that nearly fill some tiles. */
 function runsThatFill(tileRows: number, length: number, leastTiles: number): number {
-  for (let rows = leastTiles * tileRows; rows <= FEW_TILES * tileRows; rows += tileRows)
+  for (let rows = leastTiles * tileRows; rows < (leastTiles + FEW_TILES) * tileRows; rows += tileRows)
     if (rows % length <= rows / 8) return Math.floor(rows / length);
   return 1;
+}
+
+/** The size of a group, and its tiles in a large scan, where it takes whole runs and where it takes a part. As timed on an H200. */
+function groupsFor(info: DeviceInfo, inner: number): [size: number, ofRuns: number, ofPart: number] {
+  const size = groupSizeOn(info);
+  // Columns leave many totals for each part, and WebGPU's groups cost more to start and to bring to a barrier.
+  if (inner > 1) return [size, 4, 4];
+  return info.driver === 'webgpu' ? [size / 2, 8, 8] : [size, 1, 2];
 }
 
 /** A row is at most half a group. */
 export function tileSchedule(scan: Scan): Schedule {
   const { job, runs, length, inner } = scan;
   const { info, executor, monoid } = job;
-  const [groupSize, { units }] = [groupSizeOn(info), ratesOf(info)];
-  const room = Math.min(info.memory.local, MOST_LOCAL_BYTES) / (groupSize * monoid.stateBytes);
+  const { units } = ratesOf(info);
+  const [groupSize, tilesOfRuns, tilesOfPart] = groupsFor(info, inner);
+  const room = Math.min(info.memory.local / groupSize, MOST_ITEM_BYTES) / monoid.stateBytes;
   let depth = isEmulated(job) ? 2 : MOST_DEPTH;
   while (depth > 1 && depth + 3 > room) depth /= 2;
   const tileRows = Math.floor(groupSize / inner) * depth;
   const tiles = Math.ceil(length / tileRows);
   const isLarge = runs * length >= 32 * units * tileRows;
   const isWhole = tiles <= FEW_TILES || (runs >= ENOUGH_RUNS * units && tiles <= MOST_TILES);
-  const isShort = inner === 1 && info.driver !== 'webgpu';
   const stretch = isWhole
-    ? length *
-      (isLarge ? runsThatFill(tileRows, length, isShort ? 1 : LONG_PART) : Math.floor(tileRows / length) || 1)
-    : tileRows * Math.max(!isLarge ? 1 : isShort ? SHORT_PART : LONG_PART, 8 / depth);
+    ? length * (isLarge ? runsThatFill(tileRows, length, tilesOfRuns) : Math.floor(tileRows / length) || 1)
+    : tileRows * Math.max(isLarge ? tilesOfPart : 1, 8 / depth);
   const groups = isWhole ? Math.ceil((runs * length) / stretch) : runs * Math.ceil(length / stretch);
   return {
     stretch,
