@@ -7,17 +7,39 @@ import { quadOf, repeat, template, type Precision } from '@warpline/kit';
 
 export type Distribution = 'uniform' | 'normal' | 'integers';
 
-const PHILOX = `
+const HIGH_WORDS = `
+  uint high_of_first(uint x) { return mul_hi(x, FIRST); }
+  uint high_of_second(uint x) { return mul_hi(x, SECOND); }`;
+
+/**
+ * The same for a device that has only the low word of a product. The halves of FIRST, and those of -SECOND, sum to under
+ * 2¹⁶, so their two middle products fit in one word. The carry into that shows in the low word, which Philox needs anyway.
+ */
+const HIGH_WORDS_FROM_HALVES = `
+  uint middle_products(uint x, uint y) { return x * (y >> 16) + (x >> 16) * ((y & 0xffff) - (y & 0xffff0000)); }
+  uint high_of_first(uint x) {
+    return (x >> 16) * (FIRST >> 16) + (middle_products(x, FIRST) + 0xffff - (x * FIRST >> 16) >> 16);
+  }
+  uint high_of_second(uint x) {
+    return x - (x >> 16) * (-SECOND >> 16) - (middle_products(x, -SECOND) + 0xffff + (x * SECOND >> 16) >> 16);
+  }`;
+
+function philox(fromHalves: boolean): string {
+  return `
+  #define FIRST 0xd2511f53u
+  #define SECOND 0xcd9e8d57u
+  ${fromHalves ? HIGH_WORDS_FROM_HALVES : HIGH_WORDS}
   uint4 philox(uint4 counter, uint2 key) {
     #pragma unroll
     for (int turn = 0; turn < 10; turn++) {
       counter = (uint4)(
-        mul_hi(counter.z, 0xcd9e8d57u) ^ counter.y ^ key.x, counter.z * 0xcd9e8d57u,
-        mul_hi(counter.x, 0xd2511f53u) ^ counter.w ^ key.y, counter.x * 0xd2511f53u);
+        high_of_second(counter.z) ^ counter.y ^ key.x, counter.z * SECOND,
+        high_of_first(counter.x) ^ counter.w ^ key.y, counter.x * FIRST);
       key += (uint2)(0x9e3779b9u, 0xbb67ae85u);
     }
     return counter;
   }`;
+}
 
 /** How one distribution makes `drawn`, a quad, from the blocks `bits0`, `bits1` and so on. */
 interface Recipe {
@@ -95,15 +117,15 @@ function integers({ dtype }: Precision): Recipe {
 const RECIPES = { uniform, normal, integers };
 
 /** A work-item makes four elements. With `whole`, `to` is aligned to four, and `count` is a multiple of four. */
-export const drawKernel = template<{ distribution: Distribution; whole: boolean }>(
+export const drawKernel = template<{ distribution: Distribution; whole: boolean; fromHalves: boolean }>(
   'draw',
-  (precision, { distribution, whole }) => {
+  (precision, { distribution, whole, fromHalves }) => {
     const { blocks, parameters = '', functions, drawn } = RECIPES[distribution](precision);
     const storeEach = repeat(
       4,
       (lane) => `if (at + ${lane} < count) store(to + at + ${lane}, drawn.s${lane});`,
     );
-    return `${PHILOX}${functions}
+    return `${philox(fromHalves)}${functions}
     kernel void draw(global element *to, uint count, global const uint2 *calls, uint2 key${parameters}) {
       uint run = get_global_id(0), at = 4 * run;
       ${repeat(blocks, (block) => `uint4 bits${block} = philox((uint4)(run, ${block}, *calls), key);`)}

@@ -88,7 +88,8 @@ export class Random implements Disposable {
       const { component } = formatOf(dtype);
       const to = runOf(result).reinterpret(component);
       const whole = to.length % 4 === 0 && to.byteOffset % (4 * sizeOf(component)) === 0;
-      const kernel = drawKernel(precisionOf(component), { distribution, whole });
+      const fromHalves = call.info.driver === 'webgpu';
+      const kernel = drawKernel(precisionOf(component), { distribution, whole, fromHalves });
       const args = [to, to.length, this.#calls, this.#key, ...parameters];
       call.executor.launch(kernel, { global: Math.ceil(to.length / 4) }, args);
       call.executor.launch(countKernel(precisionOf('u32'), undefined), { global: 1 }, [this.#calls]);
