@@ -102,6 +102,14 @@ describe('generated WGSL', () => {
   });
 
   it.each([
+    ['int i = 0, sum = x[0];', /for \(var \w+ = 0i;/],
+    ['int i = n, sum = x[0]; n = x[1];', /for \(var \w+ = i;/],
+  ])('starts a counter from a constant only if it has one, after %s', (declarations, loop) => {
+    const body = `${declarations} for (; i < n; i++) sum += x[i]; x[0] = sum;`;
+    expect(translate(`kernel void k(global int *x, int n) { ${body} }`)).toMatch(loop);
+  });
+
+  it.each([
     ['at ^= 72', 'tile[min(at + localIdX, 135u) + 8u]'],
     ['at ^= 128', 'tile[at + localIdX + 8u]'],
     ['at += 1', 'tile[at + localIdX + 8u]'],

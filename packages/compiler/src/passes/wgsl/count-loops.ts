@@ -27,7 +27,15 @@ function stepsByOne({ variable, value }: Assign): boolean {
   return rest?.kind === 'read' && rest.variable === variable && (term === 1n || term === -1n);
 }
 
-function withCounter(loop: Loop, previous: Statement | undefined, readOnly: ReadonlySet<Storage>): Block {
+/** What `variable` was given just before a loop. Only a constant is sure to be the same after other declarations. */
+function startOf(variable: Variable, before: Block): Expression | undefined {
+  const isOwn = (each: Statement): boolean => 'variable' in each && each.variable === variable;
+  const last = before.findLast((each) => isOwn(each) || each.kind !== 'declare');
+  if (!last || !isOwn(last) || !('variable' in last)) return undefined;
+  return last === before.at(-1) || last.value?.kind === 'constant' ? last.value : undefined;
+}
+
+function withCounter(loop: Loop, before: Block, readOnly: ReadonlySet<Storage>): Block {
   const { body, continuing, span } = loop;
   const exit = breakCondition(body[0]);
   const first = body[0];
@@ -48,7 +56,7 @@ function withCounter(loop: Loop, previous: Statement | undefined, readOnly: Read
     !assignments.has(first.variable) &&
     !someExpression(first.value, varies)
   )
-    return [first, ...withCounter({ ...loop, body: body.slice(1) }, previous, readOnly)];
+    return [first, ...withCounter({ ...loop, body: body.slice(1) }, before, readOnly)];
   if (!exit) return [loop];
   const skips = hasJump(body, 'continue');
   const everyTrip = skips ? continuing : [...body, ...continuing];
@@ -77,7 +85,7 @@ function withCounter(loop: Loop, previous: Statement | undefined, readOnly: Read
     const end = trip.indexOf(step) + 1;
     const counted = [...onCounter(trip.slice(0, end)), ...trip.slice(end)];
     const tail = skips ? counted.splice(-continuing.length) : [];
-    const given = previous && 'variable' in previous && previous.variable === variable && previous.value;
+    const given = startOf(variable, before);
     return [
       build.declare(bound, test.right, span),
       build.declare(counter, given && !someExpression(given, varies) ? given : test.left, span),
@@ -98,7 +106,7 @@ export function countLoops(block: Block, readOnly: ReadonlySet<Storage>): Block 
   const visit = (statements: Block): Block =>
     statements.flatMap((statement, index) => {
       const visited = mapBlocks(statement, visit);
-      return visited.kind === 'loop' ? withCounter(visited, statements[index - 1], readOnly) : visited;
+      return visited.kind === 'loop' ? withCounter(visited, statements.slice(0, index), readOnly) : visited;
     });
   return removeDeadCode(visit(block));
 }
