@@ -32,12 +32,29 @@ export type LuParameters = StripParameters & {
   readonly strips: number;
 };
 
+const LU_ON_NVIDIA = { groupSize: 256, registers: 128, width: 16, strips: 64 };
+
+/** A launch costs more there, so wider strips pay. */
+const F32_ON_WEBGPU = { vendor: 'nvidia', driver: 'webgpu', dtypes: ['f32'] } as const;
+
 export const LU: Tunable<LuParameters> = {
   name: 'linalg/lu',
   shipped: shipped('linalg/lu', [
     { parameters: { groupSize: 256, registers: 64, width: 16, strips: 16 } },
     { parameters: { groupSize: 64, registers: 64, width: 8, strips: 16 } },
-    { vendor: 'nvidia', parameters: { groupSize: 256, registers: 128, width: 16, strips: 64 } },
+    { vendor: 'nvidia', parameters: LU_ON_NVIDIA },
+    {
+      vendor: 'nvidia',
+      driver: 'cuda',
+      bucket: 'large',
+      parameters: { ...LU_ON_NVIDIA, groupSize: 512, registers: 64 },
+    },
+    { ...F32_ON_WEBGPU, bucket: 'small', parameters: { ...LU_ON_NVIDIA, width: 32 } },
+    {
+      ...F32_ON_WEBGPU,
+      bucket: 'large',
+      parameters: { ...LU_ON_NVIDIA, groupSize: 512, registers: 64, width: 32 },
+    },
     { kind: 'emulated-gpu', parameters: { groupSize: 64, registers: 16, width: 4, strips: 16 } },
     { kind: 'cpu', parameters: { groupSize: 16, registers: 8, width: 16, strips: 2 } },
   ]),
@@ -69,6 +86,7 @@ export const QR: Tunable<QrParameters> = {
     { parameters: { groupSize: 256, registers: 64, width: 16, panel: 128, blockSize: 128, pieceRows: 1024 } },
     { parameters: { groupSize: 64, registers: 64, width: 8, panel: 64, blockSize: 64, pieceRows: 512 } },
     { vendor: 'nvidia', parameters: QR_ON_NVIDIA },
+    { ...F32_ON_WEBGPU, bucket: 'small', parameters: { ...QR_ON_NVIDIA, width: 32 } },
     { vendor: 'nvidia', bucket: 'large', parameters: { ...QR_ON_NVIDIA, panel: 128, blockSize: 512 } },
     {
       kind: 'emulated-gpu',

@@ -103,6 +103,7 @@ export function qrInto(task: Task, a: Members, q: Members, r: Members): void {
   const { matrix, scale } = load(task, a, { scaling: 'columns', pad: 'zeros' });
   const unitary = factorQr(task, matrix);
   store(task, { ...matrix, cols: a.cols }, r, { part: 'upper', times: scale });
+  task.free(matrix.buffer);
   store(task, unitary.form(padded(q.cols)), q);
 }
 

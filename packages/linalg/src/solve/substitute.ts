@@ -27,12 +27,12 @@ const solveRow = (t: number): string => `value y${t} = unsolved[${t}][row];
 
 /**
  * A work-item has a row. Four rows are solved at a time, by one work-item for each column, and then taken from the rows
- * below. Their factors are fetched two turns ahead.
+ * below. It fetches its next factors all together, since waiting for one load is waiting for all.
  */
 const gpuKernel = template<SubstitutionParameters>(
   'substitute_rows',
   (precision, { blockSize, columns }) => `${kernelCode(precision)}
-  enum { BLOCK = ${blockSize}, WIDTH = ${columns}, AHEAD = 8 };
+  enum { BLOCK = ${blockSize}, WIDTH = ${columns}, AHEAD = ${precision.complex ? 8 : 16} };
   ${FACTOR}
 
   kernel void substitute_rows(${PARAMETERS}) {
@@ -44,20 +44,23 @@ const gpuKernel = template<SubstitutionParameters>(
     value x[WIDTH], next[AHEAD];
     ${eachColumn('x[c] = row < n && first_col + c < form.y ? AT(b, member, row, first_col + c) : from_real(0);')}
     #pragma unroll
-    for (uint t = 0; t < AHEAD; t++) next[t] = t < reach ? FACTOR(row, t) : from_real(0);
+    for (uint t = 0; t < AHEAD; t++) next[t] = FACTOR(min(row, n - 1), min(t, min(row, n - 1)));
     #pragma unroll
     for (uint t = 0; t < 3; t++) near[row][t] = row < n && t < own ? -FACTOR(row, reach + t) : from_real(0);
     diagonal[row] = divisor_of(form.z || row >= n ? from_real(1) : FACTOR(row, row));
 
     #pragma unroll 1
     for (uint done = 0; done < n; done += AHEAD) {
+      value factors[AHEAD];
+      #pragma unroll
+      for (uint t = 0; t < AHEAD; t++) factors[t] = -next[t];
+      if (done + AHEAD < reach) {
+        #pragma unroll
+        for (uint t = 0; t < AHEAD; t++) next[t] = FACTOR(row, min(done + AHEAD + t, reach - 1));
+      }
       #pragma unroll
       for (uint turn = 0; turn < AHEAD; turn += 4) {
         uint j = done + turn;
-        ${four((t) => `value factor${t} = -next[turn + ${t}];`)}
-        if (j + AHEAD < reach) {
-          ${four((t) => `next[turn + ${t}] = FACTOR(row, j + AHEAD + ${t});`)}
-        }
         if (row - own == j) { ${eachColumn('unsolved[own][c] = x[c];')} }
         barrier(CLK_LOCAL_MEM_FENCE);
         if (row < WIDTH) {
@@ -66,7 +69,7 @@ const gpuKernel = template<SubstitutionParameters>(
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         if (j < reach) {
-          ${four((t) => eachColumn(`x[c] = multiply_add(factor${t}, solved[${t}][c], x[c]);`))}
+          ${four((t) => eachColumn(`x[c] = multiply_add(factors[turn + ${t}], solved[${t}][c], x[c]);`))}
         } else if (row - own == j) { ${eachColumn('x[c] = solved[own][c];')} }
       }
     }

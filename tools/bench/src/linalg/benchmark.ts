@@ -18,6 +18,7 @@ const MILLISECONDS: Metric = { unit: 'ms', fromSeconds: (seconds) => seconds * 1
 const [DRAWS, LEAST_SIDE, MOST_SIDE, MOST_FOR_SVD, CPU_SIDE] = [6, 500, 8192, 4096, 1000];
 const [MEMBERS, LEAST_MEMBER, MOST_MEMBER] = [10_000, 3, 32];
 const SAMPLE_SECONDS = 0.005;
+const WARM_UP_SAMPLES = 3;
 /** A peer that takes longer than this is timed once. */
 const SLOW_SECONDS = 1;
 
@@ -60,12 +61,15 @@ async function secondsOf(contender: Contender, repetitions: number): Promise<num
   return (performance.now() - start) / 1000 / repetitions;
 }
 
-/** The first run warms a contender up. */
+/** Warms a contender up first, so that its kernels are compiled and its JavaScript optimised. */
 async function samplerOf(contender: Contender, isOurs: boolean): Promise<() => Promise<number>> {
   const first = await secondsOf(contender, 1);
   const second = !isOurs && first > 5 * SLOW_SECONDS ? first : await secondsOf(contender, 1);
   if (!isOurs && second > SLOW_SECONDS) return () => Promise.resolve(second);
-  return () => secondsOf(contender, Math.ceil(SAMPLE_SECONDS / second));
+  let seconds = second;
+  for (let turn = 0; turn < WARM_UP_SAMPLES && second < SAMPLE_SECONDS; turn++)
+    seconds = await secondsOf(contender, Math.ceil(SAMPLE_SECONDS / seconds));
+  return () => secondsOf(contender, Math.ceil(SAMPLE_SECONDS / seconds));
 }
 
 /** Every method tells the modulus of the determinant, so contenders must agree on that. */
