@@ -15,37 +15,55 @@ const COSTS = {
   /** Instructions for each element: of a step's load and store, and of a twiddle. Then those for each unit of work. */
   moving: 4.4,
   twiddle: 6.5,
-  unit: 22,
+  unit: 13,
   /** The instructions that are issued while one element is copied. */
-  instructions: 170,
+  instructions: 190,
   /** Cycles that a group waits: to start, for global memory, for each turn, for each instruction of a work-item, and for each warp at a barrier. */
   launch: 50,
   memoryWait: 1000,
-  turnWait: 140,
-  instructionWait: 4,
-  barrierWait: 12,
+  turnWait: 180,
+  instructionWait: 3.8,
+  barrierWait: 21,
   /** Memory is slower by this much for runs of one sector along a line, and more if they start within sectors. */
-  shortRead: 0.06,
-  shortWrite: 0.16,
-  raggedRead: 0.1,
-  raggedWrite: 0.55,
+  shortRead: 0.04,
+  shortWrite: 0.12,
+  raggedRead: 0.08,
+  raggedWrite: 0.73,
+  /** The same for a line that is read from both ends. */
+  mirroredRead: 0.7,
   /** The same for runs across lines. */
-  narrowRead: 0.8,
-  narrowWrite: 0.2,
-  raggedAcrossRead: 0.5,
-  raggedAcrossWrite: 1.8,
+  narrowRead: 0.45,
+  narrowWrite: 0.21,
+  raggedAcrossRead: 0.33,
+  raggedAcrossWrite: 1.4,
   /** And when tiles take all of local memory, which leaves little cache for the loads that are in flight. */
   crowding: 0.28,
   /** The share of its arithmetic during which a group that is alone leaves memory idle. */
-  alone: 0.7,
+  alone: 0.78,
   /** For each mebibyte of a tile, since small tiles share out a small batch better. */
   bulk: 0.25,
   /** For a tile with no room for padding. */
   unpadded: 0.4,
 };
 
-/** Its accesses are all clamped. */
-const WEBGPU_COSTS = { ...COSTS, instructions: 95, memoryWait: 750, instructionWait: 2.4, crowding: 0 };
+/** Its accesses are all clamped, and a multiprocessor has no more local memory than a group may take. */
+const WEBGPU_COSTS = {
+  ...COSTS,
+  instructions: 140,
+  launch: 37,
+  memoryWait: 470,
+  turnWait: 140,
+  instructionWait: 2.6,
+  barrierWait: 80,
+  shortRead: 0.2,
+  raggedWrite: 0.37,
+  narrowRead: 0.31,
+  narrowWrite: 0.1,
+  raggedAcrossRead: 1.4,
+  raggedAcrossWrite: 2,
+  alone: 0.47,
+  crowding: 0,
+};
 
 /** NVIDIA's OpenCL gives a group only 48 KiB of this. */
 const NVIDIA_LOCAL_BYTES = 228 * 1024;
@@ -96,7 +114,8 @@ function shapeCostOf(
   const sectors = (lines * elementBytes) / SECTOR_BYTES;
   const narrow = (acrossIn ? costs.narrowRead : 0) + (acrossOut ? costs.narrowWrite : 0);
   // A pass that is across at both ends mostly writes to scratch memory, or to sectors that it has just read.
-  const ragged = aligned ? 0 : acrossIn ? costs.raggedAcrossRead : acrossOut ? costs.raggedAcrossWrite : 0;
+  const ragged =
+    aligned && sectors >= 1 ? 0 : acrossIn ? costs.raggedAcrossRead : acrossOut ? costs.raggedAcrossWrite : 0;
   const unpadded = PADDED * lines * length > capacity ? costs.unpadded : 0;
   return narrow / (sectors * Math.sqrt(sectors)) + (ragged && ragged / sectors ** 0.75) + unpadded;
 }
@@ -174,7 +193,8 @@ export function methodOf(
     const sectors = (units * elementBytes) / SECTOR_BYTES;
     return short / Math.max(sectors, sectors ** 3) + (Number.isInteger(sectors) ? 0 : ragged / sectors);
   };
-  const reads = source === 'along' ? runCostOf(loads[0]!, costs.shortRead, costs.raggedRead) : 0;
+  const mirrored = task.mirrors ? (costs.mirroredRead * SECTOR_BYTES) / (loads[0]!.units * elementBytes) : 0;
+  const reads = source === 'along' ? runCostOf(loads[0]!, costs.shortRead, costs.raggedRead) + mirrored : 0;
   const writes =
     sink === 'along' && !task.unfolds ? runCostOf(loads.at(-1)!, costs.shortWrite, costs.raggedWrite) : 0;
   // Very short lines share their sectors, which the cache keeps between a work-item's accesses.

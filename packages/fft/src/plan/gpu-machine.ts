@@ -21,8 +21,10 @@ const MOST_TWIDDLE_BYTES = 4096;
 /** Several lines share a tile up to this size, unless it lies across them. */
 const SHARED_TILE_BYTES = 40 * 1024;
 const WIDEST_RUN_BYTES = 512;
+/** Some GPUs run this many work-items in step. */
+const SMALLEST_GROUP = 64;
 /** The numbers of butterflies that a tile's lines are chosen to fill. */
-const FILLS = [32, 64, 96, 128, 192, 256, 384, 512, 1024];
+const FILLS = [64, 96, 128, 192, 256, 384, 512, 1024];
 
 /** The order of all but the first and the last matters little. */
 function radicesFor(length: number, largest: number): number[][] {
@@ -48,8 +50,12 @@ export function gpuMachine(info: DeviceInfo, real: 'f32' | 'f64'): Machine {
   const largestRadix = isEmulated ? 4 : HELD_BYTES / elementBytes;
   const gpu = gpuOf(info, elementBytes, isEmulated ? 0 : HELD_BYTES / elementBytes);
   const { maxWorkGroupSize, maxLocalSize } = info.limits;
-  // OpenCL may refuse a larger group once it knows a kernel's registers.
-  const largestGroup = Math.min(maxWorkGroupSize, maxLocalSize[0], info.driver === 'opencl' ? 256 : 1024);
+  // OpenCL may refuse a larger group once it knows a kernel's registers, and emulation needs many.
+  const largestGroup = Math.min(
+    maxWorkGroupSize,
+    maxLocalSize[0],
+    info.driver === 'opencl' || isEmulated ? 256 : 1024,
+  );
 
   function tilesFor({ length, acrossIn, acrossOut }: Task, units: readonly number[]): number[] {
     const across = acrossIn || acrossOut;
@@ -74,7 +80,9 @@ export function gpuMachine(info: DeviceInfo, real: 'f32' | 'f64'): Machine {
       const sizes = units.flatMap((each) =>
         [1, 2, 3, 4].map((turns) => roundUp((lines * each) / turns, WARP)),
       );
-      const allowed = new Set([...sizes, 256].map((size) => Math.min(size, largestGroup)));
+      const allowed = new Set(
+        [...sizes, 256].map((size) => Math.min(Math.max(size, SMALLEST_GROUP), largestGroup)),
+      );
       return [...allowed].map((workGroupSize) => candidateOf(gpu, task, method, lines, workGroupSize));
     });
   }

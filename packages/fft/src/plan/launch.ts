@@ -135,7 +135,13 @@ export function launchOf({ machine, length: period, sign, scale }: Shared, reque
     halfOut: isOwn || part === 'last',
     unfolds,
   };
-  const schedule = machine.scheduleOf({ ...work, acrossIn, acrossOut, aligned });
+  const schedule = machine.scheduleOf({
+    ...work,
+    acrossIn,
+    acrossOut,
+    aligned,
+    mirrors: !!source.port.symmetry,
+  });
   const strideOf = (view: View): number => (view.port.placed ? view.stride! : view.digits[digit]!);
   const axes = mergedAxesOf(unmerged, source.port, sink.port);
   const fillsVectors = schedule.lanes > 1 && axes[0]!.length % schedule.lanes === 0;

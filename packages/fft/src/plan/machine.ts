@@ -10,7 +10,10 @@ export interface Sides {
   readonly aligned: boolean;
 }
 
-export interface Task extends Work, Sides {}
+export interface Task extends Work, Sides {
+  /** Whether each line of the source is read from both ends. */
+  readonly mirrors: boolean;
+}
 
 /** What is known of a pass when a transform is divided. */
 export interface Outline extends Sides {
