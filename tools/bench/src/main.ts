@@ -64,7 +64,7 @@ const options = new Command('bench')
     'only these of the blas suite, by their CBLAS names, or of the linalg suite',
   )
   .addOption(new Option('--family <names...>', 'only these of the fft suite').choices(FAMILIES))
-  .option('--mebibytes <n>', 'of its batches (default: 512 on a GPU, 16 on a CPU)', positiveInteger)
+  .option('--mebibytes <n>', 'of its batches (default: 512 on a GPU, 8 on a CPU)', positiveInteger)
   .option('--rounds <n>', 'samples of each contender, of which the median counts', positiveInteger, 9)
   .option('--launches <n>', 'the length of the long runs of launches', positiveInteger, 1_000_000)
   .option('--save <file>', 'also write the results as JSON, as they come')

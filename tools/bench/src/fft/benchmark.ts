@@ -110,7 +110,7 @@ async function prepare(device: Device, real: Real, options: Options): Promise<()
     seed,
     draws,
     rounds,
-    mebibytes = device.info.kind === 'gpu' ? 512 : 16,
+    mebibytes = device.info.kind === 'gpu' ? 512 : 8,
     family: families = FAMILIES,
   } = options;
   const bytes = mebibytes * 2 ** 20;

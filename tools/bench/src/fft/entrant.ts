@@ -22,10 +22,8 @@ export interface FftEntrant {
   dispose?(): void;
 }
 
-/** Libraries differ on imaginary parts that the spectrum of reals cannot have. Those of the members that are checked are cleared. */
+/** The places in each member of imaginary parts that the spectrum of reals cannot have, and on which libraries differ. */
 export function zerosOf(each: FftCase): number[] {
   if (each.routine !== 'irfft') return [];
-  const [size] = realsOf(each);
-  const places = countOf(each.sides) % 2 === 0 ? [1, size - 1] : [1];
-  return [0, each.batch - 1].flatMap((member) => places.map((place) => member * size + place));
+  return countOf(each.sides) % 2 === 0 ? [1, realsOf(each)[0] - 1] : [1];
 }

@@ -1,12 +1,15 @@
-import { asArray, type NdArray } from '@warpline/array';
+import { asArray, zeros, type NdArray } from '@warpline/array';
 import type { BufferView, Device } from '@warpline/core';
 import { fftn, irfftn, rfftn } from '@warpline/fft';
-import { countOf, spectrumOf, type FftCase } from './cases.js';
+import { countOf, realsOf, spectrumOf, type FftCase } from './cases.js';
 import { zerosOf, type FftEntrant, type Floats } from './entrant.js';
 
 export function warplineFfts(device: Device, noise: Floats): FftEntrant {
-  const input: BufferView & Disposable = device.upload(noise);
-  const output = device.alloc(input.dtype, input.length);
+  const pristine = device.upload(noise);
+  const [input, output] = [
+    device.alloc(pristine.dtype, noise.length),
+    device.alloc(pristine.dtype, noise.length),
+  ];
 
   function callOf(each: FftCase): () => void {
     const { routine, real, sides, batch } = each;
@@ -28,23 +31,19 @@ export function warplineFfts(device: Device, noise: Floats): FftEntrant {
       await device.prepare(graph);
       graph.dispose();
       return () => {
-        const write = (place: number, value: number): void =>
-          void device.stream.fill(input.subarray(place, place + 1), value);
-        for (const place of zerosOf(each)) write(place, 0);
-        device.stream.fill(output, 0);
+        device.stream.copy({ from: pristine, to: input }).fill(output, 0);
+        const members = asArray(input.subarray(0, each.batch * realsOf(each)[0]), [each.batch, -1]);
+        for (const place of zerosOf(each))
+          zeros(device, input.dtype, [each.batch], { out: members.slice(null, place) });
         return {
           name: 'Warpline',
           device: device.info.name,
           enqueue,
           finish: () => device.stream.sync(),
           read: (start, length) => output.subarray(start, start + length).read() as Promise<Floats>,
-          dispose: () => zerosOf(each).forEach((place) => write(place, noise[place]!)),
         };
       };
     },
-    dispose() {
-      input[Symbol.dispose]();
-      output.dispose();
-    },
+    dispose: () => [pristine, input, output].forEach((buffer) => buffer.dispose()),
   };
 }

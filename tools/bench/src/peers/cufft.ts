@@ -1,4 +1,5 @@
 import koffi from 'koffi';
+import { realsOf } from '../fft/cases.js';
 import { zerosOf, type FftEntrant, type Floats } from '../fft/entrant.js';
 import { openCudaContext } from './cuda-context.js';
 import { loadLibrary, output } from './native-library.js';
@@ -18,7 +19,7 @@ export function cufftFfts(noise: Floats): FftEntrant {
   const context = openCudaContext('cuFFT');
   const version = output<number>((slot) => library.checked('cufftGetVersion(_Out_ int *)')(slot));
   const execute = library.checked('cufftXtExec(int, void *, void *, int)');
-  const clear = context.library.checked('cuMemsetD8_v2(uint64_t, uint8_t, size_t)');
+  const clear = context.library.checked('cuMemsetD2D8_v2(uint64_t, size_t, uint8_t, size_t, size_t)');
   const bytes = noise.BYTES_PER_ELEMENT;
   const pristine = context.upload(noise);
   const [input, result] = [context.allocate(noise.byteLength), context.allocate(noise.byteLength)];
@@ -44,7 +45,8 @@ export function cufftFfts(noise: Floats): FftEntrant {
         library.checked('cufftSetWorkArea(int, void *)')(plan, (work ??= context.allocate(workBytes)));
         // The inverse to reals overwrites its input.
         context.library.checked('cuMemcpyDtoD_v2(void *, void *, size_t)')(input, pristine, noise.byteLength);
-        for (const place of zerosOf(each)) clear(koffi.address(input) + BigInt(place * bytes), 0, bytes);
+        for (const place of zerosOf(each))
+          clear(koffi.address(input) + BigInt(place * bytes), realsOf(each)[0] * bytes, 0, bytes, batch);
         return {
           name: `cuFFT ${Math.floor(version / 1000)}.${Math.floor(version / 100) % 10}`,
           device: context.deviceName,

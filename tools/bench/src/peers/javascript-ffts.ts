@@ -6,8 +6,9 @@ import { hardwareName } from './hardware-name.js';
 const ON_THE_HOST = { device: hardwareName(), finish(): void {} };
 
 function inputOf(noise: Floats, each: FftCase): Floats {
-  const input = noise.slice(0, each.batch * realsOf(each)[0]);
-  for (const place of zerosOf(each)) input[place] = 0;
+  const [size] = realsOf(each);
+  const input = noise.slice(0, each.batch * size);
+  for (const place of zerosOf(each)) for (let at = place; at < input.length; at += size) input[at] = 0;
   return input;
 }
 
