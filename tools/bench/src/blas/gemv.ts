@@ -64,7 +64,7 @@ function warplineGemv(
     device: device.info.name,
     enqueue: () => blas.gemv(args),
     finish: () => device.stream.sync(),
-    read: async () => (widened ? widened.encode((await y.read()) as Float32Array) : y.read()),
+    read: async () => (widened ? widened.encode(await y.read()) : y.read()),
     dispose: () => [x, y].forEach((buffer) => buffer.dispose()),
   };
 }
