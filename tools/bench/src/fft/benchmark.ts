@@ -41,13 +41,15 @@ const labelOf = ({ real, routine, sides }: FftCase): string => `${real} ${routin
 async function checkAgree(each: FftCase, runs: readonly FftRun[]): Promise<void> {
   const [, size] = realsOf(each);
   const count = Math.min(size, CHECKED_REALS);
-  const samples: number[][] = [];
+  const sampleOf = async (run: FftRun, members: number): Promise<number[]> => {
+    const parts = [await run.read(0, count), await run.read(members * size - count, count)];
+    return parts.flatMap((part) => Array.from(part));
+  };
   for (const run of runs) {
     run.enqueue();
     await run.finish();
-    const parts = [await run.read(0, count), await run.read(each.batch * size - count, count)];
-    samples.push(parts.flatMap((part) => Array.from(part)));
-    const error = relativeError(samples[0]!, samples.at(-1)!);
+    const { members = each.batch } = run;
+    const error = relativeError(await sampleOf(runs[0]!, members), await sampleOf(run, members));
     if (!(error <= TOLERANCES[each.real]))
       throw new Error(`${labelOf(each)}: Warpline and ${run.name} differ by ${error}.`);
   }
@@ -65,9 +67,9 @@ async function* timeFamily(
     const runs = starts.map((start) => start());
     await checkAgree(each, runs);
     const [input, result] = realsOf(each);
-    const bytes = each.batch * (input + result) * (each.real === 'f32' ? 4 : 8);
-    const timings = (await measure(runs, rounds, SAMPLE_SECONDS)).map(({ medianSeconds, spread }) => ({
-      medianSeconds: medianSeconds / bytes,
+    const memberBytes = (input + result) * (each.real === 'f32' ? 4 : 8);
+    const timings = (await measure(runs, rounds, SAMPLE_SECONDS)).map(({ medianSeconds, spread }, at) => ({
+      medianSeconds: medianSeconds / memberBytes / (runs[at]!.members ?? each.batch),
       spread,
     }));
     for (const run of runs) run.dispose?.();

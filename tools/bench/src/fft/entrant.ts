@@ -8,6 +8,8 @@ export type Floats = Float32Array | Float64Array;
 export interface FftRun extends Workload {
   readonly name: string;
   readonly device: string;
+  /** How many members of the batch it does, if not all. */
+  readonly members?: number;
   /** Some reals of the result. */
   read(start: number, length: number): ArrayLike<number> | Promise<ArrayLike<number>>;
   dispose?(): void;

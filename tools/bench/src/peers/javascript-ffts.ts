@@ -118,9 +118,13 @@ interface Numpy {
   >;
 }
 
+/** It would take seconds for a whole batch at some lengths, and run out of its heap. */
+const NUMPY_SHARE = 1 / 32;
+
 export async function numpyTsFfts(noise: Floats): Promise<FftEntrant> {
   const { fft, zeros } = (await import('numpy-ts')) as unknown as Numpy;
-  const runOf = (each: FftCase): FftRun => {
+  const runOf = (whole: FftCase): FftRun => {
+    const each = { ...whole, batch: Math.ceil(whole.batch * NUMPY_SHARE) };
     const { routine, real, sides, batch } = each;
     const isReal = routine === 'rfft';
     const dtype = ({ f32: ['complex64', 'float32'], f64: ['complex128', 'float64'] } as const)[real][
@@ -136,6 +140,7 @@ export async function numpyTsFfts(noise: Floats): Promise<FftEntrant> {
     return {
       ...ON_THE_HOST,
       name: 'numpy-ts',
+      members: batch,
       enqueue() {
         result?.dispose();
         result =
