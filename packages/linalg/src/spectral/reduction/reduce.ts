@@ -21,8 +21,8 @@ import {
 } from './layout.js';
 import { stepKernel } from './step.js';
 
-/** With fewer columns than this, a graph costs more than it saves. */
-const COLUMNS_TO_REPLAY = 192;
+/** With fewer panels than this, a graph costs more than it saves. */
+const PANELS_TO_REPLAY = 6;
 /** However large the batch, this many columns are quicker with one launch each. */
 const LEAST_FUSED = 128;
 const [FUSED_ROWS, FUSED_ITEMS] = [4, { least: 32, most: 256 }];
@@ -152,7 +152,7 @@ class Reduction implements Reduced {
       }
       executor.launch(advanceKernel(precision, null), { global: 1 }, [this.#panelStart, width]);
     };
-    const replays = columns >= COLUMNS_TO_REPLAY && !executor.device.capturing;
+    const replays = columns >= PANELS_TO_REPLAY * panelWidth && !executor.device.capturing;
     const graph = replays ? executor.stream.capture(() => panel(panelWidth)) : undefined;
     try {
       for (let done = 0; done < columns; done += panelWidth) {
