@@ -65,7 +65,9 @@ export function typesCode(fn: ElementFunction, { monoid, inputs, writesStates }:
     typedef State Term, x0_element, x0_value;
     State x0_load(global const State *from) { return *from; }
     #define term_of(state) state
-    #define STATE_OF(term, pivot, index) term`;
+    #define STATE_OF(term, pivot, index) term
+    // Parts follow the order of memory, so a later one may hold earlier terms.
+    #define append merge`;
   const elements = (): string => `
     typedef ${valueTypeOf(monoid.term)} Term;
     ${arrays.map((dtype, array) => elementCode(`x${array}`, dtype, width)).join('\n')}

@@ -160,6 +160,12 @@ await onEach(DRIVERS, (fixture) => {
     expect(await argmax(filled(Float32Array, 1e6, 7)).item()).toBe(0);
   });
 
+  it('the first of ties wins where memory has them in another order', async () => {
+    const side = 1000;
+    const data = new Float32Array(side * side).fill(1, 5, 6).fill(1, side * (side - 1));
+    expect(await argmax(array(fixture.device, data, [side, side]).T).item()).toBe(side - 1);
+  });
+
   it('no terms give the identity', async () => {
     expect(await sum(f32([])).item()).toBe(0);
     expect(await valuesOf(mean(f32([], [2, 0]), { axis: 1 }))).toEqual([NaN, NaN]);
