@@ -105,7 +105,7 @@ export function bincount(x: NdArray, options: BincountOptions & { readonly weigh
   return call.result(dtype, [indexing.limit], (to) => {
     call.executor.clear(runOf(to));
     if (x.size === 0) return;
-    if (weights) addBySegments(call.executor, indexing, blockOf(weights, 0, 0), blockOf(to, 0, 0), false);
+    if (weights) addBySegments(call.executor, indexing, blockOf(weights, 0, 0), blockOf(to, 0, 0));
     else countInto(call.executor, indexing, runOf(to));
   });
 }

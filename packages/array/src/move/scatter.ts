@@ -37,15 +37,19 @@ const replace: Scatter = (executor, indexing, from, to) => {
   );
 };
 
+/** The terms that one f32 sum takes one by one. Far more would meet a sum too large for them to change. */
+const LONGEST_LOOP = 2 ** 16;
+
 const add: Scatter = (executor, indexing, from, to) => {
   const { dtype } = to.buffer;
-  const isFloat = formatOf(dtype).category === 'float';
+  const { category, compute } = formatOf(dtype);
   const precision = sumPrecision(dtype, dtype);
+  const longestLoop = compute === 'f32' ? LONGEST_LOOP : Infinity;
   // A 16-bit float is rounded once, so its sum cannot rest in the array between terms.
-  const wouldRoundAgain = isFloat && precision.valueDtype !== dtype && indexing.indices.size > 1;
-  if (suitsInOrder(executor, indexing) && !wouldRoundAgain)
+  const longestInPlace = category === 'float' && precision.valueDtype !== dtype ? 1 : longestLoop;
+  if (suitsInOrder(executor, indexing) && indexing.indices.size <= longestInPlace)
     scatterInOrder(executor, indexing, from, to, precision);
-  else addBySegments(executor, indexing, from, to, isFloat);
+  else addBySegments(executor, indexing, from, to, category === 'float' ? longestLoop : 0);
 };
 
 /** Lends `use` the operand, or a copy if writing `x` could change it. */
@@ -114,7 +118,7 @@ export function put<T extends Dtype>(
 
 /**
  * Adds `values` to the elements that `take` would read, in the order of the indices, and returns `x`. An index that is
- * out of range is skipped.
+ * out of range is skipped. An f32 sum of over 65,536 terms is taken in a fixed tree, so that it keeps its tail.
  *
  * @example
  * scatterAdd(sums, labels, points, { axis: 0 }); // NumPy's add.at(sums, labels, points)

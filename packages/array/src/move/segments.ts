@@ -88,7 +88,10 @@ const IN_SHARES = `
     barrier(CLK_LOCAL_MEM_FENCE);
     if (is_writer) for (uint share = 0; share < ROWS; share++) total += tile[share * WIDTH + id];`;
 
-/** Groups probe the slots at steps that no long segment fits between. The first to hit one takes it. */
+/**
+ * Takes the segments of over `least` terms, and up to `most`. Groups probe the slots at steps that no long segment fits
+ * between, and the first to hit one takes it.
+ */
 const longKernel = template<{ rank: number; width: number; inOrder: boolean }>(
   'add_long_segments',
   ({ valueDtype }, { rank, width, inOrder }) => `${segmentCode(rank)}
@@ -105,7 +108,7 @@ const longKernel = template<{ rank: number; width: number; inOrder: boolean }>(
     return begin;
   }
 
-  kernel void add_long_segments(${PARAMETERS}) {
+  kernel void add_long_segments(${PARAMETERS}, uint least, uint most) {
     local value tile[${inOrder ? 'LOADS * ' : ''}GROUP_SIZE];
     uint count = extents.middle, columns = extents.outer * extents.inner, bands = (columns + WIDTH - 1) / WIDTH;
     uint probe = (uint)get_group_id(0) / bands * LONGEST_SHORT, slot = slots[probe], begin = 0, end = 0;
@@ -113,7 +116,8 @@ const longKernel = template<{ rank: number; width: number; inOrder: boolean }>(
         holds(slots, count, probe - LONGEST_SHORT / 2, slot) | holds(slots, count, probe + LONGEST_SHORT / 2, slot);
     if (may_be_long && slot < limit && !holds(slots, count, probe - LONGEST_SHORT, slot)) {
       end = begin = first_from(slots, probe - min(probe, (uint)LONGEST_SHORT), probe, slot);
-      if (holds(slots, count, begin + LONGEST_SHORT, slot)) end = first_from(slots, probe, count, slot + 1);
+      if (holds(slots, count, begin + least, slot) && !holds(slots, count, begin + most, slot))
+        end = first_from(slots, probe, count, slot + 1);
     }
 
     uint id = get_local_id(0), row = id / WIDTH, column = (uint)get_group_id(0) % bands * WIDTH + id % WIDTH;
@@ -128,13 +132,13 @@ const longKernel = template<{ rank: number; width: number; inOrder: boolean }>(
   }`,
 );
 
-/** Without `inOrder`, the order of a long sum is only fixed, which is faster and more accurate. */
+/** Sums of up to `longestLoop` terms are taken as by a loop. Longer ones take a fixed tree, which is faster and more accurate. */
 export function addBySegments(
   executor: Executor,
   indexing: Indexing,
   from: Block,
   to: Block,
-  inOrder: boolean,
+  longestLoop = 0,
 ): void {
   const precision = sumPrecision(from.buffer.dtype, to.buffer.dtype);
   const rank = rankOf([...layoutsOf(from), ...layoutsOf(to)]);
@@ -144,9 +148,14 @@ export function addBySegments(
     const blocks = [blockArgument(from, rank), blockArgument(to, rank)];
     const args = [extents, indexing.limit, ...blocks, slots, numbers, from.buffer, to.buffer];
     executor.launch(shortKernel(precision, { rank }), { global: columns * extents.middle }, args);
-    if (extents.middle <= LONGEST_SHORT) return;
     const width = extents.inner < WIDTH / 2 ? 1 : WIDTH;
     const groups = Math.ceil(extents.middle / LONGEST_SHORT) * Math.ceil(columns / width);
-    executor.launch(longKernel(precision, { rank, width, inOrder }), { groups, local: GROUP_SIZE }, args);
+    const addLong = (least: number, most: number, inOrder: boolean): void => {
+      if (least >= most) return;
+      const kernel = longKernel(precision, { rank, width, inOrder });
+      executor.launch(kernel, { groups, local: GROUP_SIZE }, [...args, least, most]);
+    };
+    addLong(LONGEST_SHORT, Math.min(longestLoop, extents.middle), true);
+    addLong(Math.max(LONGEST_SHORT, longestLoop), extents.middle, false);
   });
 }

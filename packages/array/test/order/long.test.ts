@@ -70,6 +70,21 @@ await onEach(DRIVERS, (fixture) => {
     expectSame(await scatterAdd(x, labels, points, { axis: 0 }).read(), sums);
   });
 
+  it('scatterAdd loses no tail of a long sum', async () => {
+    const length = isRealGpu(fixture.device) ? 2 ** 25 : 2 ** 16 + 256;
+    // Each of these terms is too small to change the sum alone.
+    const x = array(fixture.device, Float32Array.of(2 ** 24));
+    expect(await scatterAdd(x, filled(Int32Array, 0, length), 1).item()).toBe(2 ** 24 + length);
+  });
+
+  it('adds each term once, on both sides of the longest sum that is taken as by a loop', async ({ skip }) => {
+    if (compilesSlowly()) skip('its kernels take seconds to compile');
+    const counts = [2 ** 16, 256, 2 ** 16 + 1, 257, 0, 200_003];
+    const labels = Int32Array.from(counts.flatMap((count, bin) => Array(count).fill(bin))).reverse();
+    const x = array(fixture.device, new Float32Array(counts.length));
+    expectSame(await scatterAdd(x, array(fixture.device, labels), 1).read(), counts);
+  });
+
   it('loses no tail of a long sum of weights', async ({ skip }) => {
     if (compilesSlowly()) skip('its kernels take seconds to compile');
     const length = 1e6;
