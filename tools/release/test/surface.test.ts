@@ -42,3 +42,8 @@ it('the all-in-one package has the version and the dependencies of its parts', (
   expect(root.dependencies).toEqual(Object.fromEntries(needed));
   expect(root.version).toBe(BUNDLED[0].version);
 });
+
+it('each package needs a core that is no older than itself', () => {
+  for (const { name, version, peerDependencies } of PACKAGES.filter((each) => each.peerDependencies))
+    expect(peerDependencies['@warpline/core'], name).toBe(`workspace:>=${version}`);
+});
