@@ -3,7 +3,7 @@ export { createBlas, type Blas, type BlasOptions, type RoutineName } from './bla
 export type { Diag, Side } from './operands/matrix-operands.js';
 export type { Complex, RealScalar, Scalar } from './operands/scalar.js';
 export type { Uplo } from './operands/stored-matrix.js';
-export type { BlasDtype, ComplexDtype, ProductDtype, RealDtype, RealOf } from './dtypes.js';
+export type { BlasDtype, ComplexDtype, RealDtype, RealOf } from './dtypes.js';
 export type { BatchScalar } from './routines/batched.js';
 export type { GemmArguments } from './routines/gemm.js';
 export type { HostValue } from './signatures.js';
