@@ -2,6 +2,7 @@ export type { ResultOptions, StreamOption } from './call.js';
 export { abs, complex, conj, imag, multiply, real } from './elementwise/complex.js';
 export { arange, eye, full, zeros } from './elementwise/filled.js';
 export { astype, map } from './elementwise/map.js';
+export type { RealDtype } from './elementwise/operands.js';
 export { array, asArray, copy } from './making.js';
 export { bincount, type BincountOptions } from './move/bincount.js';
 export { compress } from './move/compress.js';

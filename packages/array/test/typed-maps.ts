@@ -14,6 +14,7 @@ import {
   type NdArray,
 } from '@warpline/array';
 import type { Device, Dtype } from '@warpline/core';
+import './typed-generics.js';
 import './order/typed-usage.js';
 import './reduce/typed-usage.js';
 

@@ -8,7 +8,7 @@ import { widestFloatOf } from './element-function.js';
 import { builtIn, isComplex, valueTypeOf } from './elements.js';
 import type { Source } from './loop.js';
 import { copied, mapped } from './map.js';
-import { operandsOf } from './operands.js';
+import { operandsOf, type RealDtype } from './operands.js';
 import type { FloatDtype, WiderFloat } from './types.js';
 
 type Component<T extends Dtype> = T extends 'c64' ? 'f32' : T extends 'c128' ? 'f64' : T;
@@ -97,6 +97,7 @@ export function imag(x: NdArray, options?: ResultOptions): NdArray {
 }
 
 /** The magnitudes. That of a complex element overflows only if it is itself too large. The least signed integer stays. */
+export function abs<T extends RealDtype>(x: NdArray<T>, options?: ResultOptions<NoInfer<T>>): NdArray<T>;
 export function abs<T extends Dtype>(
   x: NdArray<T>,
   options?: ResultOptions<Component<T>>,
@@ -122,6 +123,11 @@ function pairOf(factor: unknown): [number, number] | undefined {
  * The products of arrays, numbers or `{ re, im }`, which broadcast. They have the precision of the widest float array,
  * and are complex if a factor is. Two arrays of one integer dtype give that dtype, and wrap.
  */
+export function multiply<T extends FloatDtype | 'c64' | 'c128'>(
+  a: NdArray<T>,
+  b: NdArray<NoInfer<T>> | number,
+  options?: ResultOptions<NoInfer<T>>,
+): NdArray<T>;
 export function multiply<A extends Factor, B extends Factor>(
   a: A,
   b: B,

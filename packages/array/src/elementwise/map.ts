@@ -11,7 +11,15 @@ import { functionOver } from './element-function.js';
 import { checkDtype, isComplex, type ElementFunction } from './elements.js';
 import type { Source } from './loop.js';
 import { operandsOf, type RealDtype } from './operands.js';
-import type { FunctionOf, MappedDtype, OperandList, UntypedResult } from './types.js';
+import type {
+  Alike,
+  FirstDtype,
+  FloatDtype,
+  FunctionOf,
+  MappedDtype,
+  OperandList,
+  UntypedResult,
+} from './types.js';
 
 const MAP_OPTIONS = [...RESULT_OPTIONS, 'dtype'];
 const ANY_VIEW: Tolerance = { strided: true, inPlace: true };
@@ -43,6 +51,11 @@ export function map<const Given extends OperandList, T extends RealDtype>(
   operands: Given,
   options: ResultOptions<T> & { readonly out: NdArray<T>; readonly dtype?: undefined },
 ): NdArray<T>;
+export function map<const Given extends OperandList>(
+  fn: FunctionOf<Given, number>,
+  operands: Given & NoInfer<Alike<Given, FloatDtype>>,
+  options?: StreamOption,
+): NdArray<FirstDtype<Given>>;
 export function map<const Given extends OperandList, Result extends UntypedResult<Given>>(
   fn: FunctionOf<Given, Result>,
   operands: Given,

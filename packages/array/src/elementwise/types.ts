@@ -1,4 +1,5 @@
 /** What TypeScript knows of a user's function and of the dtype that it gives. */
+import type { Dtype } from '@warpline/core';
 import type { KernelContext } from '@warpline/core/kernel';
 import type { NdArray } from '../nd-array.js';
 import type { Operand } from './operands.js';
@@ -17,6 +18,26 @@ export type FunctionContext = Pick<
 /** One array, or a list of arrays and numbers. */
 export type OperandList = Exclude<Operand, number> | readonly Operand[];
 
+/** The dtype of the first array. */
+export type FirstDtype<Given> =
+  Given extends NdArray<infer T>
+    ? T
+    : Given extends readonly [infer First, ...infer Rest]
+      ? First extends NdArray<infer T>
+        ? T
+        : FirstDtype<Rest>
+      : never;
+
+type OneOrMore<Each> = Each | readonly (Each | number)[];
+
+/**
+ * Operands whose arrays all have one dtype, which is among `Allowed`. What a conditional type says of a dtype stays
+ * unresolved in code that is generic in it, so a function that keeps a float's dtype has a signature for these.
+ */
+export type Alike<Given, Allowed extends Dtype> = OneOrMore<
+  NdArray<FirstDtype<Given>> & { readonly dtype: Allowed }
+>;
+
 type ListOf<Given> = Given extends readonly unknown[] ? Given : [Given];
 type Numbers<List extends readonly unknown[]> = { -readonly [At in keyof List]: number };
 
@@ -25,9 +46,7 @@ type ParametersFor<List extends readonly unknown[]> = number extends List['lengt
   : [...Numbers<List>, t: FunctionContext];
 
 /** A function with a number for each operand. */
-export type FunctionOf<Given extends OperandList, Result> = (
-  ...values: ParametersFor<ListOf<Given>>
-) => Result;
+export type FunctionOf<Given, Result> = (...values: ParametersFor<ListOf<Given>>) => Result;
 
 /** The float that holds both. `'none'` stands for what is no float. */
 export type WiderFloat<A, B> = A extends FloatDtype

@@ -4,6 +4,7 @@ import { Call, RESULT_OPTIONS, type ResultOptions } from '../call.js';
 import { runOf } from '../host-access.js';
 import { sameShape, showShape } from '../layout.js';
 import type { NdArray } from '../nd-array.js';
+import type { InexactDtype, SumDtype } from '../reduce/dtypes.js';
 import {
   checkIndices,
   INDEX_PARAMETERS,
@@ -79,18 +80,19 @@ function countInto(executor: Executor, indexing: Indexing, counts: BufferView): 
   );
 }
 
-/** What weights are summed into: integers into 64 bits, as by `sum`. */
-type BinDtype<T extends Dtype> = T extends `i${string}` ? 'i64' : T extends `u${string}` ? 'u64' : T;
-
 /**
  * How often each number from 0 to `length - 1` occurs in `x`, or the sum of its `weights`, which have the shape of `x`.
  * Other numbers are not counted.
  */
 export function bincount(x: NdArray<IndexDtype>, options: BincountOptions<'u32'>): NdArray<'u32'>;
+export function bincount<T extends InexactDtype>(
+  x: NdArray<IndexDtype>,
+  options: BincountOptions<NoInfer<T>> & { readonly weights: NdArray<T> },
+): NdArray<T>;
 export function bincount<T extends Dtype>(
   x: NdArray<IndexDtype>,
-  options: BincountOptions<NoInfer<BinDtype<T>>> & { readonly weights: NdArray<T> },
-): NdArray<BinDtype<T>>;
+  options: BincountOptions<NoInfer<SumDtype<T>>> & { readonly weights: NdArray<T> },
+): NdArray<SumDtype<T>>;
 export function bincount(x: NdArray, options: BincountOptions & { readonly weights?: NdArray }): NdArray {
   const weights = options?.weights;
   const call = Call.on('bincount', weights === undefined ? { x } : { x, weights }, options, BINCOUNT_OPTIONS);

@@ -8,7 +8,7 @@ import type { NdArray } from '../nd-array.js';
 /** What `concat` takes. */
 export interface ConcatOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
   /** By default the first. With `null`, each array counts as flat, in row-major order. */
-  readonly axis?: number | null;
+  readonly axis?: number | null | undefined;
 }
 
 const CONCAT_OPTIONS = ['axis', ...RESULT_OPTIONS];

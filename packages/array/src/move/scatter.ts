@@ -16,7 +16,7 @@ import { checkValues, isScalar, withValues } from './values.js';
 /** What `put` and `scatterAdd` take. */
 export interface ScatterOptions extends StreamOption {
   /** Without it, the array counts as flat, in row-major order. */
-  readonly axis?: number;
+  readonly axis?: number | undefined;
 }
 
 type Scatter = (executor: Executor, indexing: Indexing, from: Block, to: Block) => void;

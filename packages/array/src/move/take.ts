@@ -17,7 +17,7 @@ import { transfer, type Route } from './transfer.js';
 /** What `take` and `compress` take. */
 export interface TakeOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
   /** Without it, the array counts as flat, in row-major order. */
-  readonly axis?: number;
+  readonly axis?: number | undefined;
 }
 
 export const TAKE_OPTIONS = ['axis', ...RESULT_OPTIONS];

@@ -12,7 +12,7 @@ import { checkOrdered, orderCode, orderingOf, type OrderedDtype } from './orderi
 /** What `searchsorted` takes. */
 export interface SearchOptions extends ResultOptions<'u32'> {
   /** Whether a value goes before the elements that equal it, as by default, or after them. */
-  readonly side?: 'left' | 'right';
+  readonly side?: 'left' | 'right' | undefined;
 }
 
 const SEARCH_OPTIONS = ['side', ...RESULT_OPTIONS];

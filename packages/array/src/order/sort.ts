@@ -11,9 +11,9 @@ import { sortRows } from './rows.js';
 /** What `sort` and `argsort` take. */
 export interface SortOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
   /** By default the last. */
-  readonly axis?: number;
+  readonly axis?: number | undefined;
   /** The reverse order, in which NaN is first. Equal elements still keep theirs. */
-  readonly descending?: boolean;
+  readonly descending?: boolean | undefined;
 }
 
 const SORT_OPTIONS = ['axis', 'descending', ...RESULT_OPTIONS];

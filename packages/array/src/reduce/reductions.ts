@@ -6,7 +6,14 @@ import { conversion } from '../elementwise/conversions.js';
 import { functionOver, restated, type ElementFunction } from '../elementwise/element-function.js';
 import { checkDtype, isComplex } from '../elementwise/elements.js';
 import { operandsOf, type Operand, type Operands, type RealDtype } from '../elementwise/operands.js';
-import type { FloatDtype, FunctionOf, MappedDtype, OperandList } from '../elementwise/types.js';
+import type {
+  Alike,
+  FirstDtype,
+  FloatDtype,
+  FunctionOf,
+  MappedDtype,
+  OperandList,
+} from '../elementwise/types.js';
 import { axesOf, showShape } from '../layout.js';
 import type { NdArray } from '../nd-array.js';
 import {
@@ -43,21 +50,32 @@ type Variance<X, R, D extends Dtype> = Or<D, VarianceDtype<Or<TermDtype<X, R>, '
 /** What every reduction takes. */
 export interface AxisOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
   /** One axis or a list, and by default all. */
-  readonly axis?: number | readonly number[];
+  readonly axis?: number | readonly number[] | undefined;
   /** Leaves the reduced axes in the result with one element each, so that it broadcasts with the operands. */
-  readonly keepDims?: boolean;
+  readonly keepDims?: boolean | undefined;
 }
 
 /** TypeScript tries the options once before it has read the function, when `R` is still `never`. */
 type FusedOptions<X, R, Result extends Dtype> = AxisOptions<[R] extends [never] ? Dtype : Result> & {
   /** Makes the terms as `map` would, with no array between. The operands may then be a list, and broadcast. */
-  readonly of: FunctionOf<Extract<X, OperandList>, R>;
+  readonly of: FunctionOf<X, R>;
 } & ([R] extends [never] ? unknown : [Result] extends [never] ? { readonly dtype: RealDtype } : unknown);
 
 /** What the built-in reductions take. */
 type ReductionOptions<X, R, D, Result extends Dtype> = { readonly dtype?: D } & (
   (AxisOptions<NoInfer<Result>> & { readonly of?: undefined }) | FusedOptions<X, R, NoInfer<Result>>
 );
+
+/** What they take for floats of one dtype, which the result keeps. */
+type AlikeOptions<X> = AxisOptions<FirstDtype<X>> & {
+  readonly of?: FunctionOf<X, number>;
+  readonly dtype?: undefined;
+};
+
+interface Correction {
+  /** What is taken from the number of terms, for the divisor. By default 0. */
+  readonly correction?: number | undefined;
+}
 
 interface Options extends AxisOptions {
   readonly of?: unknown;
@@ -188,36 +206,56 @@ function statisticOf(reduction: Reduction, dtypeFor: (term: Dtype) => Dtype): [E
  * @example
  * const distances = sum([points.reshape(n, 1, d), centres], { axis: -1, of: (p, c) => (p - c) ** 2 });
  */
+export function sum<const X extends Terms>(
+  x: X & NoInfer<Alike<X, InexactDtype>>,
+  options?: AlikeOptions<X>,
+): NdArray<FirstDtype<X>>;
 export function sum<const X extends Terms, R extends Returned = never, D extends Dtype = never>(
   x: X,
   options?: ReductionOptions<X, R, D, Summed<X, R, D>>,
-): NdArray<NoInfer<Summed<X, R, D>>> {
+): NdArray<NoInfer<Summed<X, R, D>>>;
+export function sum(x: unknown, options?: unknown): NdArray {
   return accumulate('sum', x, options);
 }
 
 /** The product. Integers are multiplied in 64 bits, unless there is a `dtype`. */
+export function prod<const X extends Terms>(
+  x: X & NoInfer<Alike<X, InexactDtype>>,
+  options?: AlikeOptions<X>,
+): NdArray<FirstDtype<X>>;
 export function prod<const X extends Terms, R extends Returned = never, D extends Dtype = never>(
   x: X,
   options?: ReductionOptions<X, R, D, Summed<X, R, D>>,
-): NdArray<NoInfer<Summed<X, R, D>>> {
+): NdArray<NoInfer<Summed<X, R, D>>>;
+export function prod(x: unknown, options?: unknown): NdArray {
   return accumulate('prod', x, options);
 }
 
 /** The least term, or NaN if there is one. */
+export function min<const X extends Terms>(
+  x: X & NoInfer<Alike<X, FloatDtype>>,
+  options?: AlikeOptions<X>,
+): NdArray<FirstDtype<X>>;
 export function min<
   const X extends Terms<RealDtype>,
   R extends Returned = never,
   D extends RealDtype = never,
->(x: X, options?: ReductionOptions<X, R, D, Extreme<X, R, D>>): NdArray<NoInfer<Extreme<X, R, D>>> {
+>(x: X, options?: ReductionOptions<X, R, D, Extreme<X, R, D>>): NdArray<NoInfer<Extreme<X, R, D>>>;
+export function min(x: unknown, options?: unknown): NdArray {
   return choose('min', x, options);
 }
 
 /** The greatest term, or NaN if there is one. */
+export function max<const X extends Terms>(
+  x: X & NoInfer<Alike<X, FloatDtype>>,
+  options?: AlikeOptions<X>,
+): NdArray<FirstDtype<X>>;
 export function max<
   const X extends Terms<RealDtype>,
   R extends Returned = never,
   D extends RealDtype = never,
->(x: X, options?: ReductionOptions<X, R, D, Extreme<X, R, D>>): NdArray<NoInfer<Extreme<X, R, D>>> {
+>(x: X, options?: ReductionOptions<X, R, D, Extreme<X, R, D>>): NdArray<NoInfer<Extreme<X, R, D>>>;
+export function max(x: unknown, options?: unknown): NdArray {
   return choose('max', x, options);
 }
 
@@ -254,10 +292,15 @@ export function all<const X extends Terms>(
 }
 
 /** The mean. That of integers comes of their exact sum, and is `f32` unless there is a `dtype`. */
+export function mean<const X extends Terms>(
+  x: X & NoInfer<Alike<X, InexactDtype>>,
+  options?: AlikeOptions<X>,
+): NdArray<FirstDtype<X>>;
 export function mean<const X extends Terms, R extends Returned = never, D extends InexactDtype = never>(
   x: X,
   options?: ReductionOptions<X, R, D, Mean<X, R, D>>,
-): NdArray<NoInfer<Mean<X, R, D>>> {
+): NdArray<NoInfer<Mean<X, R, D>>>;
+export function mean(x: unknown, options?: unknown): NdArray {
   const reduction = new Reduction('mean', x, options, OPTIONS);
   const [{ count }, [fn, dtype]] = [reduction, statisticOf(reduction, meanDtype)];
   const name = isInteger(fn.dtype) && count >= 2 ** 31 ? 'longMean' : 'mean';
@@ -265,10 +308,15 @@ export function mean<const X extends Terms, R extends Returned = never, D extend
 }
 
 /** The mean square of the distances from the mean. A `correction` of 1 divides by n - 1, as for a sample. */
+export function variance<const X extends Terms>(
+  x: X & NoInfer<Alike<X, FloatDtype>>,
+  options?: AlikeOptions<X> & Correction,
+): NdArray<FirstDtype<X>>;
 export function variance<const X extends Terms, R extends Returned = never, D extends FloatDtype = never>(
   x: X,
-  options?: ReductionOptions<X, R, D, Variance<X, R, D>> & { readonly correction?: number },
-): NdArray<NoInfer<Variance<X, R, D>>> {
+  options?: ReductionOptions<X, R, D, Variance<X, R, D>> & Correction,
+): NdArray<NoInfer<Variance<X, R, D>>>;
+export function variance(x: unknown, options?: unknown): NdArray {
   const reduction = new Reduction('variance', x, options, VARIANCE_OPTIONS);
   const { correction = 0 } = reduction.options;
   if (!Number.isFinite(correction) || correction < 0)

@@ -7,7 +7,7 @@ import { restated } from '../elementwise/element-function.js';
 import type { RealDtype } from '../elementwise/operands.js';
 import { axisOf, countOf, showShape } from '../layout.js';
 import type { NdArray } from '../nd-array.js';
-import { convertedDtype, identityIn, sumDtype, type SumDtype } from '../reduce/dtypes.js';
+import { convertedDtype, identityIn, sumDtype, type InexactDtype, type SumDtype } from '../reduce/dtypes.js';
 import type { Job } from '../reduce/job.js';
 import { monoidOf } from '../reduce/monoids.js';
 import type { IdentityOptions } from '../reduce/reductions.js';
@@ -16,9 +16,9 @@ import { runScan } from './run.js';
 /** What both scans take. */
 export interface ScanOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
   /** It may be left out for an array with one axis. */
-  readonly axis?: number;
+  readonly axis?: number | undefined;
   /** Leaves each element out of its own result, so that the first is the identity. */
-  readonly exclusive?: boolean;
+  readonly exclusive?: boolean | undefined;
 }
 
 const OPTIONS = [...RESULT_OPTIONS, 'axis', 'exclusive', 'dtype'];
@@ -50,10 +50,18 @@ function scanWith(
 }
 
 /** The running sum along an axis. Integers are summed in 64 bits, unless there is a `dtype`. */
+export function cumulativeSum<T extends InexactDtype>(
+  x: NdArray<T>,
+  options?: ScanOptions<NoInfer<T>> & { readonly dtype?: undefined },
+): NdArray<T>;
 export function cumulativeSum<T extends Dtype, D extends Dtype = SumDtype<T>>(
   x: NdArray<T>,
   options?: ScanOptions<NoInfer<D>> & { readonly dtype?: D },
-): NdArray<NoInfer<D>> {
+): NdArray<NoInfer<D>>;
+export function cumulativeSum(
+  x: NdArray,
+  options?: ScanOptions & { readonly dtype?: Dtype | undefined },
+): NdArray {
   const call = Call.on('cumulativeSum', { x }, options, OPTIONS);
   const term = convertedDtype(call.name, x.dtype, options?.dtype);
   const monoid = monoidOf(call.info, 'sum', term, options?.dtype ?? sumDtype(term));

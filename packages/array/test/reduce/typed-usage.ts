@@ -35,7 +35,7 @@ dtype<'u64'>()(sum(floats, { of: (x) => x > 0 }));
 dtype<'f32'>()(sum([halves, floats, 2], { of: (a, b, c) => a * b + c, out: floats }));
 dtype<'i32'>()(sum([ints, ints], { of: (a, b) => a * b, dtype: 'i32' }));
 dtype<'u64'>()(sum(floats, { of: (x) => x > 0, out: cumulativeSum(bytes) }));
-dtype<'f32'>()(max(floats, { of: Math.abs }));
+dtype<'f32'>()(max(floats, { of: (x) => Math.abs(x) }));
 dtype<'f32'>()(map((x, m, s) => (x - m) / s, [floats, mean(floats, { axis: 0 }), max(floats)]));
 dtype<'u8'>()(max(bytes));
 dtype<'f32'>()(mean(ints));
