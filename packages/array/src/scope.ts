@@ -25,12 +25,15 @@ export function unscoped<Result>(fn: () => Result): Result {
 
 /** The buffers that a value holds, in lists, maps and objects too. */
 function buffersIn(value: unknown): BufferView[] {
-  const seen = new Set([value]);
+  const seen = new Set<object>();
+  const visit = (each: unknown): void => {
+    if (typeof each === 'object' && each !== null && !ArrayBuffer.isView(each)) seen.add(each);
+  };
+  visit(value);
   for (const each of seen) {
     if (each instanceof NdArray) seen.add(each.buffer);
-    else if (typeof each !== 'object' || each === null || ArrayBuffer.isView(each)) continue;
-    else if (each instanceof Map || each instanceof Set) each.forEach((member) => seen.add(member));
-    else if (!(each instanceof BufferView)) for (const member of Object.values(each)) seen.add(member);
+    else if (each instanceof Map || each instanceof Set) each.forEach(visit);
+    else if (!(each instanceof BufferView)) Object.values(each).forEach(visit);
   }
   return [...seen].filter((each) => each instanceof BufferView) as BufferView[];
 }
