@@ -20,13 +20,13 @@ import { ownerOf } from './scope.js';
 /** What every function takes. */
 export interface StreamOption {
   /** By default the stream that is capturing, or else the device's own. */
-  readonly stream?: Stream;
+  readonly stream?: Stream | undefined;
 }
 
 /** What a function with one result takes. */
 export interface ResultOptions<T extends Dtype = Dtype> extends StreamOption {
   /** Takes the result in place of a new array, and is returned. It may overlap the operands. */
-  readonly out?: NdArray<T>;
+  readonly out?: NdArray<T> | undefined;
 }
 
 export const RESULT_OPTIONS = ['stream', 'out'];
@@ -43,6 +43,31 @@ export interface Tolerance {
 export function checkArray(subject: string, value: unknown): asserts value is NdArray {
   if (value instanceof NdArray) return checkLive(subject, value as NdArray);
   throw invalid(`${subject} must be an array from array() or asArray(), but is ${show(value)}.`);
+}
+
+/** What NumPy, SciPy and PyTorch call some options, where the nearest spelling would be the wrong one. */
+const OPTION_FOR: ReadonlyMap<string, string> = new Map([
+  ['ddof', 'correction'],
+  ['dim', 'axis'],
+  ['lower', 'uplo'],
+  ['mode', 'fullMatrices'],
+  ['reverse', 'descending'],
+]);
+
+function checkNamedOptions(name: string, options: ResultOptions, known: readonly string[]): void {
+  if (options instanceof NdArray) {
+    const cures = [];
+    if (known.includes('out')) cures.push(' An array for the result goes in { out }.');
+    if (name === 'map' || known.includes('of')) cures.push(' Several operands go in one list.');
+    if (name === 'min' || name === 'max') cures.push(` To compare elements, map Math.${name}(a, b).`);
+    throw invalid(`${name}: got an array in place of its options.${cures.join('')}`);
+  }
+  for (const key in options) {
+    const ours = OPTION_FOR.get(key);
+    if (ours && known.includes(ours) && Reflect.get(options, key) !== undefined)
+      throw invalid(`${name}: there is no argument called "${key}". Use '${ours}'.`);
+  }
+  checkOptions(name, options, known);
 }
 
 function bytesReachedBy({ buffer, shape, strides, offset }: Strided): Lattice {
@@ -103,7 +128,7 @@ export class Call {
     known: readonly string[],
   ) {
     checkDevice(name, device);
-    checkOptions(name, options, known);
+    if (options !== undefined) checkNamedOptions(name, options, known);
     const stream = options?.stream ?? device.capturing ?? device.stream;
     if (!(stream instanceof Stream))
       throw invalid(`${name}: stream must be a stream, but is ${show(stream)}.`);
@@ -193,14 +218,12 @@ export class Call {
   }
 }
 
-export function checkSameDevice(
-  subject: string,
-  { device }: { readonly device: Device },
-  wanted: Device,
-): void {
-  if (device === wanted) return;
-  const [its, ours] = [device, wanted].map(({ info }) => `${info.name} (${info.driver})`);
-  throw invalid(
-    `${subject} is on another device, ${its}, than the call's, ${ours}. Bring data over with stream.copy().`,
-  );
+export function checkSameDevice(subject: string, value: NdArray | Stream, wanted: Device): void {
+  if (value.device === wanted) return;
+  const [its, ours] = [value.device, wanted].map(({ info }) => `${info.name} (${info.driver})`);
+  const cure =
+    value instanceof Stream
+      ? "Use one of the arrays' device"
+      : 'Bring it over with array(device, await x.read(), x.shape, x.dtype)';
+  throw invalid(`${subject} is on another device, ${its}, than the call's, ${ours}. ${cure}.`);
 }

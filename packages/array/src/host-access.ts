@@ -47,8 +47,8 @@ export function writeElements<T extends Dtype>(view: Strided<T>, data: HostData<
   const { shape, buffer } = view;
   const { device, dtype } = buffer;
   if (ArrayBuffer.isView(data) && data.byteLength !== countOf(shape) * sizeOf(dtype)) {
-    const count = data.byteLength / sizeOf(dtype);
-    throw invalid(`write: the data is as long as ${count} ${dtype}, but the shape is ${showShape(shape)}.`);
+    const has = `the ${data.constructor.name} has ${(data as Float32Array).length} elements`;
+    throw invalid(`write: ${has}, but the array is ${dtype} ${showShape(shape)}.`);
   }
   if (isContiguous(view)) return runOf(view).write(data);
   if (repeatsElements(view)) throw invalid('write: the array is broadcast, so its elements share places.');

@@ -49,6 +49,8 @@ export function array(device: Device, data: HostData, shape?: Shape, dtype?: Dty
   checkDevice('array', device);
   if (!ArrayBuffer.isView(data))
     throw invalid(`array: the data must be a typed array, such as a Float32Array, but is ${show(data)}.`);
+  if ((dtype === 'f16' || dtype === 'bf16') && (data instanceof Float32Array || data instanceof Float64Array))
+    throw invalid(`array: the dtype converts nothing. Leave it out, and call astype(x, '${dtype}').`);
   const lengths = shape === undefined ? undefined : shapeOf('array', shape);
   const buffer: DeviceBuffer = device.upload(data, dtype!);
   try {

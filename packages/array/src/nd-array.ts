@@ -102,6 +102,7 @@ export class NdArray<T extends Dtype = Dtype> implements Disposable {
 
   /** The elements in row-major order, after all work that is enqueued on its memory. */
   read(): Promise<HostArray<T>> {
+    checkLive('read: the array', this);
     return readElements(this);
   }
 
@@ -114,6 +115,7 @@ export class NdArray<T extends Dtype = Dtype> implements Disposable {
 
   /** Replaces the elements, in row-major order, after all work that is enqueued on its memory. */
   write(data: HostData<T>): void {
+    checkLive('write: the array', this);
     writeElements(this, data);
   }
 
@@ -132,6 +134,16 @@ export class NdArray<T extends Dtype = Dtype> implements Disposable {
     return `NdArray ${this.dtype} ${showShape(this.shape)} on ${name} (${driver})${state}`;
   }
 
+  /**
+   * Left to JavaScript, `loss < 0.1` would be false and `x * 2` NaN, with no error.
+   *
+   * @internal
+   */
+  [Symbol.toPrimitive](hint: string): string {
+    if (hint !== 'number') return this.toString();
+    throw invalid(`An array is not a number. Await its item() for one, or compute with map().`);
+  }
+
   /** @internal */
   [Symbol.for('nodejs.util.inspect.custom')](): string {
     return this.toString();
@@ -142,7 +154,7 @@ export function checkLive(subject: string, { buffer }: NdArray): void {
   if (buffer.disposed)
     throw new WarplineError(
       'disposed',
-      `${subject} has been disposed, by dispose() or at the end of a scope.`,
+      `${subject} has been disposed, by dispose(), at the end of a scope or with its device.`,
     );
 }
 

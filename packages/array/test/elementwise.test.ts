@@ -225,7 +225,7 @@ describe('on any device', async () => {
       [() => map((a, b) => a + b, [out, gone], { out }), 'map: operand 2 has been disposed'],
       [() => map((a, b) => a + b, [out, 1n], { out }), 'operand 2 must be an array or a number'],
       [() => map((a) => a, [1], { out }), 'no operand is an array'],
-      [() => map(out, (a) => a), 'a list of arrays and numbers'],
+      [() => map(out, (a) => a), 'Check the order of the arguments'],
       [() => map('a + 1', [out]), "needs a function, but got 'a + 1'"],
       [() => map(Math.exp, [out]), 'built-in function has no text'],
       [() => map((a) => a, [one('c64')]), 'not c64. Use real()'],

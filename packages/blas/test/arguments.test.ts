@@ -44,7 +44,7 @@ describe('views', () => {
     [() => matrix(ones(12), { rows: 1.5, cols: 4 }), /rows .* 1\.5/],
     [() => matrix(ones(12), { rows: 3, cols: 4, layout: 'rows' }), /layout .* 'rows'/],
     [() => matrix(ones(12), { rows: 2, cols: 2, batch: { count: 4, stride: 4 } }), /batch of 4.*needs 16/],
-    [() => matrix([1, 2, 3, 4], { rows: 2, cols: 2 }), /Array.*upload/],
+    [() => matrix([1, 2, 3, 4], { rows: 2, cols: 2 }), /JavaScript list.*upload/],
     [() => matrix(new Uint16Array(4), { rows: 2, cols: 2 }), /dtype must be 'f16'/],
     [() => matrix(ones(4)), /rows .* undefined/],
     [() => view.block({ row: 2, col: 0, rows: 2, cols: 1 }), /does not fit in a 3×4/],
@@ -182,7 +182,7 @@ describe('gemm', () => {
   });
 
   it('needs a device or a stream', () => {
-    expect(() => createBlas(Promise.resolve(device))).toThrow(refusal(/device or a stream.*Promise/));
+    expect(() => createBlas(Promise.resolve(device))).toThrow(refusal(/device or a stream.*promise/));
   });
 });
 

@@ -12,6 +12,9 @@ export function show(value: unknown): string {
   if (typeof value === 'bigint') return `${value}n`;
   if (value instanceof BufferView) return `a buffer of ${value.length} ${value.dtype}`;
   if (Object(value) !== value) return String(value);
+  if (typeof value === 'function') return 'a function';
+  if (value instanceof Promise) return 'a promise that was not awaited';
+  if (Array.isArray(value)) return `a JavaScript list of ${value.length}`;
   return `an instance of ${(value as object).constructor?.name ?? 'Object'}`;
 }
 

@@ -1,5 +1,5 @@
 /** Functions from elements to an element, as OpenCL C, and the cache of those that users have written. */
-import { formatOf, sizeOf, type Dtype } from '@warpline/core';
+import { formatOf, sizeOf, WarplineError, type Dtype } from '@warpline/core';
 import { restateFunction } from '@warpline/core/kernel';
 import { invalid, show } from '@warpline/kit';
 import { checkDtype, isComplex, type ElementFunction } from './elements.js';
@@ -34,6 +34,11 @@ function signaturesOf(name: string, fn: unknown): Signatures {
   const text = Function.prototype.toString.call(fn);
   let signatures = recent.get(text);
   if (signatures) return signatures;
+  if (Reflect.get(Math, fn.name) === fn) {
+    const names = fn.length === 2 ? 'a, b' : 'x';
+    const cure = `Write (${names}) => Math.${fn.name}(${names})`;
+    throw new WarplineError('compile', `${name}: a built-in function has no text to compile. ${cure}.`);
+  }
   signatures = older.get(text) ?? new Signatures();
   if (recent.size >= KEPT_TEXTS) [older, recent] = [recent, new Map<string, Signatures>()];
   recent.set(text, signatures);

@@ -23,6 +23,9 @@ export interface Operands {
 /** Checks an array, or a list of arrays and numbers. */
 export function operandsOf(name: string, given: unknown): Operands {
   const list: unknown = given instanceof NdArray ? [given] : given;
+  if (typeof given === 'function') {
+    throw invalid(`${name}: got a function in place of the arrays. Check the order of the arguments.`);
+  }
   if (!Array.isArray(list))
     throw invalid(`${name} takes an array, or a list of arrays and numbers, but got ${show(given)}.`);
   const arrays: NdArray[] = [];
@@ -39,7 +42,8 @@ export function operandsOf(name: string, given: unknown): Operands {
     areAlike &&= sameShape(operand.shape, shape);
   }
   const first = arrays[0];
-  if (!first) throw invalid(`${name}: no operand is an array, so there is no device or shape.`);
+  if (!first)
+    throw invalid(`${name}: no operand is an array, so there is no device or shape. Make one with array().`);
   const shape = areAlike
     ? first.shape
     : broadcastShapes(
