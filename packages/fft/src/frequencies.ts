@@ -9,9 +9,9 @@ type Real = 'f32' | 'f64';
 /** Of `fftfreq` and `rfftfreq`. */
 export interface FrequencyOptions<T extends Real = Real> extends ResultOptions<T> {
   /** The distance between samples, by default 1. */
-  readonly d?: number;
+  readonly d?: number | undefined;
   /** By default that of `out`, or else `f32`. */
-  readonly dtype?: T;
+  readonly dtype?: T | undefined;
 }
 
 const OPTIONS = [...RESULT_OPTIONS, 'd', 'dtype'];

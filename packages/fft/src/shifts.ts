@@ -7,7 +7,7 @@ import { partOf } from './along-axis.js';
 /** Of `fftshift` and `ifftshift`. */
 export interface ShiftOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
   /** By default all. */
-  readonly axes?: number | readonly number[];
+  readonly axes?: number | readonly number[] | undefined;
 }
 
 const OPTIONS = [...RESULT_OPTIONS, 'axes'];

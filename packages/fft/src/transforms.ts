@@ -30,21 +30,21 @@ export type Norm = 'backward' | 'ortho' | 'forward';
 /** Of a transform along one axis. */
 export interface FftOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
   /** The transform's length. The input is cropped or padded with zeros to what that needs. */
-  readonly n?: number;
+  readonly n?: number | undefined;
   /** By default the last. */
-  readonly axis?: number;
+  readonly axis?: number | undefined;
   /** By default `backward`. */
-  readonly norm?: Norm;
+  readonly norm?: Norm | undefined;
 }
 
 /** Of a transform along several axes. */
 export interface FftnOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
   /** The `n` for each of `axes`, or -1 for its default. */
-  readonly s?: readonly number[];
+  readonly s?: readonly number[] | undefined;
   /** By default all, or the last `s.length`. */
-  readonly axes?: readonly number[];
+  readonly axes?: readonly number[] | undefined;
   /** By default `backward`. */
-  readonly norm?: Norm;
+  readonly norm?: Norm | undefined;
 }
 
 const NORMS: readonly Norm[] = ['backward', 'ortho', 'forward'];
