@@ -10,6 +10,7 @@ import {
 import { checkDevice, invalid, show } from '@warpline/kit';
 import { checkSize } from './allocate.js';
 import { Call, RESULT_OPTIONS, type ResultOptions } from './call.js';
+import { isComplex } from './dtypes.js';
 import { copyElements } from './elementwise/copy.js';
 import { countOf, shapeOf, showShape, type Layout, type Shape } from './layout.js';
 import { NdArray } from './nd-array.js';
@@ -79,7 +80,7 @@ export function asArray<T extends Dtype>(
   const buffer = matrix ? matrix.buffer : (source as BufferView<T>);
   if (!(buffer instanceof BufferView) || (matrix && matrix.rowStride === undefined))
     throw invalid(`asArray takes a buffer, or a matrix that views one, but got ${show(source)}.`);
-  if (matrix?.conjugate && (buffer.dtype === 'c64' || buffer.dtype === 'c128'))
+  if (matrix?.conjugate && isComplex(buffer.dtype))
     throw invalid('asArray: the matrix is conjugated, which an array cannot be. Use its T, and conj().');
   checkSize('asArray', [buffer.length]);
   const view = new NdArray(

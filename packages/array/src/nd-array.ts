@@ -1,5 +1,4 @@
 import {
-  formatOf,
   fromBfloat16,
   fromHalf,
   WarplineError,
@@ -11,6 +10,7 @@ import {
   type HostData,
 } from '@warpline/core';
 import { invalid } from '@warpline/kit';
+import { isComplex } from './dtypes.js';
 import { readElements, writeElements } from './host-access.js';
 import { countOf, showShape, type Layout, type Shape } from './layout.js';
 import { broadcast, diagonalOf, lastTwoSwapped, reshaped, sliced, transposed, type Slice } from './views.js';
@@ -25,7 +25,7 @@ export type Item<T extends Dtype = Dtype> = T extends 'i64' | 'u64'
 function itemOf(dtype: Dtype, data: HostArray): Item {
   if (dtype === 'f16') return fromHalf(data as Uint16Array)[0]!;
   if (dtype === 'bf16') return fromBfloat16(data as Uint16Array)[0]!;
-  return formatOf(dtype).component === dtype ? data[0]! : { re: Number(data[0]), im: Number(data[1]) };
+  return isComplex(dtype) ? { re: Number(data[0]), im: Number(data[1]) } : data[0]!;
 }
 
 /** A strided view of a buffer: element `(i, j)` is `buffer[offset + i * strides[0] + j * strides[1]]`. */

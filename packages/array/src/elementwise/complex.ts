@@ -2,14 +2,15 @@
 import { formatOf, type Dtype } from '@warpline/core';
 import { invalid, typeNameOf } from '@warpline/kit';
 import { Call, RESULT_OPTIONS, type ResultOptions } from '../call.js';
+import { isComplex, isInteger, type FloatDtype, type RealDtype } from '../dtypes.js';
 import type { NdArray } from '../nd-array.js';
 import { fillElements } from './copy.js';
 import { widestFloatOf } from './element-function.js';
-import { builtIn, isComplex, valueTypeOf } from './elements.js';
+import { builtIn, valueTypeOf } from './elements.js';
 import type { Source } from './loop.js';
 import { copied, mapped } from './map.js';
-import { operandsOf, type RealDtype } from './operands.js';
-import type { FloatDtype, WiderFloat } from './types.js';
+import { operandsOf } from './operands.js';
+import type { WiderFloat } from './types.js';
 
 type Component<T extends Dtype> = T extends 'c64' ? 'f32' : T extends 'c128' ? 'f64' : T;
 type ComplexOver<T> = T extends 'f64' ? 'c128' : 'c64';
@@ -42,7 +43,7 @@ const conjugate = /* @__PURE__ */ defined((_, dtype) => `(${typeNameOf(dtype)})(
 
 const magnitude = /* @__PURE__ */ defined(([dtype]) => {
   if (isComplex(dtype!)) return 'hypot(a.x, a.y)';
-  return formatOf(dtype!).category === 'float' ? 'fabs(a)' : 'abs(a)';
+  return isInteger(dtype!) ? 'abs(a)' : 'fabs(a)';
 });
 
 const product = /* @__PURE__ */ defined(([first, second], dtype) => {
@@ -65,7 +66,7 @@ export function complex<A extends NdArray<FloatDtype> | number, B extends NdArra
 export function complex(re: NdArray | number, im: NdArray | number, options?: ResultOptions): NdArray {
   const { list, arrays, device, shape } = operandsOf('complex', [re, im]);
   const call = new Call('complex', device, arrays, options, RESULT_OPTIONS);
-  const other = arrays.find(({ dtype }) => isComplex(dtype) || formatOf(dtype).category !== 'float');
+  const other = arrays.find(({ dtype }) => isComplex(dtype) || isInteger(dtype));
   if (other)
     throw invalid(`complex: the parts must be real floats, but one is ${other.dtype}. Use astype().`);
   const part = widestFloatOf(arrays) === 'f64' ? 'f64' : 'f32';

@@ -1,12 +1,10 @@
 /** Setting the elements of any view to those of another, or to one value. */
-import { sizeOf, type Dtype, type Scalar } from '@warpline/core';
+import { sizeOf, type Scalar } from '@warpline/core';
 import type { Executor } from '@warpline/kit';
+import { unsignedOf } from '../dtypes.js';
 import { countOf, isContiguous, type Strided } from '../layout.js';
 import { applyFunction } from './apply.js';
 import { builtIn, valueTypeOf } from './elements.js';
-
-/** Floats move as integers, which keep a NaN's bits and share their kernels. */
-const BITS: Readonly<Record<number, Dtype>> = { 1: 'u8', 2: 'u16', 4: 'u32', 8: 'u64', 16: 'c128' };
 
 const identity = /* @__PURE__ */ builtIn(
   ([dtype]) => `${valueTypeOf(dtype!)} apply(${valueTypeOf(dtype!)} x) { return x; }`,
@@ -23,7 +21,9 @@ export function copyElements(executor: Executor, from: Strided, to: Strided): vo
       from: from.buffer.subarray(from.offset, from.offset + count),
       to: to.buffer.subarray(to.offset, to.offset + count),
     });
-  const bits = BITS[sizeOf(to.buffer.dtype)]!;
+  // Floats move as integers, which keep a NaN's bits and share their kernels.
+  const { dtype } = to.buffer;
+  const bits = dtype === 'c128' ? dtype : unsignedOf(sizeOf(dtype));
   applyFunction(executor, identity([bits], bits), to, [from]);
 }
 

@@ -2,11 +2,9 @@
 import { formatOf, sizeOf, WarplineError, type Dtype } from '@warpline/core';
 import { restateFunction } from '@warpline/core/kernel';
 import { invalid, show } from '@warpline/kit';
-import { checkDtype, isComplex, type ElementFunction } from './elements.js';
-import type { Operands, RealDtype } from './operands.js';
-
-export { templateRound as functionTemplate } from '@warpline/kit';
-export type { ElementFunction };
+import { isComplex, type RealDtype } from '../dtypes.js';
+import { checkDtype, type ElementFunction } from './elements.js';
+import type { Operands } from './operands.js';
 
 type UserFunction = Parameters<typeof restateFunction>[0];
 

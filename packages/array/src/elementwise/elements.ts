@@ -1,6 +1,7 @@
 /** OpenCL C that moves the elements of any dtype between memory and the type that they are computed in. */
 import { DTYPE_NAMES, formatOf, sizeOf, type Dtype } from '@warpline/core';
 import { checkChoice, repeat, typeNameOf } from '@warpline/kit';
+import { isComplex } from '../dtypes.js';
 
 /** What a kernel does to each element. Equal ones are one object. */
 export interface ElementFunction {
@@ -14,10 +15,6 @@ export interface ElementFunction {
 
 export function checkDtype(name: string, dtype: Dtype): void {
   if (!DTYPE_NAMES.includes(dtype)) checkChoice(`${name}: the dtype`, dtype, DTYPE_NAMES);
-}
-
-export function isComplex(dtype: Dtype): dtype is 'c64' | 'c128' {
-  return dtype === 'c64' || dtype === 'c128';
 }
 
 /** The type in which an element is computed with. */

@@ -2,19 +2,12 @@
 import { formatOf, sizeOf, type Device, type Dtype, type Scalar } from '@warpline/core';
 import { checkCount, checkInteger, hasDtype, invalid, show, templateRound } from '@warpline/kit';
 import { Call, RESULT_OPTIONS, type ResultOptions } from '../call.js';
+import { isComplex, isInteger, type RealDtype } from '../dtypes.js';
 import { shapeOf, type Shape } from '../layout.js';
 import type { NdArray } from '../nd-array.js';
 import { conversionCode } from './conversions.js';
 import { fillElements } from './copy.js';
-import {
-  builtIn,
-  checkDtype,
-  elementCode,
-  isComplex,
-  valueTypeOf,
-  type ElementFunction,
-} from './elements.js';
-import type { RealDtype } from './operands.js';
+import { builtIn, checkDtype, elementCode, valueTypeOf, type ElementFunction } from './elements.js';
 
 function callFor(name: string, device: Device, dtype: Dtype, options: ResultOptions | undefined): Call {
   const call = new Call(name, device, [], options, RESULT_OPTIONS);
@@ -160,7 +153,7 @@ export function arange(device: Device, dtype: Dtype, ...rest: unknown[]): NdArra
       throw invalid(`arange: the ${name} must be a finite number, but is ${show(value)}.`);
   if (step === 0) throw invalid('arange: the step is 0.');
   const count = Math.max(0, Math.ceil((stop - start) / step));
-  const isWhole = formatOf(dtype).category !== 'float';
+  const isWhole = isInteger(dtype);
   if (isWhole) checkInteger('arange: the step', step);
   if (isWhole && count > 0) {
     checkValue('arange: the start', dtype, start);

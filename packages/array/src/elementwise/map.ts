@@ -2,24 +2,17 @@
 import type { Dtype } from '@warpline/core';
 import { invalid } from '@warpline/kit';
 import { Call, RESULT_OPTIONS, type ResultOptions, type StreamOption, type Tolerance } from '../call.js';
+import { isComplex, type FloatDtype, type RealDtype } from '../dtypes.js';
 import type { Shape } from '../layout.js';
 import { NdArray } from '../nd-array.js';
 import { applyFunction } from './apply.js';
 import { conversion } from './conversions.js';
 import { copyElements } from './copy.js';
 import { functionOver } from './element-function.js';
-import { checkDtype, isComplex, type ElementFunction } from './elements.js';
+import { checkDtype, type ElementFunction } from './elements.js';
 import type { Source } from './loop.js';
-import { operandsOf, type RealDtype } from './operands.js';
-import type {
-  Alike,
-  FirstDtype,
-  FloatDtype,
-  FunctionOf,
-  MappedDtype,
-  OperandList,
-  UntypedResult,
-} from './types.js';
+import { operandsOf } from './operands.js';
+import type { Alike, FirstDtype, FunctionOf, MappedDtype, OperandList, UntypedResult } from './types.js';
 
 const MAP_OPTIONS = [...RESULT_OPTIONS, 'dtype'];
 const ANY_VIEW: Tolerance = { strided: true, inPlace: true };

@@ -1,12 +1,10 @@
 /** The arrays and numbers that a user's function is applied to. */
-import type { Device, Dtype } from '@warpline/core';
+import type { Device } from '@warpline/core';
 import { invalid, show } from '@warpline/kit';
 import { checkArray, checkSameDevice } from '../call.js';
+import type { RealDtype } from '../dtypes.js';
 import { broadcastShapes, sameShape, type Shape } from '../layout.js';
 import { NdArray } from '../nd-array.js';
-
-/** The dtypes that are not complex. */
-export type RealDtype = Exclude<Dtype, 'c64' | 'c128'>;
 
 /** What a function is applied to. A number is a fraction, and the same for every element. */
 export type Operand = NdArray<RealDtype> | number;

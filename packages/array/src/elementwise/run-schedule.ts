@@ -9,6 +9,7 @@
  */
 import { sizeOf, type DeviceInfo } from '@warpline/core';
 import { templateRound, type Executor } from '@warpline/kit';
+import { groupSizeOn } from '../group-size.js';
 import { countOf, isContiguous, type Strided } from '../layout.js';
 import type { ElementFunction } from './elements.js';
 import {
@@ -182,11 +183,6 @@ function withTerms(args: unknown[], { lengths, terms }: Loop, accesses: string):
 
 const GROUP_SIZE = 256;
 const CPU_GROUP_SIZE = 1024;
-
-/** The largest power of two that is allowed, up to `wanted`. */
-export function groupSizeOn({ limits }: DeviceInfo, wanted: number): number {
-  return 1 << (31 - Math.clz32(Math.min(wanted, limits.maxWorkGroupSize, limits.maxLocalSize[0])));
-}
 
 /** Whether the device has no store of less than a word, so that one such makes every access to the buffer atomic. */
 export function needsWholeWords({ driver }: DeviceInfo, { dtype }: ElementFunction): boolean {

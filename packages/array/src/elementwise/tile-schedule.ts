@@ -8,11 +8,12 @@
  */
 import { sizeOf, type DeviceInfo } from '@warpline/core';
 import { templateRound, type Executor } from '@warpline/kit';
+import { groupSizeOn } from '../group-size.js';
 import type { ElementFunction } from './elements.js';
 import {
+  forEach,
   isAlignedAlong,
   isView,
-  forEach,
   namedTerms,
   openKernel,
   type Loop,
@@ -20,7 +21,7 @@ import {
   type Walk,
 } from './loop.js';
 import { planeCode, planeOf, planeParameters, planeSteps, withPlanes } from './planes.js';
-import { groupSizeOn, needsWholeWords, widthFor } from './run-schedule.js';
+import { needsWholeWords, widthFor } from './run-schedule.js';
 
 interface Configuration {
   readonly rank: number;

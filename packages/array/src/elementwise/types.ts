@@ -1,10 +1,9 @@
 /** What TypeScript knows of a user's function and of the dtype that it gives. */
 import type { Dtype } from '@warpline/core';
 import type { KernelContext } from '@warpline/core/kernel';
+import type { FloatDtype } from '../dtypes.js';
 import type { NdArray } from '../nd-array.js';
 import type { Operand } from './operands.js';
-
-export type FloatDtype = 'f16' | 'bf16' | 'f32' | 'f64';
 
 /** The parameter after a function's operands: casts, vectors and their arithmetic, as in a kernel. */
 export type FunctionContext = Pick<

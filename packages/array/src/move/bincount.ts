@@ -1,23 +1,16 @@
-import { formatOf, type BufferView, type Dtype } from '@warpline/core';
+import type { BufferView, Dtype } from '@warpline/core';
 import { checkCount, invalid, precisionOf, template, type Executor } from '@warpline/kit';
 import { Call, RESULT_OPTIONS, type ResultOptions } from '../call.js';
+import { sumDtype, type InexactDtype, type IntegerDtype, type SumDtype } from '../dtypes.js';
 import { runOf } from '../host-access.js';
 import { sameShape, showShape } from '../layout.js';
 import type { NdArray } from '../nd-array.js';
-import type { InexactDtype, SumDtype } from '../reduce/dtypes.js';
-import {
-  checkIndices,
-  INDEX_PARAMETERS,
-  indexArguments,
-  indexCode,
-  type IndexDtype,
-  type Indexing,
-} from './indices.js';
+import { checkIndices, INDEX_PARAMETERS, indexArguments, indexCode, type Indexing } from './indices.js';
 import { blockOf, placesCode, rankOf } from './places.js';
 import { addBySegments } from './segments.js';
 
 /** What `bincount` takes. */
-export interface BincountOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
+interface BincountOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
   /** The number of bins. */
   readonly length: number;
 }
@@ -84,13 +77,13 @@ function countInto(executor: Executor, indexing: Indexing, counts: BufferView): 
  * How often each number from 0 to `length - 1` occurs in `x`, or the sum of its `weights`, which have the shape of `x`.
  * Other numbers are not counted.
  */
-export function bincount(x: NdArray<IndexDtype>, options: BincountOptions<'u32'>): NdArray<'u32'>;
+export function bincount(x: NdArray<IntegerDtype>, options: BincountOptions<'u32'>): NdArray<'u32'>;
 export function bincount<T extends InexactDtype>(
-  x: NdArray<IndexDtype>,
+  x: NdArray<IntegerDtype>,
   options: BincountOptions<NoInfer<T>> & { readonly weights: NdArray<T> },
 ): NdArray<T>;
 export function bincount<T extends Dtype>(
-  x: NdArray<IndexDtype>,
+  x: NdArray<IntegerDtype>,
   options: BincountOptions<NoInfer<SumDtype<T>>> & { readonly weights: NdArray<T> },
 ): NdArray<SumDtype<T>>;
 export function bincount(x: NdArray, options: BincountOptions & { readonly weights?: NdArray }): NdArray {
@@ -101,9 +94,7 @@ export function bincount(x: NdArray, options: BincountOptions & { readonly weigh
   if (weights && !sameShape(weights.shape, x.shape))
     throw invalid(`bincount: weights is ${showShape(weights.shape)}, but x is ${showShape(x.shape)}.`);
   const indexing = { indices: x, limit: options.length + 0, wraps: false };
-  const dtype = weights
-    ? ({ signed: 'i64', unsigned: 'u64', float: weights.dtype } as const)[formatOf(weights.dtype).category]
-    : 'u32';
+  const dtype = weights ? sumDtype(weights.dtype) : 'u32';
   return call.result(dtype, [indexing.limit], (to) => {
     call.executor.clear(runOf(to));
     if (x.size === 0) return;

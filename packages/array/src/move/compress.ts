@@ -2,10 +2,10 @@ import { formatOf, sizeOf, type BufferView, type Dtype } from '@warpline/core';
 import { invalid, precisionOf, template, type Executor } from '@warpline/kit';
 import { allocate, checkSize } from '../allocate.js';
 import { Call } from '../call.js';
+import { isComplex, isInteger, unsignedOf, type RealDtype } from '../dtypes.js';
 import { copyElements } from '../elementwise/copy.js';
 import { rowMajorStrides, sameShape, showShape, type Strided } from '../layout.js';
 import type { NdArray } from '../nd-array.js';
-import { unsignedOf, type OrderedDtype } from '../order/ordering.js';
 import { scanCounts } from '../scan/counts.js';
 import { withBuffers } from '../scratch.js';
 import { choiceOf, type Choice } from './indices.js';
@@ -53,10 +53,10 @@ function gatherChosen(
   const each = ['u32', length] as const;
   withBuffers(executor, [each, each], (words, counts) => {
     const rank = rankOf([mask]);
-    const isFloat = formatOf(mask.dtype).category === 'float';
+    const isFloat = !isInteger(mask.dtype);
     const kernel = packKernel(precisionOf('u32'), { size: sizeOf(mask.dtype), isFloat, rank });
     executor.launch(kernel, { global: length }, [limit, placesOf(mask, rank), mask.buffer, words, counts]);
-    scanCounts(executor, counts, counts, { length, exclusive: false });
+    scanCounts(executor, counts);
     if (!ends.from.shape.includes(0)) {
       const blocks = { from: blockOf(ends.from, before, after), to: blockOf(ends.to, before, after) };
       transfer(executor, TO_THE_FRONT, blocks, [], () => [words, counts]);
@@ -66,8 +66,7 @@ function gatherChosen(
 }
 
 function checkMask(mask: NdArray, x: NdArray, limit: number, axis: number | undefined): void {
-  if (formatOf(mask.dtype).component !== mask.dtype)
-    throw invalid(`compress: mask must be real, but is ${mask.dtype}.`);
+  if (isComplex(mask.dtype)) throw invalid(`compress: mask must be real, but is ${mask.dtype}.`);
   if (sameShape(mask.shape, [limit]) || (axis === undefined && sameShape(mask.shape, x.shape))) return;
   const cure =
     axis === undefined
@@ -84,7 +83,7 @@ function checkMask(mask: NdArray, x: NdArray, limit: number, axis: number | unde
  * const positive = await compress(map((value) => value > 0, [x]), x); // NumPy's x[x > 0]
  */
 export function compress<T extends Dtype>(
-  mask: NdArray<OrderedDtype>,
+  mask: NdArray<RealDtype>,
   x: NdArray<T>,
   options?: TakeOptions<NoInfer<T>>,
 ): Promise<NdArray<T>> {

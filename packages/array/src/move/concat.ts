@@ -6,7 +6,7 @@ import { axisOf, rowMajorStrides, sameShape, showShape } from '../layout.js';
 import type { NdArray } from '../nd-array.js';
 
 /** What `concat` takes. */
-export interface ConcatOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
+interface ConcatOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
   /** By default the first. With `null`, each array counts as flat, in row-major order. */
   readonly axis?: number | null | undefined;
 }

@@ -2,6 +2,7 @@
 import { formatOf, sizeOf, type BufferView, type Dtype } from '@warpline/core';
 import { invalid, precisionOf, template, type Executor } from '@warpline/kit';
 import { checkSize } from '../allocate.js';
+import { isInteger } from '../dtypes.js';
 import { axisOf, countOf, type Shape } from '../layout.js';
 import type { NdArray } from '../nd-array.js';
 import { orderingUpTo } from '../order/ordering.js';
@@ -9,11 +10,8 @@ import { sortRows } from '../order/rows.js';
 import { withBuffers } from '../scratch.js';
 import { placesCode, placesOf, rankOf } from './places.js';
 
-/** A dtype that indices may have. */
-export type IndexDtype = 'i8' | 'u8' | 'i16' | 'u16' | 'i32' | 'u32' | 'i64' | 'u64';
-
 export function checkIndices(subject: string, { dtype, shape }: NdArray): void {
-  if (formatOf(dtype).category === 'float')
+  if (!isInteger(dtype))
     throw invalid(`${subject} must have an integer dtype, but is ${dtype}. Convert it with astype().`);
   checkSize(subject, shape);
 }

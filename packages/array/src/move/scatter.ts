@@ -3,18 +3,19 @@ import { formatOf, type Dtype, type Scalar } from '@warpline/core';
 import { invalid, type Executor } from '@warpline/kit';
 import { checkSize } from '../allocate.js';
 import { Call, overlap, type StreamOption } from '../call.js';
+import type { IntegerDtype } from '../dtypes.js';
 import { copyElements } from '../elementwise/copy.js';
 import { broadcastsTo, broadcastStrides, showShape } from '../layout.js';
 import type { NdArray } from '../nd-array.js';
 import { scatterInOrder, suitsInOrder } from './in-order.js';
-import { checkIndices, choiceOf, withSortedSlots, type IndexDtype, type Indexing } from './indices.js';
+import { checkIndices, choiceOf, withSortedSlots, type Indexing } from './indices.js';
 import { blockOf, type Block } from './places.js';
 import { addBySegments, sumPrecision } from './segments.js';
 import { transfer, type Route } from './transfer.js';
 import { checkValues, isScalar, withValues } from './values.js';
 
 /** What `put` and `scatterAdd` take. */
-export interface ScatterOptions extends StreamOption {
+interface ScatterOptions extends StreamOption {
   /** Without it, the array counts as flat, in row-major order. */
   readonly axis?: number | undefined;
 }
@@ -108,7 +109,7 @@ function scatter(
  */
 export function put<T extends Dtype>(
   x: NdArray<T>,
-  indices: NdArray<IndexDtype>,
+  indices: NdArray<IntegerDtype>,
   values: NdArray<NoInfer<T>> | Scalar<NoInfer<T>>,
   options?: ScatterOptions,
 ): NdArray<T> {
@@ -125,7 +126,7 @@ export function put<T extends Dtype>(
  */
 export function scatterAdd<T extends Dtype>(
   x: NdArray<T>,
-  indices: NdArray<IndexDtype>,
+  indices: NdArray<IntegerDtype>,
   values: NdArray<NoInfer<T>> | Scalar<NoInfer<T>>,
   options?: ScatterOptions,
 ): NdArray<T> {

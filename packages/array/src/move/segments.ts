@@ -2,8 +2,9 @@
  * Adds values to the slots that indices name, with no atomics, so that sums repeat. The indices are sorted into a segment
  * for each slot. A work-item sums a column of a short segment, and a group some columns of a long one.
  */
-import { formatOf, sizeOf, type Dtype } from '@warpline/core';
+import { sizeOf, type Dtype } from '@warpline/core';
 import { precisionOf, RUN_TURNS, template, type Executor, type Precision } from '@warpline/kit';
+import { isInteger } from '../dtypes.js';
 import { withSortedSlots, type Indexing } from './indices.js';
 import { blockArgument, extentsOf, layoutsOf, placesCode, rankOf, type Block } from './places.js';
 
@@ -15,7 +16,7 @@ const WIDTH = 8;
 
 /** For sums of one dtype's values into another's. Integers are added without a sign, so that they wrap. */
 export function sumPrecision(input: Dtype, output: Dtype): Precision {
-  if (formatOf(input).category === 'float') return precisionOf(input);
+  if (!isInteger(input)) return precisionOf(input);
   return precisionOf(input, { accumulator: sizeOf(output) === 8 ? 'u64' : 'u32', output });
 }
 

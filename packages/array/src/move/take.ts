@@ -1,16 +1,10 @@
 import type { Dtype } from '@warpline/core';
 import { Call, RESULT_OPTIONS, type ResultOptions } from '../call.js';
+import type { IntegerDtype } from '../dtypes.js';
 import { runOf } from '../host-access.js';
 import { shapeOf } from '../layout.js';
 import type { NdArray } from '../nd-array.js';
-import {
-  checkIndices,
-  choiceOf,
-  INDEX_PARAMETERS,
-  indexArguments,
-  indexCode,
-  type IndexDtype,
-} from './indices.js';
+import { checkIndices, choiceOf, INDEX_PARAMETERS, indexArguments, indexCode } from './indices.js';
 import { blockOf } from './places.js';
 import { transfer, type Route } from './transfer.js';
 
@@ -43,7 +37,7 @@ function routeFor(dtype: Dtype): Route {
  */
 export function take<T extends Dtype>(
   x: NdArray<T>,
-  indices: NdArray<IndexDtype>,
+  indices: NdArray<IntegerDtype>,
   options?: TakeOptions<NoInfer<T>>,
 ): NdArray<T> {
   const call = Call.on('take', { x, indices }, options, TAKE_OPTIONS);

@@ -4,9 +4,7 @@
  */
 import { formatOf, sizeOf, type BufferView, type Dtype } from '@warpline/core';
 import { invalid } from '@warpline/kit';
-
-/** A dtype whose elements have an order. */
-export type OrderedDtype = Exclude<Dtype, 'c64' | 'c128'>;
+import { isComplex, unsignedOf } from '../dtypes.js';
 
 export interface Ordering {
   /** Of an element, in bytes. */
@@ -29,10 +27,6 @@ export interface Sorting {
   readonly sortedKeys?: BufferView | undefined;
   readonly sortedLabels?: BufferView | undefined;
 }
-
-const UNSIGNED: Readonly<Record<number, Dtype>> = { 1: 'u8', 2: 'u16', 4: 'u32', 8: 'u64' };
-
-export const unsignedOf = (size: number): Dtype => UNSIGNED[size]!;
 
 /** Defines `key`, the bits of an element; `rank`, which is at least a word; `Order`; and `rank_of`. */
 export function orderCode(size: number): string {
@@ -84,6 +78,6 @@ export function orderingUpTo(greatest: number): Ordering {
 }
 
 export function checkOrdered(subject: string, dtype: Dtype): void {
-  if (formatOf(dtype).component !== dtype)
+  if (isComplex(dtype))
     throw invalid(`${subject} is ${dtype}, and complex numbers have no order. Use its real() or abs().`);
 }

@@ -1,10 +1,11 @@
 /** Sorts rows of any length, by a stable pass for each digit from the lowest. No group waits for another. */
 import type { BufferView, Dtype } from '@warpline/core';
 import type { Executor } from '@warpline/kit';
+import { unsignedOf } from '../dtypes.js';
 import { copyElements } from '../elementwise/copy.js';
 import type { Strided } from '../layout.js';
 import { withBuffers } from '../scratch.js';
-import { unsignedOf, type Sorting } from './ordering.js';
+import type { Sorting } from './ordering.js';
 import { cpuSchedule } from './radix-cpu.js';
 import { gpuSchedule } from './radix-gpu.js';
 import { DIGIT_BITS } from './radix-pass.js';

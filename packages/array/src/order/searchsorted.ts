@@ -1,16 +1,17 @@
-import { formatOf, type Scalar } from '@warpline/core';
+import type { Scalar } from '@warpline/core';
 import { checkChoice, invalid, precisionOf, template } from '@warpline/kit';
+import { checkSize } from '../allocate.js';
 import { Call, RESULT_OPTIONS, type ResultOptions } from '../call.js';
+import { isInteger, type RealDtype } from '../dtypes.js';
 import { runOf } from '../host-access.js';
 import { showShape } from '../layout.js';
-import { checkValues, isScalar, withValues } from '../move/values.js';
 import { placesCode, placesOf, rankOf } from '../move/places.js';
-import { checkSize } from '../allocate.js';
+import { checkValues, isScalar, withValues } from '../move/values.js';
 import type { NdArray } from '../nd-array.js';
-import { checkOrdered, orderCode, orderingOf, type OrderedDtype } from './ordering.js';
+import { checkOrdered, orderCode, orderingOf } from './ordering.js';
 
 /** What `searchsorted` takes. */
-export interface SearchOptions extends ResultOptions<'u32'> {
+interface SearchOptions extends ResultOptions<'u32'> {
   /** Whether a value goes before the elements that equal it, as by default, or after them. */
   readonly side?: 'left' | 'right' | undefined;
 }
@@ -43,7 +44,7 @@ const searchKernel = template<{ size: number; isFloat: boolean; rank: number }>(
 );
 
 /** Where each value would go in an ascending array of one axis. NaN is last, and -0 equals 0. */
-export function searchsorted<T extends OrderedDtype>(
+export function searchsorted<T extends RealDtype>(
   sorted: NdArray<T>,
   values: NdArray<NoInfer<T>> | Scalar<NoInfer<T>>,
   options?: SearchOptions,
@@ -69,7 +70,7 @@ export function searchsorted<T extends OrderedDtype>(
       const rank = rankOf([wanted]);
       const kernel = searchKernel(precisionOf('u32'), {
         size,
-        isFloat: formatOf(dtype).category === 'float',
+        isFloat: !isInteger(dtype),
         rank,
       });
       const args = [

@@ -5,8 +5,9 @@
  */
 import type { BufferView } from '@warpline/core';
 import { precisionOf, template, type Executor } from '@warpline/kit';
+import { unsignedOf } from '../dtypes.js';
 import { withBuffers } from '../scratch.js';
-import { orderCode, orderingOf, orderingUpTo, unsignedOf, type Sorting } from './ordering.js';
+import { orderCode, orderingOf, orderingUpTo, type Sorting } from './ordering.js';
 import { scheduleFor, sortRows } from './rows.js';
 
 /** With shorter chunks, the two smaller problems would be most of the whole. */

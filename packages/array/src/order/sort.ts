@@ -1,15 +1,16 @@
 import type { Dtype } from '@warpline/core';
 import { invalid, show } from '@warpline/kit';
 import { Call, RESULT_OPTIONS, type ResultOptions } from '../call.js';
+import type { RealDtype } from '../dtypes.js';
 import { copyElements } from '../elementwise/copy.js';
 import { runOf } from '../host-access.js';
 import { axisOf, isContiguous } from '../layout.js';
 import type { NdArray } from '../nd-array.js';
-import { checkOrdered, orderingOf, type OrderedDtype } from './ordering.js';
+import { checkOrdered, orderingOf } from './ordering.js';
 import { sortRows } from './rows.js';
 
 /** What `sort` and `argsort` take. */
-export interface SortOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
+interface SortOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
   /** By default the last. */
   readonly axis?: number | undefined;
   /** The reverse order, in which NaN is first. Equal elements still keep theirs. */
@@ -51,11 +52,11 @@ function sortAlong(name: 'sort' | 'argsort', x: NdArray, options: SortOptions | 
 }
 
 /** The elements along an axis, in the order of a typed array's `sort`: -0 before 0, and NaN last. It is stable. */
-export function sort<T extends OrderedDtype>(x: NdArray<T>, options?: SortOptions<NoInfer<T>>): NdArray<T> {
+export function sort<T extends RealDtype>(x: NdArray<T>, options?: SortOptions<NoInfer<T>>): NdArray<T> {
   return sortAlong('sort', x, options) as NdArray<T>;
 }
 
 /** The indices along an axis that `sort` takes its elements from. Those of equal elements ascend. */
-export function argsort(x: NdArray<OrderedDtype>, options?: SortOptions<'u32'>): NdArray<'u32'> {
+export function argsort(x: NdArray<RealDtype>, options?: SortOptions<'u32'>): NdArray<'u32'> {
   return sortAlong('argsort', x, options) as NdArray<'u32'>;
 }

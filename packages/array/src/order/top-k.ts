@@ -1,10 +1,11 @@
 import { checkCount, invalid } from '@warpline/kit';
 import { Call, type StreamOption } from '../call.js';
+import type { RealDtype } from '../dtypes.js';
 import { runOf } from '../host-access.js';
 import { axisOf, showShape } from '../layout.js';
 import type { NdArray } from '../nd-array.js';
 import { scope } from '../scope.js';
-import { checkOrdered, orderingOf, type OrderedDtype } from './ordering.js';
+import { checkOrdered, orderingOf } from './ordering.js';
 import { selectRows } from './select.js';
 
 /**
@@ -13,7 +14,7 @@ import { selectRows } from './select.js';
  * @example
  * const { values, indices } = topK(scores, 10);
  */
-export function topK<T extends OrderedDtype>(
+export function topK<T extends RealDtype>(
   x: NdArray<T>,
   k: number,
   options?: StreamOption,

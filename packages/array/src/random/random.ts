@@ -1,13 +1,11 @@
 import { DTYPE_NAMES, formatOf, sizeOf, type Device, type DeviceBuffer, type Dtype } from '@warpline/core';
 import { checkChoice, checkDevice, invalid, precisionOf, show } from '@warpline/kit';
 import { Call, RESULT_OPTIONS, type ResultOptions } from '../call.js';
+import { isComplex, isInteger, type InexactDtype, type IntegerDtype } from '../dtypes.js';
 import { runOf } from '../host-access.js';
 import { shapeOf, type Shape } from '../layout.js';
 import type { NdArray } from '../nd-array.js';
 import { countKernel, drawKernel, type Distribution } from './kernels.js';
-
-type Fractional = 'f16' | 'bf16' | 'f32' | 'f64' | 'c64' | 'c128';
-type Whole = Exclude<Dtype, Fractional>;
 
 interface DrawOptions<T extends Dtype> extends ResultOptions<T> {
   /** By default that of `out`, or else f32, or i32 for integers. */
@@ -34,17 +32,17 @@ export class Random implements Disposable {
   }
 
   /** Draws from [0, 1), for both parts of a complex number. They are the same on every driver. */
-  uniform<T extends Fractional = 'f32'>(shape: readonly number[], options?: DrawOptions<T>): NdArray<T> {
+  uniform<T extends InexactDtype = 'f32'>(shape: readonly number[], options?: DrawOptions<T>): NdArray<T> {
     return this.#draw('uniform', shape, options, () => []);
   }
 
   /** Draws with a mean of 0 and a variance of 1, of which each part of a complex number has half. */
-  normal<T extends Fractional = 'f32'>(shape: readonly number[], options?: DrawOptions<T>): NdArray<T> {
-    return this.#draw('normal', shape, options, (dtype) => [formatOf(dtype).component === dtype ? 1 : 0.5]);
+  normal<T extends InexactDtype = 'f32'>(shape: readonly number[], options?: DrawOptions<T>): NdArray<T> {
+    return this.#draw('normal', shape, options, (dtype) => [isComplex(dtype) ? 0.5 : 1]);
   }
 
   /** Draws whole numbers from `low` up to, but without, `high`. They are the same on every driver. */
-  integers<T extends Whole = 'i32'>(
+  integers<T extends IntegerDtype = 'i32'>(
     low: number | bigint,
     high: number | bigint,
     shape: readonly number[],
@@ -81,7 +79,7 @@ export class Random implements Disposable {
     const call = new Call(distribution, this.#calls.device, [], options, OPTIONS);
     const isWhole = distribution === 'integers';
     const dtype = options?.dtype ?? options?.out?.dtype ?? ((isWhole ? 'i32' : 'f32') as T);
-    const dtypes = DTYPE_NAMES.filter((each) => (formatOf(each).category === 'float') !== isWhole);
+    const dtypes = DTYPE_NAMES.filter((each) => isInteger(each) === isWhole);
     checkChoice(`${distribution}: dtype`, dtype, dtypes);
     const parameters = parametersFor(dtype);
     return call.result(dtype, shapeOf(distribution, shape), (result) => {

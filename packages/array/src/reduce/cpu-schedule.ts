@@ -3,16 +3,16 @@
  * and give neighbouring elements to work-items whose loops agree.
  */
 import type { DeviceInfo } from '@warpline/core';
-import { repeat } from '@warpline/kit';
-import { functionTemplate, type ElementFunction } from '../elementwise/element-function.js';
+import { repeat, templateRound } from '@warpline/kit';
+import type { ElementFunction } from '../elementwise/elements.js';
 import type { Task } from './job.js';
 import { commutes, localStates } from './monoids.js';
 import {
-  sizesOf,
   forEachSheet,
   formOf,
   kernelCode,
   locate,
+  sizesOf,
   stepsAlong,
   tree,
   type Form,
@@ -69,7 +69,7 @@ function batchCode(
 const gathered = ({ sheetRank }: Form): string => (sheetRank > 0 ? 'merge(total, own)' : 'own');
 
 /** A group for each row. */
-const rowsKernel = functionTemplate<ElementFunction, Configuration>('reduce_rows', (fn, configuration) => {
+const rowsKernel = templateRound<ElementFunction, Configuration>('reduce_rows', (fn, configuration) => {
   const { form } = configuration;
   const run = `
     Place first = moved(moved(start, sheet, 1), run_step, rank);
@@ -98,11 +98,9 @@ const rowsKernel = functionTemplate<ElementFunction, Configuration>('reduce_rows
 });
 
 /** A work-item for each result. */
-const serialKernel = functionTemplate<ElementFunction, Configuration>(
-  'reduce_serial',
-  (fn, configuration) => {
-    const { form } = configuration;
-    const run = `
+const serialKernel = templateRound<ElementFunction, Configuration>('reduce_serial', (fn, configuration) => {
+  const { form } = configuration;
+  const run = `
     Place first = moved(start, sheet, 1);
     State own = IDENTITY;
     uint at = begin;
@@ -112,7 +110,7 @@ const serialKernel = functionTemplate<ElementFunction, Configuration>(
     }
     for (; at < end; at++) own = append(own, STATE_AT(moved(first, run_step, at), pivot));
     total = ${gathered(form)};`;
-    const body = `
+  const body = `
     uint result = get_global_id(0);
     if (result >= kept_count) return;
     ${locate('start', 'origin', 'kept', form.keptRank, 'result')}
@@ -120,16 +118,15 @@ const serialKernel = functionTemplate<ElementFunction, Configuration>(
     State total = IDENTITY;
     ${forEachSheet(form, run)}
     PUT(to + (start.out + part_offset), total);`;
-    const definitions = `enum { UNROLL = ${UNROLL} };`;
-    return kernelCode(fn, form, { name: 'reduce_serial', definitions, parameters: '', body });
-  },
-);
+  const definitions = `enum { UNROLL = ${UNROLL} };`;
+  return kernelCode(fn, form, { name: 'reduce_serial', definitions, parameters: '', body });
+});
 
 /**
  * The same for a band of columns. The barrier makes the group finish some rows before it begins the next. All work is
  * under one test of the local id, so that a narrow band's idle work-items cost nothing.
  */
-const bandKernel = functionTemplate<ElementFunction, Configuration>('reduce_band', (fn, configuration) => {
+const bandKernel = templateRound<ElementFunction, Configuration>('reduce_band', (fn, configuration) => {
   const { form } = configuration;
   const turn = (work: string): string => `
     if (id < width) {

@@ -1,21 +1,10 @@
 /** The dtypes of reductions and scans, for the compiler and at run time. */
 import { formatOf, sizeOf, type Dtype } from '@warpline/core';
 import { invalid, show } from '@warpline/kit';
-import { checkDtype, isComplex } from '../elementwise/elements.js';
-import { isInteger } from './monoids.js';
+import { isComplex, isInteger, type IntegerDtype } from '../dtypes.js';
+import { checkDtype } from '../elementwise/elements.js';
 
-type Signed = 'i8' | 'i16' | 'i32' | 'i64';
-type Unsigned = 'u8' | 'u16' | 'u32' | 'u64';
-
-export type InexactDtype = Exclude<Dtype, Signed | Unsigned>;
-
-export type SumDtype<T extends Dtype> = T extends Signed ? 'i64' : T extends Unsigned ? 'u64' : T;
-
-export function sumDtype(term: Dtype): Dtype {
-  return { signed: 'i64' as const, unsigned: 'u64' as const, float: term }[formatOf(term).category];
-}
-
-export type MeanDtype<T extends Dtype> = T extends Signed | Unsigned ? 'f32' : T;
+export type MeanDtype<T extends Dtype> = T extends IntegerDtype ? 'f32' : T;
 
 export function meanDtype(term: Dtype): Dtype {
   return isInteger(term) ? 'f32' : term;

@@ -4,7 +4,8 @@
  *
  * Along rows, a team is a power of two of neighbouring work-items. Across columns, the seats are the neighbours.
  */
-import { functionTemplate, type ElementFunction } from '../elementwise/element-function.js';
+import { templateRound } from '@warpline/kit';
+import type { ElementFunction } from '../elementwise/elements.js';
 import { commutes } from './monoids.js';
 import { forEachSheet, kernelCode, locate, tree, type Form } from './pass.js';
 
@@ -115,7 +116,7 @@ function teamCode({ monoid, along }: Form, { subgroupSize }: Tiling): string {
     }`;
 }
 
-export const gpuKernel = functionTemplate<ElementFunction, { form: Form; tiling: Tiling }>(
+export const gpuKernel = templateRound<ElementFunction, { form: Form; tiling: Tiling }>(
   'reduce',
   (fn, { form, tiling }) => {
     const { groupSize, lanes, unroll, subgroupSize } = tiling;

@@ -2,8 +2,9 @@
  * How a GPU's groups are laid over a reduction, so that neighbours read neighbours with many bytes in flight. The
  * constants are the best of those timed on an H200, over matrices of every aspect.
  */
-import { sizeOf, type DeviceInfo, type Dtype } from '@warpline/core';
+import { sizeOf, type Dtype } from '@warpline/core';
 import { ratesOf } from '@warpline/kit';
+import { groupSizeOn } from '../group-size.js';
 import type { LoopAxis } from '../layout.js';
 import { gpuKernel } from './gpu-kernel.js';
 import { isEmulated, type Task } from './job.js';
@@ -11,7 +12,6 @@ import { commutes } from './monoids.js';
 import { formOf, sizesOf, stepsAlong, type Division, type Form, type Schedule, type Step } from './pass.js';
 import { placesIn, type Walk } from './walk.js';
 
-const GROUP_SIZE = 256;
 /** The loads that a lane has in flight, if there are several lanes or each load is a vector, and otherwise. */
 const WIDE_UNROLL = 4;
 const NARROW_UNROLL = 8;
@@ -46,10 +46,6 @@ interface Layout {
 
 const floorToPowerOfTwo = (value: number): number => 2 ** (31 - Math.clz32(Math.max(value, 1)));
 const ceilToPowerOfTwo = (value: number): number => 2 ** (32 - Math.clz32(Math.max(Math.ceil(value), 1) - 1));
-
-export function groupSizeOn({ limits }: DeviceInfo): number {
-  return floorToPowerOfTwo(Math.min(GROUP_SIZE, limits.maxWorkGroupSize, limits.maxLocalSize[0]));
-}
 
 interface Vectors {
   readonly width: number;

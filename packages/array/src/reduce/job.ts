@@ -2,8 +2,7 @@
 import type { BufferView, DeviceInfo, Dtype } from '@warpline/core';
 import type { Executor } from '@warpline/kit';
 import { conversion, conversionCode } from '../elementwise/conversions.js';
-import type { ElementFunction } from '../elementwise/element-function.js';
-import { elementCode, valueTypeOf } from '../elementwise/elements.js';
+import { elementCode, valueTypeOf, type ElementFunction } from '../elementwise/elements.js';
 import { hasDoubles, type Monoid } from './monoids.js';
 
 /** The dtype of an array, a number, or an array of an earlier pass's states. */

@@ -1,6 +1,7 @@
 /** The arithmetic of each reduction and scan, in OpenCL C. The schedules know only what a `Monoid` tells. */
 import { formatOf, sizeOf, type DeviceInfo, type Dtype } from '@warpline/core';
-import { isComplex, valueTypeOf } from '../elementwise/elements.js';
+import { isComplex, isInteger } from '../dtypes.js';
+import { valueTypeOf } from '../elementwise/elements.js';
 
 export type MonoidName =
   | 'sum'
@@ -61,7 +62,6 @@ interface Quirks {
 
 type Define = (term: Dtype, result: Dtype, quirks: Quirks) => Definition;
 
-export const isInteger = (dtype: Dtype): boolean => formatOf(dtype).category !== 'float';
 export const hasDoubles = (dtype: Dtype): boolean => formatOf(dtype).component === 'f64';
 
 /** What a mean or a variance is computed in, and its counterpart for terms that may be complex. */

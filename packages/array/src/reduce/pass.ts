@@ -1,8 +1,7 @@
 /** One launch of a reduction: what every schedule's kernel is given, and how it finds its terms. */
 import type { Dims, Kernel } from '@warpline/core';
 import { repeat } from '@warpline/kit';
-import type { ElementFunction } from '../elementwise/element-function.js';
-import { valueTypeOf } from '../elementwise/elements.js';
+import { valueTypeOf, type ElementFunction } from '../elementwise/elements.js';
 import type { LoopAxis } from '../layout.js';
 import { typesCode, type Task, type Types } from './job.js';
 import { placesIn, type Walk } from './walk.js';

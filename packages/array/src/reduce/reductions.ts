@@ -2,33 +2,32 @@
 import { WarplineError, type Dtype } from '@warpline/core';
 import { invalid, show } from '@warpline/kit';
 import { Call, RESULT_OPTIONS, type ResultOptions } from '../call.js';
+import {
+  isComplex,
+  isInteger,
+  sumDtype,
+  type FloatDtype,
+  type InexactDtype,
+  type RealDtype,
+  type SumDtype,
+} from '../dtypes.js';
 import { conversion } from '../elementwise/conversions.js';
-import { functionOver, restated, type ElementFunction } from '../elementwise/element-function.js';
-import { checkDtype, isComplex } from '../elementwise/elements.js';
-import { operandsOf, type Operand, type Operands, type RealDtype } from '../elementwise/operands.js';
-import type {
-  Alike,
-  FirstDtype,
-  FloatDtype,
-  FunctionOf,
-  MappedDtype,
-  OperandList,
-} from '../elementwise/types.js';
+import { functionOver, restated } from '../elementwise/element-function.js';
+import { checkDtype, type ElementFunction } from '../elementwise/elements.js';
+import { operandsOf, type Operand, type Operands } from '../elementwise/operands.js';
+import type { Alike, FirstDtype, FunctionOf, MappedDtype, OperandList } from '../elementwise/types.js';
 import { axesOf, showShape } from '../layout.js';
 import type { NdArray } from '../nd-array.js';
 import {
   convertedDtype,
   identityIn,
   meanDtype,
-  sumDtype,
   varianceDtype,
-  type InexactDtype,
   type MeanDtype,
-  type SumDtype,
   type VarianceDtype,
 } from './dtypes.js';
 import { fold } from './fold.js';
-import { isInteger, monoidOf, type Monoid, type MonoidName } from './monoids.js';
+import { monoidOf, type Monoid, type MonoidName } from './monoids.js';
 
 type Terms<T extends Dtype = Dtype> = NdArray<T> | readonly Operand[];
 type Returned = number | boolean;
@@ -48,7 +47,7 @@ type Mean<X, R, D extends Dtype> = Or<D, MeanDtype<Or<TermDtype<X, R>, 'f32'>>>;
 type Variance<X, R, D extends Dtype> = Or<D, VarianceDtype<Or<TermDtype<X, R>, 'f32'>>>;
 
 /** What every reduction takes. */
-export interface AxisOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
+interface AxisOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
   /** One axis or a list, and by default all. */
   readonly axis?: number | readonly number[] | undefined;
   /** Leaves the reduced axes in the result with one element each, so that it broadcasts with the operands. */

@@ -4,31 +4,11 @@ import { conversion } from '../elementwise/conversions.js';
 import { monoidOf } from '../reduce/monoids.js';
 import { runScan } from './run.js';
 
-interface CountsOptions {
-  readonly runs?: number;
-  readonly length: number;
-  readonly inner?: number;
-  readonly exclusive?: boolean;
-}
-
-/** Running sums along the middle axis of row-major `[runs, length, inner]`, which wrap. `to` may be `from`. */
-export function scanCounts(
-  executor: Executor,
-  from: BufferView<'u32'>,
-  to: BufferView<'u32'>,
-  { runs = 1, length, inner = 1, exclusive = false }: CountsOptions,
-): void {
-  if (runs * length * inner === 0) return;
-  const [monoid, fn] = [monoidOf(executor.info, 'sum', 'u32', 'u32'), conversion('u32', 'u32')];
-  const job = {
-    info: executor.info,
-    monoid,
-    inputs: ['u32'] as const,
-    executor,
-    constants: [],
-    fn,
-    operands: [from],
-  };
-  const target = { buffer: to, offset: 0, takesStates: false };
-  runScan({ job, origin: 0, target, exclusive, runs, length, inner });
+/** Replaces some `u32` with their running sums. There is at least one. */
+export function scanCounts(executor: Executor, counts: BufferView<'u32'>): void {
+  const { info } = executor;
+  const [monoid, fn] = [monoidOf(info, 'sum', 'u32', 'u32'), conversion('u32', 'u32')];
+  const job = { info, monoid, inputs: ['u32'] as const, executor, constants: [], fn, operands: [counts] };
+  const target = { buffer: counts, offset: 0, takesStates: false };
+  runScan({ job, origin: 0, target, exclusive: false, runs: 1, length: counts.length, inner: 1 });
 }

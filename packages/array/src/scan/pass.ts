@@ -1,6 +1,6 @@
 /** One launch of a scan: what both schedules' kernels are given. */
 import type { BufferView } from '@warpline/core';
-import type { ElementFunction } from '../elementwise/element-function.js';
+import type { ElementFunction } from '../elementwise/elements.js';
 import { typesCode, type Job, type Types } from '../reduce/job.js';
 
 /** Of a row-major array with three axes, which is scanned along the middle one. A row is `inner` elements. */

@@ -4,8 +4,8 @@
  */
 import type { BufferView } from '@warpline/core';
 import { startOf } from '@warpline/kit';
+import { groupSizeOn } from '../group-size.js';
 import { foldStretches } from '../reduce/fold.js';
-import { groupSizeOn } from '../reduce/gpu-schedule.js';
 import { withStates } from '../reduce/job.js';
 import type { Walk } from '../reduce/walk.js';
 import type { Scan } from './pass.js';

@@ -2,19 +2,19 @@
 import type { Dtype } from '@warpline/core';
 import { invalid, show } from '@warpline/kit';
 import { Call, RESULT_OPTIONS, type ResultOptions } from '../call.js';
+import { sumDtype, type InexactDtype, type RealDtype, type SumDtype } from '../dtypes.js';
 import { conversion } from '../elementwise/conversions.js';
 import { restated } from '../elementwise/element-function.js';
-import type { RealDtype } from '../elementwise/operands.js';
 import { axisOf, countOf, showShape } from '../layout.js';
 import type { NdArray } from '../nd-array.js';
-import { convertedDtype, identityIn, sumDtype, type InexactDtype, type SumDtype } from '../reduce/dtypes.js';
+import { convertedDtype, identityIn } from '../reduce/dtypes.js';
 import type { Job } from '../reduce/job.js';
 import { monoidOf } from '../reduce/monoids.js';
 import type { IdentityOptions } from '../reduce/reductions.js';
 import { runScan } from './run.js';
 
 /** What both scans take. */
-export interface ScanOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
+interface ScanOptions<T extends Dtype = Dtype> extends ResultOptions<T> {
   /** It may be left out for an array with one axis. */
   readonly axis?: number | undefined;
   /** Leaves each element out of its own result, so that the first is the identity. */

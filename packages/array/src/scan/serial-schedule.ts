@@ -1,8 +1,8 @@
 /** Scans in which a work-item goes down one column of one part alone: all on a CPU, and of many columns on a GPU. */
-import { ratesOf } from '@warpline/kit';
-import { functionTemplate, type ElementFunction } from '../elementwise/element-function.js';
+import { ratesOf, templateRound } from '@warpline/kit';
+import type { ElementFunction } from '../elementwise/elements.js';
+import { groupSizeOn } from '../group-size.js';
 import { bandFor, FEW_ROWS, LEAST_BAND } from '../reduce/cpu-schedule.js';
-import { groupSizeOn } from '../reduce/gpu-schedule.js';
 import { isEmulated } from '../reduce/job.js';
 import { localStates } from '../reduce/monoids.js';
 import { argumentsOf, formOf, kernelCode, type Form, type Scan, type Schedule } from './pass.js';
@@ -91,7 +91,7 @@ function bandCode({ form: { monoid } }: Configuration): string {
     ${ifBusy(resume + LAST_ROWS)}`;
 }
 
-const kernelFor = functionTemplate<ElementFunction, Configuration>('scan_serial', (fn, configuration) => {
+const kernelFor = templateRound<ElementFunction, Configuration>('scan_serial', (fn, configuration) => {
   const { form, unroll, inBands, local } = configuration;
   const body = (inBands ? bandCode : aloneCode)(configuration);
   const definitions = `enum { UNROLL = ${unroll}, BLOCK = ${BLOCK}, BAND = ${local} };`;

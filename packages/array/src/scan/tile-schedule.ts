@@ -4,9 +4,9 @@
  * either one part of a run, or several whole runs.
  */
 import type { DeviceInfo } from '@warpline/core';
-import { ratesOf } from '@warpline/kit';
-import { functionTemplate, type ElementFunction } from '../elementwise/element-function.js';
-import { groupSizeOn } from '../reduce/gpu-schedule.js';
+import { ratesOf, templateRound } from '@warpline/kit';
+import type { ElementFunction } from '../elementwise/elements.js';
+import { groupSizeOn } from '../group-size.js';
 import { isEmulated } from '../reduce/job.js';
 import { argumentsOf, formOf, kernelCode, type Form, type Scan, type Schedule } from './pass.js';
 
@@ -83,7 +83,7 @@ const STORE = `
     }
   }`;
 
-const kernelFor = functionTemplate<ElementFunction, { form: Form; groupSize: number; depth: number }>(
+const kernelFor = templateRound<ElementFunction, { form: Form; groupSize: number; depth: number }>(
   'scan_tiles',
   (fn, { form, groupSize, depth }) => {
     const body = `
