@@ -9,6 +9,8 @@ import { cpuAsGpu } from '../../blas/test/drivers.js';
 export const CHECKED = [cpu({ mode: 'checked' }), cpuAsGpu(cpu({ mode: 'checked' }))];
 export const DRIVERS = [cpu(), opencl(), webgpu(), cuda()];
 
+export const isRealGpu = ({ info }) => info.kind === 'gpu' && info.driver !== 'cpu';
+
 export async function onEach(drivers, define) {
   for (const driver of drivers) await describeDevice(driver, define);
 }

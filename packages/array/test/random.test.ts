@@ -117,6 +117,18 @@ await onEach([...DRIVERS, CHECKED[0]], (fixture) => {
     },
   );
 
+  it('the least and the greatest word give a uniform draw below 1, and a finite normal one', async () => {
+    for (const [seed, word] of [
+      [1836991927n, 0n],
+      [1352247272n, 0xffffffffn],
+    ]) {
+      expect(bitsOf(seed, 0, 0, 1)).toBe(word);
+      const first = (name, dtype) => createRandom(fixture.device, seed)[name]([4], { dtype }).slice(0).item();
+      for (const dtype of ['f32', 'f16']) expect(await first('uniform', dtype)).toBeLessThan(1);
+      expect(Math.abs(await first('normal', 'f32'))).toBeLessThan(6.8);
+    }
+  });
+
   it('neighbouring seeds, two calls in a row and two replays are uncorrelated', async () => {
     const { device } = fixture;
     const [one, two] = [1, 2].map((seed) => createRandom(device, seed));

@@ -3,9 +3,8 @@ import { viewOf } from '@warpline/array/unstable';
 import { DTYPE_NAMES, formatOf, sizeOf } from '@warpline/core';
 import { cpu } from '@warpline/driver-cpu';
 import fc from 'fast-check';
-import { expect } from 'vitest';
 import { cpuAsGpu, cpuPosingAs } from '../../../blas/test/drivers.js';
-import { CHECKED, draws, DRIVERS, onEach } from '../drivers.js';
+import { CHECKED, draws, DRIVERS, isRealGpu, onEach } from '../drivers.js';
 import { countOf, decode, randomFrom, upload } from '../host.js';
 
 export const ORDERED = DTYPE_NAMES.filter((dtype) => formatOf(dtype).component === dtype);
@@ -25,12 +24,10 @@ const smallGpu = cpuPosingAs({
 const tinyTiles = (mode) =>
   cpuPosingAs({ kind: 'emulated-gpu', name: `the CPU, with tiny tiles (${mode})` }, undefined, cpu({ mode }));
 
-export const isRealGpu = ({ info }) => info.driver !== 'cpu' && info.kind === 'gpu';
-
 /** Drivers, their share of the draws, and the most elements in one. */
 const TRIALS = [
   [[cpu()], 1, 40_000],
-  [[tinyTiles('simd')], 0.5, 10_000],
+  [[tinyTiles('basic')], 0.5, 10_000],
   [[CHECKED[0], tinyTiles('checked')], 0.14, 1500],
   [DRIVERS.slice(1), 0.07, 10_000],
 ];
@@ -115,14 +112,4 @@ export function forEachLine(shape, axis, visit) {
   for (let outer = 0; outer < countOf(shape.slice(0, axis)); outer++)
     for (let at = 0; at < inner; at++)
       visit(Array.from({ length }, (_, i) => (outer * length + i) * inner + at));
-}
-
-/** Far quicker than `toEqual` on long lists, and it names the first difference. */
-export function expectSame(actual, expected) {
-  const at = expected.findIndex((value, index) => !Object.is(value, actual[index]));
-  expect({ length: actual.length, at, value: actual[at] }).toEqual({
-    length: expected.length,
-    at,
-    value: expected[at],
-  });
 }

@@ -13,8 +13,8 @@ import {
   topK,
 } from '@warpline/array';
 import { expect, it } from 'vitest';
-import { DRIVERS, onEach } from '../drivers.js';
-import { expectSame, isRealGpu } from './cases.js';
+import { DRIVERS, isRealGpu, onEach } from '../drivers.js';
+import { expectSame } from '../elements.js';
 
 /** Where the rows of `indices` first fail to be a stable order of those of `data`, or -1. */
 function firstFault(data, indices, length) {

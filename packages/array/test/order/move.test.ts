@@ -2,6 +2,7 @@ import { bincount, compress, concat, put, scatterAdd, take } from '@warpline/arr
 import { DTYPE_NAMES, formatOf, sizeOf } from '@warpline/core';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { expectSame } from '../elements.js';
 import {
   countOf,
   decode,
@@ -17,7 +18,6 @@ import {
 } from '../host.js';
 import {
   drawBits,
-  expectSame,
   INTEGERS,
   oneOf,
   onEveryDevice,

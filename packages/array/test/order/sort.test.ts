@@ -1,11 +1,11 @@
 import { argsort, array, searchsorted, sort, topK } from '@warpline/array';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { expectSame } from '../elements.js';
 import { countOf, layouts, lengths, randomFrom, shapes, upload, valuesOf } from '../host.js';
 import {
   compare,
   drawBits,
-  expectSame,
   forEachLine,
   oneOf,
   onEveryDevice,

@@ -1,16 +1,21 @@
 /** Reductions and scans in plain JavaScript, and the devices that their schedules are drawn on. */
+import { cpu } from '@warpline/driver-cpu';
 import { cpuPosingAs } from '../../../blas/test/drivers.js';
+import { isRealGpu } from '../drivers.js';
 import { countOf, randomFrom } from '../host.js';
 
 /** A small GPU that shuffles, so that short inputs pass the thresholds which depend on its size. */
-export const SMALL_GPU = cpuPosingAs({
-  kind: 'gpu',
-  computeUnits: 1,
-  features: ['f16', 'f64', 'subgroups', 'hardware-subgroups'],
-  name: 'the CPU, as a small GPU with subgroups',
-});
-
-export const isRealGpu = ({ info }) => info.kind === 'gpu' && info.driver !== 'cpu';
+export const smallGpu = (mode) =>
+  cpuPosingAs(
+    {
+      kind: 'gpu',
+      computeUnits: 1,
+      features: ['f16', 'f64', 'subgroups', 'hardware-subgroups'],
+      name: 'the CPU, as a small GPU with subgroups',
+    },
+    undefined,
+    cpu({ mode }),
+  );
 
 /** How much a device can be given in the same time: its count of draws, and the elements in one. */
 export function budgetOf(device, { quick, checked, slow }) {

@@ -2,7 +2,7 @@
 import { argmax, array, cumulativeSum, reduce, scan, sum } from '@warpline/array';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { CHECKED, draws, DRIVERS, onEach } from '../drivers.js';
+import { CHECKED, draws, DRIVERS, isRealGpu, onEach } from '../drivers.js';
 import { countOf, layouts, lengths, placesOf, randomFrom, shapes, upload, valuesOf } from '../host.js';
 import {
   affineMap,
@@ -12,8 +12,7 @@ import {
   drawn,
   firstDifference,
   indexOfFirst,
-  isRealGpu,
-  SMALL_GPU,
+  smallGpu,
   runsOf,
   scanned,
   UNCHANGED,
@@ -33,7 +32,7 @@ function drawsOf(count) {
   };
 }
 
-await onEach([...DRIVERS, SMALL_GPU, ...CHECKED], (fixture) => {
+await onEach([...DRIVERS, smallGpu('simd'), ...CHECKED], (fixture) => {
   /** Most draws are large, since most thresholds are. */
   async function forDrawn(check) {
     const { runs, most } = budgetOf(fixture.device, { quick: 3, checked: 1, slow: 1 });

@@ -4,9 +4,9 @@ import { argmax, array, cumulativeSum, max, mean, min, reduce, scan, sum, varian
 import { DTYPE_NAMES, formatOf } from '@warpline/core';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { draws, DRIVERS, onEach } from '../drivers.js';
+import { draws, DRIVERS, isRealGpu, onEach } from '../drivers.js';
 import { decode, encode, lengths, upload, valuesOf, widthOf } from '../host.js';
-import { drawn, firstDifference, indexOfFirst, isRealGpu, runsOf, SMALL_GPU } from './reference.js';
+import { drawn, firstDifference, indexOfFirst, runsOf, smallGpu } from './reference.js';
 
 const isWhole = (dtype) => formatOf(dtype).category !== 'float';
 const epsilonOf = (dtype) => (isWhole(dtype) ? 0 : 2 ** -formatOf(dtype).fractionBits);
@@ -75,7 +75,7 @@ const PAIRS = Object.keys(FUNCTIONS).flatMap((name) =>
   DTYPE_NAMES.filter((dtype) => widthOf(dtype) === 1 || !/min|max/.test(name)).map((dtype) => [name, dtype]),
 );
 
-await onEach([...DRIVERS, SMALL_GPU], (fixture) => {
+await onEach([...DRIVERS, smallGpu('basic')], (fixture) => {
   it('each function gives its dtype and its value', async () => {
     const { device } = fixture;
     // Each is a kernel of its own. They are taken at a step, so that every function and every dtype comes.
