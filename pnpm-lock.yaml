@@ -458,9 +458,15 @@ importers:
       '@codemirror/theme-one-dark':
         specifier: ^6.1.3
         version: 6.1.3
-      '@codemirror/view':
-        specifier: ^6.44.3
-        version: 6.44.3
+      '@exodus/bytes':
+        specifier: ^1.16.0
+        version: 1.16.0
+      '@jridgewell/trace-mapping':
+        specifier: ^0.3.31
+        version: 0.3.31
+      '@warpline/array':
+        specifier: workspace:^
+        version: link:../../packages/array
       '@warpline/blas':
         specifier: workspace:^
         version: link:../../packages/blas
@@ -473,15 +479,36 @@ importers:
       '@warpline/driver-webgpu':
         specifier: workspace:^
         version: link:../../packages/driver-webgpu
+      '@warpline/fft':
+        specifier: workspace:^
+        version: link:../../packages/fft
+      '@warpline/linalg':
+        specifier: workspace:^
+        version: link:../../packages/linalg
+      acorn:
+        specifier: ^8.19.2
+        version: 8.19.2
+      acorn-walk:
+        specifier: ^8.3.5
+        version: 8.3.5
       chart.js:
         specifier: ^4.6.4
         version: 4.6.4
       codemirror:
         specifier: ^6.0.2
         version: 6.0.2
+      leven:
+        specifier: ^4.1.0
+        version: 4.1.0
+      node-inspect-extracted:
+        specifier: ^3.3.4
+        version: 3.3.4
       sucrase:
         specifier: ^3.35.1
         version: 3.35.1
+      valibot:
+        specifier: ^1.6.0
+        version: 1.6.0(typescript@6.0.3)
 
   tools/release:
     devDependencies:
@@ -1503,6 +1530,10 @@ packages:
     peerDependencies:
       acorn: ^6.0.0 || ^7.0.0 || ^8.0.0
 
+  acorn-walk@8.3.5:
+    resolution: {integrity: sha512-HEHNfbars9v4pgpW6SO1KSPkfoS0xVOM/9UzkJltjlsHZmJasxg8aXkuZa7SMf8vKGIBhpUsPluQSqhJFCqebw==}
+    engines: {node: '>=0.4.0'}
+
   acorn@8.19.2:
     resolution: {integrity: sha512-UlXz1bm+5jr58+6wbIbp2doUeFW8j+aQzLQjdP5o3jymYJ4GzQcYgqEKrMXG+4GSaQ3UB6pF6TmtxQwLmLq6gA==}
     engines: {node: '>=0.4.0'}
@@ -2265,6 +2296,10 @@ packages:
       encoding:
         optional: true
 
+  node-inspect-extracted@3.3.4:
+    resolution: {integrity: sha512-u4Vfxdbk90CHXzAEgBxDFhS5NVkoHNc0CUs3wwm5tzz7UuKiB4KHGKhomn2ZknM1z24p/adxBdZ66/CmrnVrcQ==}
+    engines: {node: '>=14'}
+
   node-releases@2.0.71:
     resolution: {integrity: sha512-cStaBkGexA4a3nKGgUOEwSMTmRkRtj6KQGFAPpa/erYWTA72Hkc63mAP1pAC+TA96cdXdGbX5mKDojzdqRR1Kg==}
     engines: {node: '>=18'}
@@ -2695,6 +2730,14 @@ packages:
 
   uri-js@4.4.1:
     resolution: {integrity: sha512-7rKUyy33Q1yc98pQ1DAmLtwX109F7TIfWlW1Ydo8Wl1ii1SeHieeh0HHfPeL2fMXK6z0s8ecKs9frCuLJvndBg==}
+
+  valibot@1.6.0:
+    resolution: {integrity: sha512-r8Cpu38zehdfONp8KbtWDDAFR3S3sklmSm0hAn61yC5WUKJvMr4LTds+c3kQqkjw4bKliHlo29doqZk0mbiTXQ==}
+    peerDependencies:
+      typescript: '>=5'
+    peerDependenciesMeta:
+      typescript:
+        optional: true
 
   validate-npm-package-name@5.0.1:
     resolution: {integrity: sha512-OljLrQ9SQdOUqTaQxqL5dEfZWrXExyyWsozYlAWFawPVNuD83igl7uJD2RTkNMbniIYgt8l81eCJGIdQF7avLQ==}
@@ -3943,6 +3986,10 @@ snapshots:
     dependencies:
       acorn: 8.19.2
 
+  acorn-walk@8.3.5:
+    dependencies:
+      acorn: 8.19.2
+
   acorn@8.19.2: {}
 
   ajv-draft-04@1.0.0(ajv@8.20.0):
@@ -4675,6 +4722,8 @@ snapshots:
     dependencies:
       whatwg-url: 5.0.0
 
+  node-inspect-extracted@3.3.4: {}
+
   node-releases@2.0.71: {}
 
   npyjs@1.2.0:
@@ -5052,6 +5101,10 @@ snapshots:
   uri-js@4.4.1:
     dependencies:
       punycode: 2.3.1
+
+  valibot@1.6.0(typescript@6.0.3):
+    optionalDependencies:
+      typescript: 6.0.3
 
   validate-npm-package-name@5.0.1: {}
 

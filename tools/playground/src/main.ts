@@ -1,141 +1,229 @@
-/** Connects the page's controls. */
-import { translate, type Target } from '@warpline/core/translate';
-import { fillDeviceMenu, type DeviceName } from './devices.js';
-import { Draft } from './draft.js';
-import { Editor } from './editor.js';
-import { run } from './run.js';
-import { SAMPLES, sourceOf, type Language } from './samples.js';
+/** Connects the page's controls. No code of a user's runs on this thread: see page/sandbox.ts. */
+import { benchmark } from './page/benchmark.js';
+import { Checker } from './page/checker.js';
+import { Desk } from './page/desk.js';
+import { DeviceMenu } from './page/device-menu.js';
+import { Editor } from './page/editor.js';
+import { byId } from './page/elements.js';
+import { InputsForm } from './page/inputs-form.js';
+import { TOO_LARGE } from './page/link.js';
+import { Results } from './page/results.js';
+import { Runner } from './page/runner.js';
+import { closeIdleSandboxes } from './page/sandbox-pool.js';
+import { isCopy } from './page/shelf.js';
+import { showMenus, showState } from './page/work-bar.js';
+import { isOriginal, originalOf } from './page/work.js';
+import type { CodeTarget, Fault, Language, Report, Source } from './protocol.js';
+import { SAMPLES } from './samples.js';
+
+type Tab = 'result' | 'gemm' | CodeTarget;
 
 const PAUSE_MILLISECONDS = 250;
 
-const element = (id: string): HTMLElement => document.getElementById(id)!;
-const [samples, languages, devices] = ['sample', 'language', 'device'].map(element) as HTMLSelectElement[];
-const [stop, benchmark] = ['stop', 'benchmark'].map(element) as HTMLButtonElement[];
+const [samples, languages] = ['sample', 'language'].map(byId<HTMLSelectElement>);
 const tabs = [...document.querySelectorAll<HTMLElement>('[role=tab]')];
-const language = (): Language => languages.value as Language;
-const isAvailable = (name?: string): boolean =>
-  [...devices.options].some(({ value, disabled }) => value === name && !disabled);
-const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
-
-/** What the visitor has typed, by sample and language. */
-const edits = new Map<string, string>();
-let tab = 'result';
-let running = new AbortController();
-let pause: number | undefined;
-
-const generated = new Editor(element('code-panel'), 'Generated code');
-const editor = new Editor(element('editor'), 'Kernel source', {
-  changed() {
-    edits.set(`${samples.value} ${language()}`, editor.text);
-    clearTimeout(pause);
-    pause = window.setTimeout(check, PAUSE_MILLISECONDS);
+const desk = new Desk();
+const checker = new Checker();
+const runner = new Runner();
+const results = new Results();
+const devices = new DeviceMenu(() => isOriginal(desk.work) && void run());
+const generated = new Editor(byId('code-panel'), 'Generated code');
+const editor = new Editor(byId('editor'), 'Source', () => edit({ text: editor.text }));
+const form = new InputsForm({
+  picked: (kernel) => edit({ kernel }),
+  typed(key, text) {
+    const inputs = Object.entries({ ...desk.work.inputs, [key]: text }).filter(([, each]) => each !== '');
+    edit({ inputs: Object.fromEntries(inputs) });
   },
-  run: () => void start(),
 });
 
-/** Marks a fault in the text, and brings the generated code up to date. */
-function check(): void {
-  const draft = new Draft(editor.text, language());
-  const showsCode = tab !== 'result' && tab !== 'gemm';
-  try {
-    const kernel = draft.compile();
-    editor.mark();
-    if (!showsCode) return;
-    const code = translate(kernel, tab as Exclude<Target, 'wasm'>, {
-      local: SAMPLES[samples.value].dims.local,
-    });
-    generated.load(code, tab === 'js' ? 'typescript' : 'c');
-  } catch (error) {
-    editor.mark({ message: messageOf(error), place: draft.locate(error) });
-    if (showsCode) generated.load(messageOf(error).replace(/^/gm, '// '), 'c');
-  }
+let tab: Tab = 'result';
+/** Whether the text may be compiled, which for TypeScript runs its top level. */
+let isTrusted = false;
+let wasLinked = false;
+/** The latest that the user chose, since a script has only TypeScript. */
+let language: Language = 'c';
+let pause: number | undefined;
+/** Counts runs, and whatever else takes the place of one. */
+let turn = 0;
+
+const target = (): CodeTarget | undefined => (tab === 'result' || tab === 'gemm' ? undefined : tab);
+
+function source(): Source {
+  return { ...desk.work, text: editor.text, preset: SAMPLES[desk.work.sample].preset };
 }
 
-function showTab(name: string): void {
+function mark(fault?: Fault): void {
+  editor.mark(fault);
+  byId('problem').textContent = fault?.message.split('\n')[0] ?? '';
+}
+
+/** What a check and a run both tell of the text. */
+function annotate(report: Report): void {
+  if (report.kind === 'failed') mark(report.fault);
+  if (report.kind !== 'outline') return;
+  mark();
+  if (report.outline) form.show(report.outline, desk.work);
+  else form.hide();
+}
+
+function check(): void {
+  if (!isTrusted) return generated.load('// Press Run first: this text came from a link.', 'c');
+  const [wanted, { work }] = [target(), desk];
+  checker.check({ kind: 'check', source: source(), target: wanted }, (report) => {
+    if (desk.work !== work) return;
+    annotate(report);
+    if (report.kind === 'code') generated.load(report.text, wanted === 'js' ? 'typescript' : 'c');
+    if (report.kind === 'failed' && wanted) generated.load(report.fault.message.replace(/^/gm, '// '), 'c');
+  });
+}
+
+function edit(changes: Parameters<Desk['edit']>[0]): void {
+  const { slot, notice } = desk;
+  desk.edit(changes);
+  if (desk.slot !== slot) showMenus(desk);
+  if (desk.slot !== slot || desk.notice !== notice) void desk.writeAddress();
+  showState(desk, isTrusted);
+  clearTimeout(pause);
+  pause = window.setTimeout(() => {
+    void desk.writeAddress();
+    check();
+  }, PAUSE_MILLISECONDS);
+}
+
+function showTab(name: Tab): void {
   tab = name;
   for (const button of tabs) button.ariaSelected = String(button.dataset.tab === name);
-  const panel = name === 'result' || name === 'gemm' ? name : 'code';
-  for (const each of ['result', 'code', 'gemm']) element(`${each}-panel`).hidden = each !== panel;
-  if (panel === 'code') check();
+  const panel = target() ? 'code' : name;
+  for (const each of ['result', 'code', 'gemm']) byId(`${each}-panel`).hidden = each !== panel;
 }
 
-async function start(): Promise<void> {
-  running.abort();
-  const { signal } = (running = new AbortController());
-  const report = (status: string): void => {
-    if (!signal.aborted) element('status').textContent = status;
-  };
-  const draft = new Draft(editor.text, language());
+async function run(): Promise<void> {
+  const own = ++turn;
+  runner.stop();
+  results.clear('Running…');
+  await devices.ready;
+  if (own !== turn) return;
+  const { work } = desk;
+  const ending = await runner.run({ kind: 'run', source: source(), device: devices.value }, (report) => {
+    results.show(report);
+    // After an edit, its lines are no longer the editor's.
+    if (desk.work === work) annotate(report);
+  });
+  if (ending === 'stopped' && own === turn) results.status = 'Stopped.';
+}
+
+function runOnRequest(): void {
+  isTrusted = true;
   clearTimeout(pause);
-  editor.mark();
-  element('failure').textContent = '';
-  element('result').replaceChildren();
-  report('Running…');
-  stop.disabled = false;
-  try {
-    const show = (result: HTMLElement): void => element('result').replaceChildren(result);
-    await run(
-      { kernel: draft.compile(), sample: SAMPLES[samples.value], signal, show, report },
-      devices.value as DeviceName,
-    );
-  } catch (error) {
-    if (signal.aborted) return;
-    report('The kernel failed.');
-    element('failure').textContent = messageOf(error);
-    editor.mark({ message: messageOf(error), place: draft.locate(error) });
-  }
-  if (!signal.aborted) stop.disabled = true;
+  checker.cancel();
+  void desk.writeAddress();
+  showState(desk, isTrusted);
+  showTab('result');
+  void run();
+  // On a phone it lies below the editor.
+  byId('output').scrollIntoView();
 }
 
-function halt(): void {
-  if (!stop.disabled) element('status').textContent = 'Stopped.';
-  running.abort();
-  stop.disabled = true;
-}
-
+/** Only a sample as it came runs unasked: anything else may be a loop that holds the GPU. */
 function load(): void {
-  element('about').textContent = SAMPLES[samples.value].about;
-  editor.load(edits.get(`${samples.value} ${language()}`) ?? sourceOf(samples.value, language()), language());
-  showTab(tab);
-  void start();
+  const { work } = desk;
+  turn++;
+  clearTimeout(pause);
+  runner.stop();
+  checker.cancel();
+  if (wasLinked || work.linked) closeIdleSandboxes();
+  wasLinked = work.linked;
+  isTrusted = !work.linked;
+  editor.load(work.text, work.language);
+  mark();
+  form.hide();
+  showMenus(desk);
+  showState(desk, isTrusted);
+  if (!languages.disabled) language = work.language;
+  devices.suggest(SAMPLES[work.sample].device);
+  void desk.writeAddress();
+  if (isOriginal(work)) void run();
+  else results.clear('Press Run to see the result.');
+  if (!isOriginal(work) || target()) check();
 }
 
-async function measure(): Promise<void> {
-  const report = (status: string): void => void (element('gemm-status').textContent = status);
-  halt();
-  benchmark.disabled = true;
-  try {
-    const { benchmarkGemm } = await import('./gemm.js');
-    await benchmarkGemm(
-      element('chart').querySelector('canvas')!,
-      (['simd', 'webgpu'] as const).filter(isAvailable),
-      report,
-    );
-  } catch (error) {
-    report(messageOf(error));
+async function openAddress(): Promise<void> {
+  clearTimeout(pause);
+  if (await desk.openAddress()) load();
+}
+
+async function share(): Promise<void> {
+  function say(notice: string): void {
+    desk.notice = notice;
+    showState(desk, isTrusted);
   }
-  benchmark.disabled = false;
+  const fragment = await desk.writeAddress();
+  if (fragment === TOO_LARGE) return say('This work is too large for a link. Send its text.');
+  try {
+    await navigator.clipboard.writeText(new URL(fragment, location.href).href);
+    byId('share').textContent = 'Copied';
+  } catch {
+    say("The browser did not allow copying. The page's address is the link.");
+  }
 }
-
-for (const [name, { title }] of Object.entries(SAMPLES)) samples.add(new Option(title, name));
-await fillDeviceMenu(devices);
-let chosenDevice = devices.value;
 
 samples.onchange = () => {
-  const { device } = SAMPLES[samples.value];
-  devices.value = isAvailable(device) ? device! : chosenDevice;
+  if (isCopy(samples.value)) desk.open(samples.value);
+  else desk.openSample(samples.value, language);
   load();
 };
-devices.onchange = () => {
-  chosenDevice = devices.value;
-  void start();
+languages.onchange = () => {
+  desk.openSample(desk.work.sample, languages.value as Language);
+  load();
 };
-languages.onchange = load;
-element('run').onclick = () => {
-  showTab('result');
-  void start();
+byId('run').onclick = runOnRequest;
+byId('stop').onclick = () => {
+  runner.stop();
+  checker.cancel();
 };
-stop.onclick = halt;
-benchmark.onclick = measure;
-for (const button of tabs) button.onclick = () => showTab(button.dataset.tab!);
-load();
+byId('share').onclick = share;
+byId('restore').onclick = () => {
+  const { text, kernel, inputs } = originalOf(desk.work.sample, desk.work.language);
+  desk.edit({ text, kernel, inputs });
+  form.hide();
+  editor.replace(text);
+  desk.notice = 'Ctrl+Z in the editor brings your text back.';
+  runOnRequest();
+};
+byId('discard').onclick = () => {
+  if (!confirm('Discard this copy for good?')) return;
+  desk.discardCopy();
+  load();
+};
+byId('benchmark').onclick = async () => {
+  const button = byId<HTMLButtonElement>('benchmark');
+  button.disabled = true;
+  await benchmark(runner, devices).finally(() => (button.disabled = false));
+};
+for (const button of tabs) {
+  button.onclick = () => {
+    showTab(button.dataset.tab as Tab);
+    if (!target()) return;
+    generated.load('// Translating…', 'c');
+    check();
+  };
+}
+// Before the editor sees it, which would add a line.
+addEventListener(
+  'keydown',
+  (event) => {
+    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    runOnRequest();
+  },
+  { capture: true },
+);
+addEventListener('popstate', () => void openAddress());
+addEventListener('beforeunload', (event) => {
+  if (desk.shelf.hasUnsaved) event.preventDefault();
+});
+
+showTab(tab);
+void openAddress();

@@ -14,7 +14,11 @@ export default defineKernel(
       const col = t.clamp(left + (i % SIDE), 0, width - 1);
       const row = t.clamp(top + t.idiv(i, SIDE), 0, height - 1);
       const rgb = image[row * width + col];
-      tile[t.idiv(i, SIDE)][i % SIDE] = t.vec3f(rgb & 255, (rgb >> 8) & 255, (rgb >> 16) & 255);
+      tile[t.idiv(i, SIDE)][i % SIDE] = t.vec3f(
+        rgb & 255,
+        (rgb >> 8) & 255,
+        (rgb >> 16) & 255,
+      );
     }
     t.barrier();
 
@@ -28,7 +32,8 @@ export default defineKernel(
     }
 
     const mean = t.add(t.div(sum, (2 * reach + 1) ** 2), 0.5);
-    pixels[t.globalId.y * width + t.globalId.x] = mean.x | (mean.y << 8) | (mean.z << 16) | (255 << 24);
+    pixels[t.globalId.y * width + t.globalId.x] =
+      mean.x | (mean.y << 8) | (mean.z << 16) | (255 << 24);
   },
   { constants: { RADIUS: 4 } },
 );

@@ -1,4 +1,10 @@
-import { defineKernel, i32, input, output, vec4f } from '@warpline/core/kernel';
+import {
+  defineKernel,
+  i32,
+  input,
+  output,
+  vec4f,
+} from '@warpline/core/kernel';
 
 export default defineKernel(
   { n: i32, bodies: input(vec4f), accelerations: output(vec4f) },

@@ -13,6 +13,7 @@ export default defineKernel(
       wave += Math.sin(60 * t.distance(point, source) - 4 * time) / 6;
     }
 
-    pixels[row * width + col] = (70 * wave) | ((170 * wave) << 8) | ((250 * wave) << 16) | (255 << 24);
+    pixels[row * width + col] =
+      (70 * wave) | ((170 * wave) << 8) | ((250 * wave) << 16) | (255 << 24);
   },
 );

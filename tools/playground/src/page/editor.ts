@@ -3,24 +3,18 @@ import { javascript } from '@codemirror/lang-javascript';
 import { lintGutter, setDiagnostics } from '@codemirror/lint';
 import { EditorState, type Extension } from '@codemirror/state';
 import { oneDark } from '@codemirror/theme-one-dark';
-import { keymap } from '@codemirror/view';
 import { basicSetup, EditorView } from 'codemirror';
-import type { Place } from './draft.js';
-import type { Language } from './samples.js';
+import type { Fault, Language } from '../protocol.js';
 
 export class Editor {
   readonly #view: EditorView;
   readonly #extensions: Extension;
 
-  /** With no `actions` it is read-only. */
-  constructor(parent: HTMLElement, label: string, actions?: { changed(): void; run(): void }) {
+  /** With no `changed` it is read-only. */
+  constructor(parent: HTMLElement, label: string, changed?: () => void) {
     this.#view = new EditorView({ parent });
-    const own = actions
-      ? [
-          keymap.of([{ key: 'Mod-Enter', run: () => (actions.run(), true) }]),
-          lintGutter(),
-          EditorView.updateListener.of(({ docChanged }) => docChanged && actions.changed()),
-        ]
+    const own = changed
+      ? [lintGutter(), EditorView.updateListener.of(({ docChanged }) => docChanged && changed())]
       : EditorState.readOnly.of(true);
     this.#extensions = [
       own,
@@ -40,15 +34,20 @@ export class Editor {
     this.#view.setState(EditorState.create({ doc, extensions: [this.#extensions, syntax] }));
   }
 
-  /** Underlines the word at a fault, or clears the mark. */
-  mark(fault?: { readonly message: string; readonly place?: Place }): void {
+  /** As an edit, which can be undone. */
+  replace(text: string): void {
+    this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert: text } });
+  }
+
+  /** Underlines the word at a fault that has a place, or clears the mark. */
+  mark(fault?: Fault): void {
     const { state } = this.#view;
-    if (!fault) return this.#view.dispatch(setDiagnostics(state, []));
-    const { line, column } = fault.place ?? { line: 1, column: 1 };
+    if (!fault?.place) return this.#view.dispatch(setDiagnostics(state, []));
+    const { line, column } = fault.place;
     const { from, to } = state.doc.line(Math.min(line, state.doc.lines));
     const at = Math.max(from, Math.min(from + column - 1, to - 1));
     const range = state.wordAt(at) ?? { from: at, to: Math.min(at + 1, to) };
-    const message = fault.message.split('\n')[0].replace(/^.*?: error: /, '');
+    const message = fault.message.split('\n')[0].replace(/^Line \d+: /, '');
     this.#view.dispatch(
       setDiagnostics(state, [{ from: range.from, to: range.to, severity: 'error', message }]),
     );

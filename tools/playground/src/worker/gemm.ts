@@ -1,8 +1,9 @@
-/** Times square products on each device and in a plain loop, and charts them as they come. */
+/** Times square products on a device or in a plain loop. */
 import { createBlas, matrix } from '@warpline/blas';
 import type { Device } from '@warpline/core';
-import { Chart } from 'chart.js/auto';
-import { DEVICES, open, type DeviceName } from './devices.js';
+import type { DeviceName } from '../protocol.js';
+import { whileOpen } from './devices.js';
+import { report } from './reports.js';
 
 interface Product {
   /** Resolves when that many have ended. */
@@ -17,7 +18,6 @@ const SIDES = [128, 256, 512, 1024, 2048];
 const SAMPLE_MILLISECONDS = 100;
 /** A contender that takes longer for one product is spared the next size, which would take eight times that. */
 const PATIENCE_MILLISECONDS = 150;
-const COLORS = ['#e5c07b', '#61afef', '#98c379'];
 
 const plainLoop: Contender = (a, b, side) => {
   const c = new Float32Array(side * side);
@@ -71,43 +71,14 @@ async function millisecondsFor(contender: Contender, side: number): Promise<numb
   }
 }
 
-export async function benchmarkGemm(
-  canvas: HTMLCanvasElement,
-  names: readonly DeviceName[],
-  report: (status: string) => void,
-): Promise<void> {
-  Chart.getChart(canvas)?.destroy();
-  Object.assign(Chart.defaults, { color: '#dde2ea', borderColor: '#383e4a' });
-  const axis = (text: string): object => ({ title: { display: true, text } });
-  const chart = new Chart<'bar', number[], number>(canvas, {
-    type: 'bar',
-    data: { labels: SIDES, datasets: [] },
-    options: {
-      maintainAspectRatio: false,
-      animation: false,
-      scales: { x: axis('Side of the matrices'), y: axis('GFLOP/s') },
-    },
-  });
-
-  const summaries: string[] = [];
-  async function measure(label: string, contender: Contender): Promise<void> {
-    const data: number[] = [];
-    chart.data.datasets.push({ label, data, backgroundColor: COLORS[summaries.length] });
-    for (const side of SIDES) {
-      report(`Measuring ${label} at ${side}…`);
-      await new Promise((resolve) => setTimeout(resolve));
-      const milliseconds = await millisecondsFor(contender, side);
-      data.push((2 * side ** 3) / milliseconds / 1e6);
-      chart.update();
-      if (milliseconds > PATIENCE_MILLISECONDS) break;
-    }
-    summaries.push(`${label}: ${Math.max(...data).toFixed(1)}`);
+async function measure(contender: Contender): Promise<void> {
+  for (const side of SIDES) {
+    const milliseconds = await millisecondsFor(contender, side);
+    report({ kind: 'speed', side, gflops: (2 * side ** 3) / milliseconds / 1e6 });
+    if (milliseconds > PATIENCE_MILLISECONDS) break;
   }
+}
 
-  await measure('Plain loop', plainLoop);
-  for (const name of names) {
-    const device = await open(name);
-    await measure(DEVICES[name].title, onDevice(device)).finally(() => device.close());
-  }
-  report(`Best GFLOP/s. ${summaries.join('; ')}. Sizes that would take long are left out.`);
+export function benchmarkGemm(name: DeviceName | 'loop'): Promise<void> {
+  return name === 'loop' ? measure(plainLoop) : whileOpen(name, (device) => measure(onDevice(device)));
 }

@@ -5,7 +5,7 @@ export interface Renderer {
   draw(pixels: GPUBufferBinding): void;
 }
 
-export async function createRenderer(canvas: HTMLCanvasElement): Promise<Renderer> {
+export async function createRenderer(canvas: OffscreenCanvas): Promise<Renderer> {
   const adapter = await navigator.gpu.requestAdapter({ powerPreference: 'high-performance' });
   const device = await adapter!.requestDevice();
   const context = canvas.getContext('webgpu') as GPUCanvasContext;
