@@ -26,7 +26,7 @@ function problemOf(workspace: Workspace, n: number, hermitian: boolean): Problem
     for (let j = 0; j < n; j++)
       entries[(i * n + j) * parts] = (i === j ? i + 1 : 0) + (2 * sign(i) * sign(j) * (n - 1 - i - j)) / n;
   const a = dense(workspace.upload(entries), n, n);
-  const values = dense(workspace.alloc(n, workspace.precision.realDtype), n, 1);
+  const values = dense(workspace.upload(new Float64Array(n), workspace.precision.realDtype), n, 1);
   const isClose = (found: number, at: number): boolean =>
     Math.abs(found - (hermitian ? at + 1 : n - at)) < 0.1;
   return {

@@ -1,6 +1,8 @@
 /** What does not depend on the device: checks, batches, streams and memory. */
 import { array } from '@warpline/array';
+import { Bench, getParameters, precisionOf } from '@warpline/kit';
 import { eigh, eigvalsh, lstsq, pinv, svd, svdvals } from '@warpline/linalg';
+import library from '@warpline/linalg/unstable/library';
 import { expect, it } from 'vitest';
 import { countOf, randomFrom, valuesOf } from '../../../array/test/host.js';
 
@@ -44,6 +46,17 @@ export function defineCalls(fixture) {
       expect(await run(a, { out })).toBe(out);
       expect(await valuesOf(out)).toEqual(wanted);
     }
+  });
+
+  it("passes the tuner's checks of the reductions, which can fail", async () => {
+    const { tunable, checks } = library.workloads.find((each) => each.tunable.name === 'linalg/reduction');
+    const parameters = getParameters(library, fixture.device, { kernel: tunable.name, dtype: 'f32' });
+    const bench = new Bench(fixture.device, tunable, precisionOf('f32'));
+    for (const check of checks(parameters)) {
+      expect(await bench.passes(parameters, check)).toBe(true);
+      expect(await check(bench.workspace).isRight()).toBe(false);
+    }
+    bench.dispose();
   });
 
   it('takes an empty batch', async () => {
