@@ -76,7 +76,7 @@ async function* timeFamily(
     yield resultOf(labelOf(each), device, BANDWIDTH, runs, timings);
     const fastest = timings.slice(1).sort((a, b) => a.medianSeconds - b.medianSeconds);
     rows.push({ timings: [timings[0]!, ...fastest.slice(0, 1)], names: runs.map(({ name }) => name) });
-    peer = runs[1] && {
+    peer ??= runs[1] && {
       name: device.info.kind === 'cpu' ? 'fastest peer' : runs[1].name,
       device: runs[1].device,
     };
@@ -84,7 +84,7 @@ async function* timeFamily(
   const named = [{ name: 'Warpline', device: device.info.name }, ...(peer ? [peer] : [])];
   const summary = (title: string, timings: Timing[]): Result =>
     resultOf(`${planned[0]!.each.real} ${title}`, device, BANDWIDTH, named, timings);
-  const all = rows.map(({ timings }) => timings);
+  const all = rows.map(({ timings }) => timings).filter((row) => row.length === named.length);
   const ratioOf = (row: Timing[]): number => row.at(-1)!.medianSeconds / row[0]!.medianSeconds;
   yield summary(`geometric mean of ${all.length} ${family}`, geometricMeans(all));
   if (peer)

@@ -152,5 +152,7 @@ export async function numpyTsFfts(noise: Floats): Promise<FftEntrant> {
       dispose: () => [x, result].forEach((array) => array?.dispose()),
     };
   };
-  return { plan: (each) => () => runOf(each) };
+  // Version 1.7 gives wrong answers at the other lengths.
+  const isRight = (side: number): boolean => side <= 2 ** 16 || isSmooth(side, 5);
+  return { plan: (each) => (each.sides.every(isRight) ? () => runOf(each) : undefined) };
 }
