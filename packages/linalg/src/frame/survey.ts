@@ -45,10 +45,11 @@ const ON_CPU = `
     uint cols = min(size.y - first_col, (uint)ACROSS);
     for (uint j = 0; j < cols; j++) found[j] = 0;
     for (uint row = first; row < end; row++) {
-      for (uint j = 0; j < cols; j++) {
-        uint col = first_col + j;
-        if (is_read(part, size, row, col)) found[j] = max(found[j], finite_bits(AT(a, member, row, col), part.w && row == col));
-      }
+      // The columns of the tile at which this row's part begins and ends.
+      long diagonal = (long)row - first_col;
+      uint begin = clamp(diagonal + part.x, 0L, (long)cols), stop = clamp(diagonal + part.y + 1, 0L, (long)cols);
+      global const element *line = &AT(a, member, row, first_col);
+      for (uint j = begin; j < stop; j++) found[j] = max(found[j], finite_bits(line[(int)j * a_at.z], part.w && j == diagonal));
     }
     for (uint j = 0; j < cols; j++) atomic_max(&largest[member * strides.x + (first_col + j) * strides.y], found[j]);`;
 

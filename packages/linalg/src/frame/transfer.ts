@@ -45,14 +45,35 @@ const STAGED = `
       if (row < to_size.x && col < to_size.y) PUT(row, col, staged[i + t * down][j + t * across]);
     }`;
 
+/** A CPU writes a tile along its lines, in the simplest loop that serves. */
 const DIRECT = `
-    uint end_row = min(first_row + TILE, to_size.x), end_col = min(first_col + TILE, to_size.y);
-    for (uint col = first_col; col < end_col; col++) {
-      int shift = SHIFT(col);
-      if (is_plain) {
-        for (uint row = first_row; row < end_row; row++) PUT(row, col, AT(from, member, row, col));
-      } else {
-        for (uint row = first_row; row < end_row; row++) PUT(row, col, FETCH(row, col));
+    uint rows = min(to_size.x - first_row, (uint)TILE), cols = min(to_size.y - first_col, (uint)TILE);
+    int above = first_col - first_row;
+    bool is_blank = !IS_ORDERED && !part.w && above != 0 && (above + TILE <= part.x || above - TILE >= part.y);
+    bool along_rows = abs(to_at.z) <= abs(to_at.y);
+    uint shifts = 0;
+    for (uint j = 0; j < (BY_COLUMNS ? cols : 1); j++) shifts |= SHIFT(first_col + j);
+    if (is_blank || (is_plain && shifts == 0)) {
+      uint lines = along_rows ? rows : cols, length = along_rows ? cols : rows;
+      int read_step = along_rows ? from_at.z : from_at.y, write_step = along_rows ? to_at.z : to_at.y;
+      for (uint line = 0; line < lines; line++) {
+        uint row = first_row + (along_rows ? line : 0), col = first_col + (along_rows ? 0 : line);
+        global element *written = &AT(to, member, row, col);
+        if (is_blank) {
+          for (uint k = 0; k < length; k++) written[(int)k * write_step] = 0;
+          continue;
+        }
+        global const element *read = &AT(from, member, row, col);
+        for (uint k = 0; k < length; k++) {
+          value x = read[(int)k * read_step];
+          if (!is_finite(x)) { are_finite = false; x = FOR_NOT_FINITE(x); }
+          written[(int)k * write_step] = x;
+        }
+      }
+    } else {
+      for (uint col = first_col; col < first_col + cols; col++) {
+        int shift = SHIFT(col);
+        for (uint row = first_row; row < first_row + rows; row++) PUT(row, col, FETCH(row, col));
       }
     }`;
 
@@ -81,11 +102,12 @@ const transferKernel = template<Form>('transfer', (precision, form) => {
   #define SOURCE(row) ${ordered ? '(row < size.x ? order[member * order_stride + row] : row)' : '(row)'}
   #define FETCH(row, col) fetch(from, from_at, size, part, pads_with_ones, member, SOURCE(row), col)
   #define SHIFT(col) (${times ? shiftOf('times') : 0} - ${over ? shiftOf('over') : 0})
+  #define FOR_NOT_FINITE(x) ${failure === 'NOT_FINITE' ? 'from_real(0)' : 'x'}
   #define PUT(row, col, given) { \\
       value x = given; \\
       if (shift != 0 && row < size.x && (int)(col - row) >= lowest_scaled) x = shifted(x, shift); \\
       are_finite &= is_finite(x); \\
-      AT(to, member, row, col) = ${failure === 'NOT_FINITE' ? 'is_finite(x) ? x : from_real(0)' : 'x'}; \\
+      AT(to, member, row, col) = is_finite(x) ? x : FOR_NOT_FINITE(x); \\
     }
 
   kernel void transfer(${matrixParameters('from')}, uint2 size, int4 part, uint pads_with_ones, int lowest_scaled,
@@ -129,7 +151,7 @@ function transfer(task: Task, from: Members, to: Members, options: TransferOptio
   const precision = precisionOf(to.buffer.dtype);
   const staged = task.info.kind !== 'cpu';
   const tile = !staged ? 64 : precision.elementBytes > 8 ? 16 : 32;
-  const byColumns = staged && !!(times?.colStride || over?.colStride);
+  const byColumns = !!(times?.colStride || over?.colStride);
   const form = { tile, staged, times: !!times, over: !!over, byColumns, ordered: !!order, failure };
   const scaleArguments = (scale: Scale | undefined, halvings: number): unknown[] =>
     scale ? [scale.largest, [scale.memberStride, scale.colStride, scale.scaling, halvings]] : [];
