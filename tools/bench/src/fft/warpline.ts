@@ -40,7 +40,7 @@ export function warplineFfts(device: Device, noise: Floats): FftEntrant {
           device: device.info.name,
           enqueue,
           finish: () => device.stream.sync(),
-          read: (start, length) => output.subarray(start, start + length).read() as Promise<Floats>,
+          read: (start, length) => output.subarray(start, start + length).read(),
         };
       };
     },
