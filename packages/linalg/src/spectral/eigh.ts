@@ -7,9 +7,9 @@ import { decomposeHermitian } from './decompose.js';
 import { columnsOf, realOf } from './targets.js';
 
 /** What `eigh` gives. */
-export interface Eigenpairs<T extends FloatDtype = FloatDtype> {
+export interface Eigenpairs<T extends FloatDtype = FloatDtype, Real extends FloatDtype = RealOf<T>> {
   /** Ascending. */
-  readonly eigenvalues: NdArray<RealOf<T>>;
+  readonly eigenvalues: NdArray<Real>;
   /** Orthonormal columns, in the order of the values. */
   readonly eigenvectors: NdArray<T>;
 }
@@ -20,6 +20,11 @@ export interface Eigenpairs<T extends FloatDtype = FloatDtype> {
  * @example
  * const { eigenvalues, eigenvectors } = await eigh(covariance);
  */
+export function eigh<T extends 'f32' | 'f64'>(
+  a: NdArray<T>,
+  options?: LinalgOptions,
+): Promise<Eigenpairs<T, T>>;
+export function eigh<T extends FloatDtype>(a: NdArray<T>, options?: LinalgOptions): Promise<Eigenpairs<T>>;
 export function eigh<T extends FloatDtype>(a: NdArray<T>, options?: LinalgOptions): Promise<Eigenpairs<T>> {
   const call = Call.on('eigh', { a }, options, OPTIONS);
   const { batch, rows } = squareShapeOf(call, 'a', a);
@@ -35,6 +40,14 @@ export function eigh<T extends FloatDtype>(a: NdArray<T>, options?: LinalgOption
 }
 
 /** The eigenvalues of `eigh` alone, which take less time and memory. */
+export function eigvalsh<T extends 'f32' | 'f64'>(
+  a: NdArray<T>,
+  options?: LinalgOptions & ResultOptions<NoInfer<T>>,
+): Promise<NdArray<T>>;
+export function eigvalsh<T extends FloatDtype>(
+  a: NdArray<T>,
+  options?: LinalgOptions & ResultOptions<RealOf<NoInfer<T>>>,
+): Promise<NdArray<RealOf<T>>>;
 export function eigvalsh<T extends FloatDtype>(
   a: NdArray<T>,
   options?: LinalgOptions & ResultOptions<RealOf<NoInfer<T>>>,

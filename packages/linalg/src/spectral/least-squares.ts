@@ -25,7 +25,7 @@ import { realOf } from './targets.js';
 /** What `lstsq` and `pinv` take. */
 export interface RankOptions extends LinalgOptions {
   /** Singular values up to this times the largest count as zero. By default it is ε·min(m, n). */
-  readonly rtol?: number;
+  readonly rtol?: number | undefined;
 }
 
 /** What `lstsq` gives. */

@@ -9,15 +9,15 @@ import { columnsOf, realOf } from './targets.js';
 /** What `svd` takes. */
 export interface SvdOptions extends LinalgOptions {
   /** Makes `u` and `vh` square. By default they have as many vectors as there are values. */
-  readonly fullMatrices?: boolean;
+  readonly fullMatrices?: boolean | undefined;
 }
 
 /** What `svd` gives: the matrix is u·diag(s)·vh. */
-export interface SingularTriplets<T extends FloatDtype = FloatDtype> {
+export interface SingularTriplets<T extends FloatDtype = FloatDtype, Real extends FloatDtype = RealOf<T>> {
   /** Orthonormal columns. */
   readonly u: NdArray<T>;
   /** Descending. */
-  readonly s: NdArray<RealOf<T>>;
+  readonly s: NdArray<Real>;
   /** Orthonormal rows. */
   readonly vh: NdArray<T>;
 }
@@ -30,6 +30,11 @@ const SVD_OPTIONS = [...OPTIONS, 'fullMatrices'];
  * @example
  * const { s, vh } = await svd(centred); // the rows of vh are the principal axes
  */
+export function svd<T extends 'f32' | 'f64'>(
+  a: NdArray<T>,
+  options?: SvdOptions,
+): Promise<SingularTriplets<T, T>>;
+export function svd<T extends FloatDtype>(a: NdArray<T>, options?: SvdOptions): Promise<SingularTriplets<T>>;
 export function svd<T extends FloatDtype>(a: NdArray<T>, options?: SvdOptions): Promise<SingularTriplets<T>> {
   const call = Call.on('svd', { a }, options, SVD_OPTIONS);
   const { batch, rows, cols } = shapeOfMatrices(call, 'a', a);
@@ -50,6 +55,14 @@ export function svd<T extends FloatDtype>(a: NdArray<T>, options?: SvdOptions): 
 }
 
 /** The singular values of `svd` alone, which take less time and memory. */
+export function svdvals<T extends 'f32' | 'f64'>(
+  a: NdArray<T>,
+  options?: LinalgOptions & ResultOptions<NoInfer<T>>,
+): Promise<NdArray<T>>;
+export function svdvals<T extends FloatDtype>(
+  a: NdArray<T>,
+  options?: LinalgOptions & ResultOptions<RealOf<NoInfer<T>>>,
+): Promise<NdArray<RealOf<T>>>;
 export function svdvals<T extends FloatDtype>(
   a: NdArray<T>,
   options?: LinalgOptions & ResultOptions<RealOf<NoInfer<T>>>,
