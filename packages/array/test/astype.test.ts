@@ -3,7 +3,7 @@ import { DTYPE_NAMES, formatOf, sizeOf } from '@warpline/core';
 import { cpu } from '@warpline/driver-cpu';
 import { expect, it } from 'vitest';
 import { cpuAsGpu } from '../../blas/test/drivers.js';
-import { draws, DRIVERS, onEach } from './drivers.js';
+import { draws, DRIVERS, onEach, skipSlowDraws } from './drivers.js';
 import { expectSame, memoryOf, runsOn, stored } from './elements.js';
 import { encode, randomFrom, widthOf } from './host.js';
 
@@ -44,7 +44,20 @@ function valuesFor(dtype, count, random) {
     return (random() < 0.2 ? value : tie + BigInt(below(3) - 1)) * (random() < 0.5 ? 1n : -1n);
   };
   if (!isFloat(dtype)) return Array.from({ length: count }, () => stored(dtype, whole(8 * sizeOf(dtype))));
-  const special = [0, -0, NaN, Infinity, -Infinity, 65520, 2 ** 31, -(2 ** 31), 2 ** 63, 2 ** 64, 1e300, -0.9];
+  const special = [
+    0,
+    -0,
+    NaN,
+    Infinity,
+    -Infinity,
+    65520,
+    2 ** 31,
+    -(2 ** 31),
+    2 ** 63,
+    2 ** 64,
+    1e300,
+    -0.9,
+  ];
   const scaled = () => Number(whole(53)) * 2 ** (below(90) - 60);
   return Array.from({ length: count }, (_, at) => special[at] ?? scaled());
 }
@@ -76,6 +89,7 @@ await onEach([cpu({ mode: 'basic' })], (fixture) => {
 
 await onEach([...DRIVERS, cpuAsGpu(cpu({ mode: 'basic' }))], (fixture) => {
   it('converts long arrays between drawn pairs', async () => {
+    skipSlowDraws(fixture.device);
     const random = randomFrom(draws(1).seed);
     const count = runsOn(fixture.device, { cpu: 4, gpu: 8, software: 0 });
     for (const pair of [...HARD, ...drawnPairs(count, random)])

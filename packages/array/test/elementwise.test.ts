@@ -20,7 +20,7 @@ import fc from 'fast-check';
 import { afterAll, describe, expect, it } from 'vitest';
 import { functionOver } from '../dist/elementwise/element-function.js';
 import { operandsOf } from '../dist/elementwise/operands.js';
-import { draws, DRIVERS, onEach } from './drivers.js';
+import { draws, DRIVERS, onEach, skipSlowDraws } from './drivers.js';
 import { runsOn, stored } from './elements.js';
 import { countOf, encode, layouts, randomFrom, shapes, upload, valuesOf, widthOf } from './host.js';
 
@@ -49,6 +49,7 @@ await onEach(DRIVERS, (fixture) => {
   });
 
   it('the complex functions agree with their definitions over any views', async () => {
+    skipSlowDraws(fixture.device);
     const { device } = fixture;
     const cases = [fc.constantFrom('f32', 'f64'), shapes({ most: 300, mostRank: 2 }), layouts, fc.nat()];
     const property = fc.asyncProperty(...cases, async (part, shape, layout, seed) => {

@@ -4,7 +4,7 @@ import { cpu } from '@warpline/driver-cpu';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { cpuAsGpu, cpuPosingAs } from '../../blas/test/drivers.js';
-import { draws, DRIVERS, onEach } from './drivers.js';
+import { draws, DRIVERS, onEach, skipSlowDraws } from './drivers.js';
 import { drawnView, expectSame, forEachPlace, memoryOf, runsOn, stored } from './elements.js';
 import { lengths, randomFrom } from './host.js';
 
@@ -61,6 +61,7 @@ function defineDraws(fixture, runs, most) {
   const seeds = fc.noBias(fc.nat());
 
   it('map gives what JavaScript does over any views, and touches nothing else', async () => {
+    skipSlowDraws(fixture.device);
     const { device } = fixture;
     const property = fc.asyncProperty(countsOn(device.info, most), seeds, async (count, seed) => {
       const random = randomFrom(seed);
@@ -82,6 +83,7 @@ function defineDraws(fixture, runs, most) {
   });
 
   it('transposes planes of any aspect ratio, beside an operand that is not transposed', async () => {
+    skipSlowDraws(fixture.device);
     const { device } = fixture;
     const property = fc.asyncProperty(lengths(2 ** 15, most), seeds, async (count, seed) => {
       const random = randomFrom(seed);
@@ -98,6 +100,7 @@ function defineDraws(fixture, runs, most) {
   });
 
   it('copy moves any bits between any views', async () => {
+    skipSlowDraws(fixture.device);
     const { device } = fixture;
     const property = fc.asyncProperty(countsOn(device.info, most), seeds, async (count, seed) => {
       const random = randomFrom(seed);

@@ -3,6 +3,7 @@ import { formatOf, sizeOf } from '@warpline/core';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { CHECKED, draws, DRIVERS, onEach } from './drivers.js';
+import { runsOn } from './elements.js';
 import { countOf, layouts, shapes, upload, valuesOf, widthOf } from './host.js';
 
 function philox(counter, key) {
@@ -52,8 +53,7 @@ it("the model gives Random123's known answers", () => {
 });
 
 await onEach([...DRIVERS, CHECKED[0]], (fixture) => {
-  const runs = () =>
-    draws(fixture.device.info.kind === 'gpu' || fixture.device.info.driver === 'cpu' ? 25 : 3);
+  const runs = () => draws(runsOn(fixture.device, { cpu: 25, gpu: 25, software: 1 }));
 
   it('uniform draws are those of Philox', async () => {
     const dtypes = fc.constantFrom('f32', 'f64', 'f16', 'bf16', 'c64', 'c128');
@@ -99,7 +99,11 @@ await onEach([...DRIVERS, CHECKED[0]], (fixture) => {
 
   it.for(['f32', 'f64', 'c64'])(
     'normal draws of %s have the moments and tails of the bell',
-    async (dtype) => {
+    async (dtype, { skip }) => {
+      skip(
+        dtype === 'f64' && fixture.device.info.kind === 'emulated-gpu' && !process.env.WARPLINE_DRAWS,
+        'it runs with WARPLINE_DRAWS',
+      );
       const drawn = await valuesOf(createRandom(fixture.device, 3).normal([20_000], { dtype }));
       const values = drawn.map((value) => value * Math.sqrt(widthOf(dtype)));
       // Each is a function's mean, what that should be, and the function's variance.

@@ -5,13 +5,14 @@ import { DTYPE_NAMES, openDevice } from '@warpline/core';
 import { cpu } from '@warpline/driver-cpu';
 import fc from 'fast-check';
 import { afterAll, describe, expect, it } from 'vitest';
-import { draws, DRIVERS, onEach } from './drivers.js';
+import { draws, DRIVERS, onEach, skipSlowDraws } from './drivers.js';
 import { countOf, encode, layouts, placesOf, shapes, upload, valuesOf, widthOf } from './host.js';
 
 const counting = (count) => Array.from({ length: count }, (_, index) => index % 101);
 
 await onEach(DRIVERS, (fixture) => {
   it('any view is read, written and copied, and the memory around it is left alone', async () => {
+    skipSlowDraws(fixture.device);
     const cases = [fc.constantFrom(...DTYPE_NAMES), shapes({ most: 5000 }), layouts, layouts];
     const property = fc.asyncProperty(...cases, async (dtype, shape, from, to) => {
       const values = counting(countOf(shape) * widthOf(dtype));

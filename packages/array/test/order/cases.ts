@@ -34,7 +34,7 @@ const TRIALS = [
 
 /** These differ from tiny tiles only in sorting. */
 export const WHOLE_TILES = [
-  [[cpuAsGpu(), smallGpu], 0.2, 30_000],
+  [[cpuAsGpu(cpu({ mode: 'basic' })), smallGpu], 0.2, 30_000],
   [[CHECKED[1]], 0.07, 4000],
 ];
 

@@ -13,7 +13,7 @@ import {
   topK,
 } from '@warpline/array';
 import { expect, it } from 'vitest';
-import { DRIVERS, isRealGpu, onEach } from '../drivers.js';
+import { DRIVERS, isRealGpu, onEach, skipSlowDraws } from '../drivers.js';
 import { expectSame } from '../elements.js';
 
 /** Where the rows of `indices` first fail to be a stable order of those of `data`, or -1. */
@@ -39,6 +39,7 @@ await onEach(DRIVERS, (fixture) => {
   });
 
   it('sorts many tiles to a group, and more than 65,535 groups', async () => {
+    skipSlowDraws(fixture.device);
     const { device } = fixture;
     // prettier-ignore
     const shapes = isRealGpu(device)

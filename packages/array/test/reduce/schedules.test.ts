@@ -2,7 +2,7 @@
 import { argmax, array, cumulativeSum, reduce, scan, sum } from '@warpline/array';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { CHECKED, draws, DRIVERS, isRealGpu, onEach } from '../drivers.js';
+import { CHECKED, draws, DRIVERS, isRealGpu, onEach, skipSlowDraws } from '../drivers.js';
 import { countOf, layouts, lengths, placesOf, randomFrom, shapes, upload, valuesOf } from '../host.js';
 import {
   affineMap,
@@ -35,6 +35,7 @@ function drawsOf(count) {
 await onEach([...DRIVERS, smallGpu('simd'), ...CHECKED], (fixture) => {
   /** Most draws are large, since most thresholds are. */
   async function forDrawn(check) {
+    skipSlowDraws(fixture.device);
     const { runs, most } = budgetOf(fixture.device, { quick: 3, checked: 1, slow: 1 });
     const sizes = [1, most / 20, most / 20].map((least) => shapes({ most, least, leastRank: 1 }));
     const property = fc.asyncProperty(fc.noBias(fc.oneof(...sizes)), layouts, seeds, (shape, layout, seed) =>
@@ -48,6 +49,7 @@ await onEach([...DRIVERS, smallGpu('simd'), ...CHECKED], (fixture) => {
   }
 
   it('large row-major arrays of every aspect', async () => {
+    skipSlowDraws(fixture.device);
     const { device } = fixture;
     const budget = budgetOf(device, { quick: 4, checked: 2, slow: 1 });
     const [runs, most] = isRealGpu(device) ? [8, 2 ** 25] : [budget.runs, 2 * budget.most];

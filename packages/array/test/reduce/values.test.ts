@@ -4,7 +4,7 @@ import { argmax, array, cumulativeSum, max, mean, min, reduce, scan, sum, varian
 import { DTYPE_NAMES, formatOf } from '@warpline/core';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { draws, DRIVERS, isRealGpu, onEach } from '../drivers.js';
+import { draws, DRIVERS, isRealGpu, onEach, skipSlowDraws } from '../drivers.js';
 import { decode, encode, lengths, upload, valuesOf, widthOf } from '../host.js';
 import { drawn, firstDifference, indexOfFirst, runsOf, smallGpu } from './reference.js';
 
@@ -77,6 +77,7 @@ const PAIRS = Object.keys(FUNCTIONS).flatMap((name) =>
 
 await onEach([...DRIVERS, smallGpu('basic')], (fixture) => {
   it('each function gives its dtype and its value', async () => {
+    skipSlowDraws(fixture.device);
     const { device } = fixture;
     // Each is a kernel of its own. They are taken at a step, so that every function and every dtype comes.
     const usualStep = isRealGpu(device) ? 7 : device.info.driver === 'cpu' ? 11 : 71;
@@ -175,6 +176,7 @@ await onEach(DRIVERS, (fixture) => {
   });
 
   it('more rows than a grid has groups', async () => {
+    skipSlowDraws(fixture.device);
     const [rows, length] = [70_000, isRealGpu(fixture.device) ? 4100 : 70];
     const x = array(
       fixture.device,
