@@ -17,7 +17,8 @@ export interface LinalgOptions {
 const MILLISECONDS: Metric = { unit: 'ms', fromSeconds: (seconds) => seconds * 1e3 };
 const [DRAWS, LEAST_SIDE, MOST_SIDE, MOST_FOR_SVD, CPU_SIDE] = [6, 500, 8192, 4096, 1000];
 const [MEMBERS, LEAST_MEMBER, MOST_MEMBER] = [10_000, 3, 32];
-const SAMPLE_SECONDS = 0.005;
+/** On a CPU, a sample must outlast the collection of the garbage that the contender before has left. */
+const SAMPLE_SECONDS = { onGpu: 0.005, onCpu: 0.2 };
 const WARM_UP_SAMPLES = 3;
 /** A peer that takes longer than this is timed once. */
 const SLOW_SECONDS = 1;
@@ -62,14 +63,18 @@ async function secondsOf(contender: Contender, repetitions: number): Promise<num
 }
 
 /** Warms a contender up first, so that its kernels are compiled and its JavaScript optimised. */
-async function samplerOf(contender: Contender, isOurs: boolean): Promise<() => Promise<number>> {
+async function samplerOf(
+  contender: Contender,
+  isOurs: boolean,
+  length: number,
+): Promise<() => Promise<number>> {
   const first = await secondsOf(contender, 1);
   const second = !isOurs && first > 5 * SLOW_SECONDS ? first : await secondsOf(contender, 1);
   if (!isOurs && second > SLOW_SECONDS) return () => Promise.resolve(second);
   let seconds = second;
-  for (let turn = 0; turn < WARM_UP_SAMPLES && second < SAMPLE_SECONDS; turn++)
-    seconds = await secondsOf(contender, Math.ceil(SAMPLE_SECONDS / seconds));
-  return () => secondsOf(contender, Math.ceil(SAMPLE_SECONDS / seconds));
+  for (let turn = 0; turn < WARM_UP_SAMPLES && second < length; turn++)
+    seconds = await secondsOf(contender, Math.ceil(length / seconds));
+  return () => secondsOf(contender, Math.ceil(length / seconds));
 }
 
 /** Every method tells the modulus of the determinant, so contenders must agree on that. */
@@ -87,12 +92,14 @@ async function checkAgree({ method, n }: Problem, contenders: readonly Contender
 
 /** The factorisations beside cuSOLVER on an NVIDIA GPU, and beside JavaScript's libraries and OpenBLAS on a CPU. */
 export async function* benchmarkLinalg(device: Device, options: LinalgOptions): AsyncGenerator<Result> {
+  const length = SAMPLE_SECONDS[device.info.kind === 'gpu' ? 'onGpu' : 'onCpu'];
   for (const each of linalgCases(device, options)) {
     yield await withProblem(each, async (problem) => {
       const ours = warplineContender(device, problem);
       const contenders = [ours, ...(await peersOf(device, problem))];
       const samplers = [];
-      for (const contender of contenders) samplers.push(await samplerOf(contender, contender === ours));
+      for (const contender of contenders)
+        samplers.push(await samplerOf(contender, contender === ours, length));
       await ours.check();
       await checkAgree(problem, contenders);
       const timings = await takeTurns(samplers, options.rounds);
