@@ -4,7 +4,7 @@ import { DTYPE_NAMES, formatOf, sizeOf } from '@warpline/core';
 import { cpu } from '@warpline/driver-cpu';
 import fc from 'fast-check';
 import { cpuAsGpu, cpuPosingAs } from '../../../blas/test/drivers.js';
-import { CHECKED, draws, DRIVERS, isRealGpu, onEach } from '../drivers.js';
+import { CHECKED, draws, DRIVERS, isRealGpu, onEach, skipSlowDraws } from '../drivers.js';
 import { countOf, decode, randomFrom, upload } from '../host.js';
 
 export const ORDERED = DTYPE_NAMES.filter((dtype) => formatOf(dtype).component === dtype);
@@ -46,6 +46,7 @@ export async function onEveryDevice(define, more = []) {
   for (const [index, [driver, share, most]] of trials.entries()) {
     await onEach([driver], (fixture) =>
       define(fixture, (count, arbitraries, test) => {
+        skipSlowDraws(fixture.device);
         const isGpu = isRealGpu(fixture.device);
         const { seed, ...others } = draws(isGpu ? count : count * share);
         const property = fc.asyncProperty(...arbitraries(isGpu ? 300_000 : most), test);

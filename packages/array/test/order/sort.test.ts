@@ -1,7 +1,6 @@
 import { argsort, array, searchsorted, sort, topK } from '@warpline/array';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { skipSlowDraws } from '../drivers.js';
 import { expectSame } from '../elements.js';
 import { countOf, layouts, lengths, randomFrom, shapes, upload, valuesOf } from '../host.js';
 import {
@@ -47,9 +46,8 @@ function sortedOnHost(dtype, bits, shape, axis, descending, keep = Infinity) {
 }
 
 await onEveryDevice((fixture, check) => {
-  it('sort and argsort are stable along any axis of any view, and keep every bit', () => {
-    skipSlowDraws(fixture.device);
-    return check(
+  it('sort and argsort are stable along any axis of any view, and keep every bit', () =>
+    check(
       14,
       (most) => [oneOf(ORDERED), lines(most), oneOf([false, true]), seeds, layouts, layouts],
       async (dtype, { others, length, axis }, descending, seed, layout, outLayout) => {
@@ -61,12 +59,10 @@ await onEveryDevice((fixture, check) => {
         expectSame(await argsort(x, { axis, descending, out }).read(), indices);
         expectSame(await readBits(sort(x, { axis, descending, ...(seed % 4 === 0 && { out: x }) })), sorted);
       },
-    );
-  });
+    ));
 
-  it('topK gives the start of a descending sort, for any k', () => {
-    skipSlowDraws(fixture.device);
-    return check(
+  it('topK gives the start of a descending sort, for any k', () =>
+    check(
       12,
       (most) => [oneOf(ORDERED), lines(most), seeds, layouts],
       async (dtype, { others, length }, seed, layout) => {
@@ -80,8 +76,7 @@ await onEveryDevice((fixture, check) => {
         expectSame(await top.indices.read(), indices);
         expectSame(await readBits(top.values), sorted);
       },
-    );
-  });
+    ));
 
   it('searchsorted counts the elements that go before each value', () =>
     check(
