@@ -23,7 +23,7 @@ const SAXPY = '#sample=saxpy&language=c';
 const SAXPY_TS = '#sample=saxpy&language=typescript';
 const IMPORTS =
   "import { defineKernel, defineFunction, f32, input, output, u32 } from '@warpline/core/kernel';";
-const SEVEN = 'kernel void seven(global int *y) { y[get_global_id(0)] = 7; }';
+const SEVEN = 'kernel void seven(global int *y, uchar size) { y[get_global_id(0)] = 7; }';
 const ENDLESS = 'kernel void endless(volatile global uint *y) { while (y[0] == 0) {} }';
 const SOON = { timeout: 30_000 };
 
@@ -317,6 +317,7 @@ defineKernel({ y: output(f32) }, ({ y }, t) => { y[0] = t.helpers.h(1); }, { hel
       );
       expect(await page.textContent('#failure')).toMatch(/^Line 4: 'k' is not defined/);
       await choose(page, { language: 'c' });
+      await ended(page);
       await type(page, 'kernel void k(global uint *y) {\n  y[0] = nope;\n}');
       expect(await markedWord(page)).toBe('nope');
     });
@@ -413,7 +414,7 @@ defineKernel({ y: output(f32) }, ({ y }, t) => { y[0] = t.helpers.h(1); }, { hel
       await drawing();
     });
 
-    it("runs a link's script on WebGPU with no network", async () => {
+    it("runs a link's script on WebGPU with no network, and measures GEMM", async () => {
       const text = script(`import { arange } from '@warpline/array';
 await picture(arange(device, 'f32', 6).reshape([2, 3]));
 console.log(device.info.driver, origin, await fetch('${site.plain}leak', { mode: 'no-cors' }).catch(() => 'refused'));`);
@@ -422,10 +423,7 @@ console.log(device.info.driver, origin, await fetch('${site.plain}leak', { mode:
       await run(page);
       expect(await printed(page)).toBe('webgpu null refused\n');
       expect(await page.textContent('figcaption')).toBe('Values from 0 to 5');
-    });
 
-    it('measures GEMM', async () => {
-      const page = await visit(site.isolated + linkTo(''));
       await page.getByRole('tab', { name: 'GEMM' }).click();
       await page.click('#benchmark');
       await page.locator('#benchmark:enabled').waitFor({ timeout: 100_000 });

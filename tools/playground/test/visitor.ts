@@ -37,7 +37,7 @@ export function launchBrowser(flags) {
   let context;
   beforeAll(async () => {
     const browser = await chromium.launch({ executablePath, args: [...flags, ...OFFLINE, NO_OPTIMIZER] });
-    context = await browser.newContext({ viewport: { width: 900, height: 600 } });
+    context = await browser.newContext({ viewport: { width: 820, height: 480 } });
     context.setDefaultTimeout(60_000);
     // This keeps the window open, which takes a second to make.
     await context.newPage();

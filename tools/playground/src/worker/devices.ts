@@ -2,9 +2,15 @@ import { openDevice, type Device } from '@warpline/core';
 import { cpu } from '@warpline/driver-cpu';
 import { webgpu } from '@warpline/driver-webgpu';
 import type { DeviceName } from '../protocol.js';
+import { report } from './reports.js';
+
+const PATIENCE_MILLISECONDS = 10_000;
+const NO_ANSWER = 'Waiting for WebGPU, which an endless kernel may be holding. The CPU devices still work.';
 
 export function open(name: DeviceName): Promise<Device> {
-  return openDevice([name === 'webgpu' ? webgpu() : cpu({ mode: name })]);
+  if (name !== 'webgpu') return openDevice([cpu({ mode: name })]);
+  const warning = setTimeout(() => report({ kind: 'status', text: NO_ANSWER }), PATIENCE_MILLISECONDS);
+  return openDevice([webgpu()]).finally(() => clearTimeout(warning));
 }
 
 export async function whileOpen(name: DeviceName, use: (device: Device) => Promise<void>): Promise<void> {

@@ -1,5 +1,12 @@
 /** The form for a kernel's inputs, and what each field means when it is left blank. */
-import { DTYPE_NAMES, formatOf, type Dtype, type Kernel, type KernelParameterInfo } from '@warpline/core';
+import {
+  DTYPE_NAMES,
+  formatOf,
+  sizeOf,
+  type Dtype,
+  type Kernel,
+  type KernelParameterInfo,
+} from '@warpline/core';
 import type { Field, Outline, Source } from '../protocol.js';
 import { wordsOf } from './typed-numbers.js';
 
@@ -47,7 +54,7 @@ function usualValue({ name, dtype, lanes, isStruct }: Parameter, global: readonl
   if (isStruct) return '{}';
   const size = HEIGHT.test(name) ? (global[1] ?? global[0]) : SIDE.test(name) ? global[0] : 1;
   return Array(lanes)
-    .fill(formatOf(dtype).category === 'float' ? 0.5 : size)
+    .fill(formatOf(dtype).category === 'float' ? 0.5 : Math.min(size, 2 ** (8 * sizeOf(dtype) - 1) - 1))
     .join(', ');
 }
 
