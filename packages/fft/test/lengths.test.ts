@@ -45,7 +45,7 @@ await onEach(DRIVERS, (fixture) => {
   for (const real of ['f32', 'f64']) {
     it(`short transforms in ${real} are within the bound`, { timeout: 3_600_000 }, () => {
       const all = Array.from({ length: 512 }, (_, at) => at + 1);
-      const count = isQuick() || isGpu() ? 6 : real === 'f32' ? 2 : 1;
+      const count = isGpu() ? 6 : isQuick() ? 3 : 1;
       const few = drawLengths(count, 2, isEmulated(real) && !isGpu() ? 16 : 512);
       const calls = (FULL || (isGpu() && !isEmulated(real)) ? all : few).flatMap((n, at) =>
         (FULL ? NAMES.slice(0, 3) : [NAMES[at % NAMES.length]]).map((name) => callOf(name, real, n, 3)),

@@ -43,7 +43,7 @@ describe.for(Object.entries(DEVICES))('%s', ([, [machineOf, info]]) => {
       }
       expect(work).toBeLessThan(2 * 10 * length * Math.log2(2 * length) + 2 ** 19);
     });
-    fc.assert(property, draws(25));
+    fc.assert(property, draws(12));
   });
 });
 

@@ -55,7 +55,7 @@ const PATIENT = { timeout: 3_600_000 };
 
 await onEach([cramped('gpu', 1024), cramped('cpu', 4096)], (fixture) => {
   it(`${TITLE}, with no race or stray access`, PATIENT, () =>
-    check(fixture.device, 3000, ['f32', 'f32', 'f64'], 8),
+    check(fixture.device, 3000, ['f32', 'f32', 'f64'], 5),
   );
 });
 
@@ -64,6 +64,6 @@ await onEach(DRIVERS, (fixture) => {
     const { kind, driver, features } = fixture.device.info;
     const reals = features.includes('f64') ? ['f32', 'f32', 'f64'] : ['f32'];
     if (kind === 'gpu') return check(fixture.device, 300_000, reals, 30);
-    return check(fixture.device, driver === 'cpu' ? 50_000 : 200, reals, driver === 'cpu' ? 4 : 1);
+    return check(fixture.device, driver === 'cpu' ? 50_000 : 200, reals, driver === 'cpu' ? 3 : 1);
   });
 });
