@@ -29,18 +29,18 @@ function itemOf(dtype: Dtype, data: HostArray): Item {
 }
 
 /** A strided view of a buffer: element `(i, j)` is `buffer[offset + i * strides[0] + j * strides[1]]`. */
-export class NdArray<T extends Dtype = Dtype> implements Disposable {
+export class NdArray<D extends Dtype = Dtype> implements Disposable {
   readonly device: Device;
-  readonly dtype: T;
+  readonly dtype: D;
   readonly shape: readonly number[];
   /** In elements. They may be 0 or negative. */
   readonly strides: readonly number[];
   readonly offset: number;
-  readonly buffer: BufferView<T>;
+  readonly buffer: BufferView<D>;
   readonly #owned: DeviceBuffer | undefined;
 
   /** @internal */
-  constructor(buffer: BufferView<T>, { shape, strides, offset }: Layout, owned?: DeviceBuffer) {
+  constructor(buffer: BufferView<D>, { shape, strides, offset }: Layout, owned?: DeviceBuffer) {
     this.device = buffer.device;
     this.dtype = buffer.dtype;
     this.shape = shape;
@@ -56,37 +56,37 @@ export class NdArray<T extends Dtype = Dtype> implements Disposable {
   }
 
   /** The transpose of an array with two axes. */
-  get T(): NdArray<T> {
+  get T(): NdArray<D> {
     if (this.shape.length === 2) return this.mT;
     throw invalid(`T needs two axes, but the shape is ${showShape(this.shape)}. Use mT or transpose().`);
   }
 
   /** With the last two axes swapped. */
-  get mT(): NdArray<T> {
+  get mT(): NdArray<D> {
     return new NdArray(this.buffer, lastTwoSwapped(this));
   }
 
   /** With its axes in the order given, which by default is reversed. */
-  transpose(axes?: readonly number[]): NdArray<T>;
-  transpose(...axes: number[]): NdArray<T>;
-  transpose(...axes: unknown[]): NdArray<T> {
+  transpose(axes?: readonly number[]): NdArray<D>;
+  transpose(...axes: number[]): NdArray<D>;
+  transpose(...axes: unknown[]): NdArray<D> {
     return new NdArray(this.buffer, transposed(this, (axes.length > 1 ? axes : axes[0]) as Shape));
   }
 
   /** The diagonal of the last two axes that is `offset` above the main one. */
-  diagonal(offset = 0): NdArray<T> {
+  diagonal(offset = 0): NdArray<D> {
     return new NdArray(this.buffer, diagonalOf(this, offset));
   }
 
   /** Repeated along new leading axes, and along axes of one element. */
-  broadcastTo(shape: readonly number[]): NdArray<T> {
+  broadcastTo(shape: readonly number[]): NdArray<D> {
     return new NdArray(this.buffer, broadcast(this, shape));
   }
 
   /** The same elements in row-major order. One length may be -1. It throws if that would take a copy. */
-  reshape(shape: readonly number[]): NdArray<T>;
-  reshape(...shape: number[]): NdArray<T>;
-  reshape(...shape: unknown[]): NdArray<T> {
+  reshape(shape: readonly number[]): NdArray<D>;
+  reshape(...shape: number[]): NdArray<D>;
+  reshape(...shape: unknown[]): NdArray<D> {
     return new NdArray(this.buffer, reshaped(this, (shape.length === 1 ? shape[0] : shape) as Shape));
   }
 
@@ -96,25 +96,25 @@ export class NdArray<T extends Dtype = Dtype> implements Disposable {
    * @example
    * x.slice(0, null, [1, -1], [null, null, -1]); // NumPy's x[0, :, 1:-1, ::-1]
    */
-  slice(...slices: Slice[]): NdArray<T> {
+  slice(...slices: Slice[]): NdArray<D> {
     return new NdArray(this.buffer, sliced(this, slices));
   }
 
   /** The elements in row-major order, after all work that is enqueued on its memory. */
-  read(): Promise<HostArray<T>> {
+  read(): Promise<HostArray<D>> {
     checkLive('read: the array', this);
     return readElements(this);
   }
 
   /** The only element. */
-  item(): Promise<Item<T>> {
+  item(): Promise<Item<D>> {
     if (this.size !== 1)
       throw invalid(`item needs one element, but the shape is ${showShape(this.shape)}. Use read().`);
-    return this.read().then((data) => itemOf(this.dtype, data) as Item<T>);
+    return this.read().then((data) => itemOf(this.dtype, data) as Item<D>);
   }
 
   /** Replaces the elements, in row-major order, after all work that is enqueued on its memory. */
-  write(data: HostData<T>): void {
+  write(data: HostData<D>): void {
     checkLive('write: the array', this);
     writeElements(this, data);
   }

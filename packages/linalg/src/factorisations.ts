@@ -40,7 +40,7 @@ export interface QrFactors<T extends FloatDtype = FloatDtype> {
 /** What `qr` takes. */
 export interface QrOptions<Info extends MaybeInfo = MaybeInfo> extends FactorOptions<Info> {
   /** Makes `q` square. By default it has as many columns as the shorter side of `a`. */
-  readonly fullMatrices?: boolean;
+  readonly fullMatrices?: boolean | undefined;
 }
 
 /** A determinant, as `sign * exp(logabsdet)`. */

@@ -36,7 +36,7 @@ export interface SolveOptions<
   Info extends MaybeInfo = MaybeInfo,
 > extends SolutionOptions<T, Info> {
   /** With `positive-definite`, only the lower triangle is read, and Cholesky's factorisation takes the place of LU. */
-  readonly assume?: 'general' | 'positive-definite';
+  readonly assume?: 'general' | 'positive-definite' | undefined;
 }
 
 /** What `solveTriangular` takes. */
@@ -47,7 +47,7 @@ export interface TriangularOptions<
   /** The triangle that is read. */
   readonly uplo: Uplo;
   /** With `unit`, the diagonal is taken for ones and never read. */
-  readonly diag?: Diag;
+  readonly diag?: Diag | undefined;
 }
 
 const OPTIONS = [...FACTOR_OPTIONS, 'out'];

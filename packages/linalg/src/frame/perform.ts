@@ -21,7 +21,7 @@ import { Task } from './task.js';
 /** What every function of this package takes. */
 export interface LinalgOptions extends StreamOption {
   /** Lets matrix units do large f32 and c64 products at f32's accuracy, as in `@warpline/blas`. */
-  readonly splitF32?: boolean;
+  readonly splitF32?: boolean | undefined;
 }
 
 /** The `info` of a direct method, if it is given. */
