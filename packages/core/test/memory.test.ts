@@ -1,6 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { expect, test } from 'vitest';
+import fc from 'fast-check';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { fromHalf, toHalf } from '../src/index.js';
 import { failure, openFake, settle } from './fake-driver.js';
 
@@ -55,6 +56,30 @@ test('spare memory stays within an eighth of the device, and trim frees it', asy
   expect(fake.bytes).toBe(256);
   await settle();
   expect([fake.bytes, fake.violations]).toEqual([0, []]);
+});
+
+test('a loop that needs more spare memory stops allocating, and the excess is freed once it ends', () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  const loops = fc.array(fc.integer({ min: 2 ** 17, max: 2 ** 20 }), { minLength: 2, maxLength: 6 });
+  const property = fc.asyncProperty(loops, fc.boolean(), async (sizes, goesOn) => {
+    const { fake, device } = await openFake();
+    const turns = async (count, lengths) => {
+      for (let turn = 0; turn < count; turn++) {
+        for (const buffer of lengths.map((length) => device.stream.alloc('u8', length))) buffer.dispose();
+        await vi.advanceTimersByTimeAsync(100);
+      }
+    };
+    await turns(8, sizes);
+    const settled = fake.count('allocate');
+    await turns(40, sizes);
+    expect(fake.count('allocate')).toBe(settled);
+    await turns(21, goesOn ? [256] : []);
+    expect(fake.bytes).toBeLessThanOrEqual(2 ** 20 + (goesOn ? 256 : 0));
+    await device.close();
+    expect(vi.getTimerCount()).toBe(0);
+  });
+  return fc.assert(property, { seed: 1, numRuns: 30 });
 });
 
 test('a full device gives up spare memory, then memory that is nearly free, then fails', async () => {

@@ -11,6 +11,7 @@ import { Usage } from '../schedule/usage.js';
 import { Chain, type Link } from './chain.js';
 import { Pressure } from './pressure.js';
 import { roundDown, roundUp } from './rounding.js';
+import { SpareBudget } from './spare-budget.js';
 
 export interface Block extends Link<Block> {
   /** An `array` is host memory that the driver knows nothing of. */
@@ -48,7 +49,6 @@ type Shelf = number | string;
 
 const MIN_BLOCK_SIZE = 256;
 const MAX_SPARE_BLOCKS = 1024;
-const MAX_SPARE_BYTES = 2 ** 31;
 /** For a device that does not tell how much memory it has. */
 const ASSUMED_MEMORY = 2 ** 32;
 /** Where failure comes late, being ready for a second try delays commands, so less than this is not worth it. */
@@ -73,12 +73,11 @@ function shelfOf(size: number, flags: number | undefined): Shelf {
 export class Pool {
   readonly pressure: Pressure;
   readonly #context: Context;
-  readonly #budget: number;
+  readonly #budget: SpareBudget;
   readonly #blocks = new Set<Block>();
   /** Oldest first, as is each shelf. */
   readonly #spare = new Chain<Block>();
   readonly #shelves = new Map<Shelf, Block[]>();
-  #spareBytes = 0;
   #heldBytes = 0;
   #usedBytes = 0;
   #peakBytes = 0;
@@ -88,7 +87,7 @@ export class Pool {
   constructor(context: Context) {
     this.#context = context;
     const total = context.info.memory.global ?? ASSUMED_MEMORY;
-    this.#budget = Math.min(MAX_SPARE_BYTES, total / 8);
+    this.#budget = new SpareBudget(total, () => this.#shrink());
     this.pressure = new Pressure(context.finalizers, total);
   }
 
@@ -143,7 +142,7 @@ export class Pool {
     if (block.kind === 'device') this.#usedBytes -= block.size;
     if (block.shelf === undefined) return this.#retire(block);
     this.#spare.add(block);
-    this.#spareBytes += block.size;
+    this.#budget.add(block.size);
     const list = this.#shelves.get(block.shelf);
     if (list) list.push(block);
     else this.#shelves.set(block.shelf, [block]);
@@ -152,6 +151,7 @@ export class Pool {
 
   /** Frees every spare block: now if it is idle, and else as soon as it is. */
   trim(): void {
+    this.#budget.reset();
     for (const block of this.#spare) {
       this.#remove(block);
       this.#retire(block);
@@ -159,6 +159,7 @@ export class Pool {
   }
 
   close(): void {
+    this.#budget.reset();
     for (const block of this.#spare) this.#remove(block);
     for (const block of this.#blocks) this.#free(block);
     this.#usedBytes = 0;
@@ -177,6 +178,7 @@ export class Pool {
   }
 
   #allocate(size: number, exact: number, { lane, flags }: Request): Block {
+    this.#budget.missed(size, this.#peakBytes);
     try {
       return this.attempt(
         () => this.#create(size, flags),
@@ -201,7 +203,7 @@ export class Pool {
     const block = this.adopt('device', driver.allocate(size, flags), size);
     block.shelf = shelfOf(size, flags);
     this.#heldBytes += size;
-    const makeRoom = this.#spareBytes < RETRY_SPARE_BYTES ? undefined : () => this.trim();
+    const makeRoom = this.#budget.bytes < RETRY_SPARE_BYTES ? undefined : () => this.trim();
     void driver.confirm?.(block.memory, makeRoom).then((exists) => exists || this.#condemn(block));
     return block;
   }
@@ -228,8 +230,10 @@ export class Pool {
     const busy: Block[] = [];
     for (const block of this.#spare) {
       if (!this.#overBudget || busy.length === SEARCH_DEPTH) break;
-      if (isIdle(block)) this.#evict(block);
-      else busy.push(block);
+      if (isIdle(block)) {
+        if (this.#budget.isExceeded) this.#budget.evicted(block.size);
+        this.#evict(block);
+      } else busy.push(block);
     }
     if (!this.#overBudget) return;
     for (const block of busy.filter((block) => !this.#awaited.has(block))) {
@@ -242,7 +246,7 @@ export class Pool {
   }
 
   get #overBudget(): boolean {
-    return this.#spareBytes > this.#budget || this.#spare.size > MAX_SPARE_BLOCKS;
+    return this.#budget.isExceeded || this.#spare.size > MAX_SPARE_BLOCKS;
   }
 
   #freeIdle(): void {
@@ -260,7 +264,7 @@ export class Pool {
     else if (list[0] === block) list.shift();
     else list.splice(list.lastIndexOf(block), 1);
     this.#spare.delete(block);
-    this.#spareBytes -= block.size;
+    this.#budget.remove(block.size);
   }
 
   #free(block: Block): void {
