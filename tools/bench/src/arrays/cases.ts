@@ -13,7 +13,7 @@ import {
   type NdArray,
   type Random,
 } from '@warpline/array';
-import type * as NumpyTs from 'numpy-ts';
+import type { Numpy, NumpyArray } from '../peers/numpy-ts.js';
 import { randomFloats } from '../random.js';
 
 /** `x` and `y` hold normal draws in the case's shape, and `row` is as long as their last axis. */
@@ -30,7 +30,7 @@ export interface Operation {
   warpline(operands: Operands<NdArray<'f32'>>, random: Random): unknown;
   readonly torch: string;
   readonly cupy: string;
-  numpyTs(operands: Operands<NumpyTs.NDArray>, np: typeof NumpyTs): unknown;
+  numpyTs(operands: Operands<NumpyArray>, np: Numpy): unknown;
   /** It is compiled by `jit`. */
   jax(operands: Operands<Jax.Array>, jax: typeof Jax): Jax.Array | Jax.Array[];
 }
@@ -92,7 +92,7 @@ export const OPERATIONS: readonly Operation[] = [
     warpline: ({ x }) => map((a) => (a - 1) * a + Math.exp(a), [x]),
     torch: '(x - 1) * x + xp.exp(x)',
     cupy: '(x - 1) * x + xp.exp(x)',
-    numpyTs({ x }, np) {
+    numpyTs({ x }: Operands<NumpyArray>, np: Numpy): NumpyArray {
       const less = x.subtract(1);
       const steps = [less, less.multiply(x), np.exp(x)] as const;
       const result = steps[1].add(steps[2]);

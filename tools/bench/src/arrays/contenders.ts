@@ -3,6 +3,7 @@ import { createRandom, scope, type NdArray } from '@warpline/array';
 import type { Device } from '@warpline/core';
 import { provideWorkers } from '../peers/browser-globals.js';
 import { hardwareName } from '../peers/hardware-name.js';
+import { loadNumpy } from '../peers/numpy-ts.js';
 import type { PythonPeer } from '../peers/python.js';
 import type { Case, Operands } from './cases.js';
 
@@ -86,7 +87,7 @@ export async function python(peer: PythonPeer, count: number): Promise<Contender
 }
 
 export async function numpyTs(data: Data<Float32Array>): Promise<Contender> {
-  const np = await import('numpy-ts');
+  const np = await loadNumpy();
   let held: { dispose(): void }[] = [];
   return {
     name: 'numpy-ts',
@@ -95,7 +96,7 @@ export async function numpyTs(data: Data<Float32Array>): Promise<Contender> {
       for (const array of held.splice(0)) array.dispose();
       const operands = operandsOf(each, (half, shape) => {
         const array = np.zeros(shape, 'float32');
-        (array.data as Float32Array).set(data[half].subarray(0, countOf(shape)));
+        array.data.set(data[half].subarray(0, countOf(shape)));
         return array;
       });
       held = Object.values(operands) as typeof held;

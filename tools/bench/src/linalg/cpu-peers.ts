@@ -3,6 +3,7 @@ import type { Array as JaxArray } from '@jax-js/jax';
 import { ifAvailable } from '../peers/availability.js';
 import { provideWorkers } from '../peers/browser-globals.js';
 import { hardwareName } from '../peers/hardware-name.js';
+import { loadNumpy, type NumpyArray } from '../peers/numpy-ts.js';
 import { openOpenblas } from '../peers/openblas.js';
 import type { Contender, Method, Problem } from './problem.js';
 
@@ -38,25 +39,8 @@ function rowsOf({ method, n, data }: Problem): Float64Array<ArrayBuffer> {
   });
 }
 
-interface NumpyArray {
-  readonly data: Float64Array;
-  reshape(...shape: number[]): NumpyArray;
-}
-
-/** Its own declarations do not resolve under Node's rules. */
-interface Numpy {
-  readonly array: (values: number[]) => NumpyArray;
-  readonly linalg: {
-    cholesky(a: NumpyArray): NumpyArray;
-    slogdet(a: NumpyArray): { readonly logabsdet: number };
-    qr(a: NumpyArray): { readonly r: NumpyArray };
-    eigh(a: NumpyArray): { readonly w: NumpyArray };
-    svd(a: NumpyArray, fullMatrices: boolean): { readonly s: NumpyArray };
-  };
-}
-
 async function numpyTs(n: number, rows: Float64Array): Promise<Methods> {
-  const { array, linalg } = (await import('numpy-ts')) as unknown as Numpy;
+  const { array, linalg } = await loadNumpy();
   const a = array(Array.from(rows)).reshape(n, n);
   const diagonal = (found: NumpyArray) => () => diagonalOf(n, found.data);
   const values = (found: NumpyArray) => () => found.data;

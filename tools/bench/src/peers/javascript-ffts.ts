@@ -2,6 +2,7 @@
 import { isSmooth, realsOf, spectrumOf, type FftCase } from '../fft/cases.js';
 import { zerosOf, type FftEntrant, type FftRun, type Floats } from '../fft/entrant.js';
 import { hardwareName } from './hardware-name.js';
+import { loadNumpy, type NumpyArray } from './numpy-ts.js';
 
 const ON_THE_HOST = { device: hardwareName(), finish(): void {} };
 
@@ -104,25 +105,11 @@ export async function fftJsFfts(noise: Floats): Promise<FftEntrant> {
   };
 }
 
-interface NumpyArray {
-  readonly data: Floats;
-  dispose(): void;
-}
-
-/** Its own declarations do not resolve as Node's modules do. */
-interface Numpy {
-  readonly zeros: (shape: number[], dtype: string) => NumpyArray;
-  readonly fft: Record<
-    `${FftCase['routine']}${'' | 'n'}`,
-    (x: NumpyArray, ...options: unknown[]) => NumpyArray
-  >;
-}
-
 /** It would take seconds for a whole batch at some lengths, and run out of its heap. */
 const NUMPY_SHARE = 1 / 32;
 
 export async function numpyTsFfts(noise: Floats): Promise<FftEntrant> {
-  const { fft, zeros } = (await import('numpy-ts')) as unknown as Numpy;
+  const { fft, zeros } = await loadNumpy();
   const runOf = (whole: FftCase): FftRun => {
     const each = { ...whole, batch: Math.ceil(whole.batch * NUMPY_SHARE) };
     const { routine, real, sides, batch } = each;
