@@ -18,7 +18,7 @@ const MILLISECONDS: Metric = { unit: 'ms', fromSeconds: (seconds) => seconds * 1
 const [DRAWS, LEAST_SIDE, MOST_SIDE, MOST_FOR_SVD, CPU_SIDE] = [6, 500, 8192, 4096, 1000];
 const [MEMBERS, LEAST_MEMBER, MOST_MEMBER] = [10_000, 3, 32];
 /** On a CPU, a sample must outlast the collection of the garbage that the contender before has left. */
-const SAMPLE_SECONDS = { onGpu: 0.005, onCpu: 0.2 };
+const SAMPLE_SECONDS = { batch: 0.005, onGpu: 0.02, onCpu: 0.2 };
 const WARM_UP_SAMPLES = 3;
 /** A peer that takes longer than this is timed once. */
 const SLOW_SECONDS = 1;
@@ -92,8 +92,8 @@ async function checkAgree({ method, n }: Problem, contenders: readonly Contender
 
 /** The factorisations beside cuSOLVER on an NVIDIA GPU, and beside JavaScript's libraries and OpenBLAS on a CPU. */
 export async function* benchmarkLinalg(device: Device, options: LinalgOptions): AsyncGenerator<Result> {
-  const length = SAMPLE_SECONDS[device.info.kind === 'gpu' ? 'onGpu' : 'onCpu'];
   for (const each of linalgCases(device, options)) {
+    const length = SAMPLE_SECONDS[each.count > 1 ? 'batch' : device.info.kind === 'gpu' ? 'onGpu' : 'onCpu'];
     yield await withProblem(each, async (problem) => {
       const ours = warplineContender(device, problem);
       const contenders = [ours, ...(await peersOf(device, problem))];
