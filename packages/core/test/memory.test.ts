@@ -82,6 +82,18 @@ test('a loop that needs more spare memory stops allocating, and the excess is fr
   return fc.assert(property, { seed: 1, numRuns: 30 });
 });
 
+test('so does one whose scratch memory has many sizes', async () => {
+  const { fake, device } = await openFake();
+  const counts = [];
+  for (let turn = 0; turn < 6; turn++) {
+    for (let bytes = 2 ** 20; bytes > 0; bytes -= 2 ** 15) device.stream.alloc('u8', bytes).dispose();
+    counts.push(fake.count('allocate'));
+  }
+  expect(counts[5]).toBe(counts[3]);
+  expect(fake.bytes).toBeLessThanOrEqual(2 ** 21);
+  await device.close();
+});
+
 test('a full device gives up spare memory, then memory that is nearly free, then fails', async () => {
   const { device, stream } = await openFake({ memory: 4096 });
   device.alloc('u8', 1024, { zeroed: false }).dispose();

@@ -53,6 +53,8 @@ const MAX_SPARE_BLOCKS = 1024;
 const ASSUMED_MEMORY = 2 ** 32;
 /** Where failure comes late, being ready for a second try delays commands, so less than this is not worth it. */
 const RETRY_SPARE_BYTES = 2 ** 24;
+/** How many times the size that was asked for a block may have. */
+const MOST_OVERSIZE = 2;
 /** How many busy blocks a search looks past, so that a long list of them costs little. */
 const SEARCH_DEPTH = 16;
 
@@ -109,7 +111,8 @@ export class Pool {
     }
     const exact = blockSize(bytes);
     const size = Math.max(exact, Math.min(sizeClass(exact), roundDown(limits.maxAllocation, 16)));
-    const block = this.#reuse(size, request) ?? this.#allocate(size, exact, request);
+    const block =
+      this.#reuse(size, request) ?? this.#reuseLarger(size, request) ?? this.#allocate(size, exact, request);
     this.#peakBytes = Math.max(this.#peakBytes, (this.#usedBytes += block.size));
     this.pressure.taken(block.size);
     return block;
@@ -174,6 +177,16 @@ export class Pool {
     if (oldest.usage.isIdleBut(lane)) return this.#claim(oldest);
     // Nobody may be waiting on these lanes, and then their blocks would never be seen to be idle.
     for (const use of oldest.usage.unfinished()) use.lane.watch(use.ticket);
+    return undefined;
+  }
+
+  /** A loop over many sizes would otherwise need a spare block of each. */
+  #reuseLarger(size: number, request: Request): Block | undefined {
+    if (!this.#budget.isStretched) return undefined;
+    for (let larger = sizeClass(size + 1); larger <= MOST_OVERSIZE * size; larger = sizeClass(larger + 1)) {
+      const block = this.#reuse(larger, request);
+      if (block) return block;
+    }
     return undefined;
   }
 

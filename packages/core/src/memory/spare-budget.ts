@@ -30,6 +30,10 @@ export class SpareBudget {
     return this.#bytes;
   }
 
+  get isStretched(): boolean {
+    return this.#extra > 0;
+  }
+
   get isExceeded(): boolean {
     return this.#bytes > this.#atRest + this.#extra;
   }
