@@ -5,6 +5,7 @@ import type { Tables } from './cells.js';
 import { CPU_TABLES } from './cpu-tables.js';
 import { FFT_TABLES } from './fft-tables.js';
 import { GEMM_TABLES } from './gemm-tables.js';
+import { HEADLINE_TABLES } from './headline-tables.js';
 import { KERNEL_TABLES } from './kernel-tables.js';
 import { LINALG_TABLES } from './linalg-tables.js';
 import { RUNTIME_TABLES } from './runtime-tables.js';
@@ -20,4 +21,5 @@ export const TABLES: Tables = {
   ...RUNTIME_TABLES,
   ...SIZE_TABLES,
   ...ARRAY_TABLES,
+  ...HEADLINE_TABLES,
 };
