@@ -1,6 +1,7 @@
-/** Enqueues a transform along one axis of strided views. */
+/** Plans and enqueues a transform along one axis of strided views. */
 import { mergeAxes, MOST_ELEMENTS, type Call, type Strided } from '@warpline/array/unstable';
 import { formatOf, type BufferView } from '@warpline/core';
+import { range } from './factors.js';
 import { distanceOf, type View } from './plan/launch.js';
 import type { End, Kind, Plan } from './plan/plan.js';
 import type { Workshop } from './workshop.js';
@@ -11,6 +12,8 @@ export interface AxisTransform {
   readonly length: number;
   readonly scale: number;
 }
+
+export type Step = () => void;
 
 /** A piece of a batch keeps at least this many neighbouring lines, so that its accesses stay wide. */
 const LEAST_NEIGHBOURS = 16;
@@ -23,39 +26,42 @@ export function partOf(view: Strided, axis: number, start: number, length: numbe
   return { buffer, shape: shape.with(axis, length), strides, offset: offset + start * strides[axis]! };
 }
 
-function enqueue(
+/** Finds a plan's tables, and gives what enqueues it. */
+function bind(
   call: Call,
   workshop: Workshop,
   plan: Plan,
   from: Strided,
   to: Strided,
-  scratch?: BufferView,
-): void {
-  const bufferOf = ({ buffer }: View): BufferView =>
-    ({ from: from.buffer, to: to.buffer, scratch: scratch! })[buffer];
+): (scratch?: BufferView) => void {
   const offsetOf = ({ buffer, offset }: View): number => {
     if (buffer === 'scratch') return offset;
     return buffer === 'from' ? from.offset / (plan.pairsFrom ? 2 : 1) : to.offset / (plan.pairsTo ? 2 : 1);
   };
-  // Nothing is enqueued until every table has found room.
   const tables = plan.launches.map(({ pass, tables: wanted }) =>
     wanted.map((table) => workshop.tableFor(pass.data.real, table)),
   );
-  plan.launches.forEach(({ pass, dims, source, sink, scalars }, at) => {
-    const ends = [bufferOf(source), bufferOf(sink), offsetOf(source), offsetOf(sink)];
-    call.executor.launch(workshop.kernelFor(pass), dims, [...ends, ...tables[at]!, ...scalars]);
-  });
+  return (scratch) => {
+    const buffers = { from: from.buffer, to: to.buffer, scratch: scratch! };
+    plan.launches.forEach(({ pass, dims, source, sink, scalars }, at) => {
+      const ends = [buffers[source.buffer], buffers[sink.buffer], offsetOf(source), offsetOf(sink)];
+      call.executor.launch(workshop.kernelFor(pass), dims, [...ends, ...tables[at]!, ...scalars]);
+    });
+  };
 }
 
-/** The views differ only along the axis, where `from` is no longer than is needed. They are apart, or the same elements. */
-export function transformAlong(
+/**
+ * Refuses a length, or finds room for its tables, and gives the steps that enqueue the transform.
+ * The views differ only along the axis, where `from` is no longer than is needed. They are apart, or the same elements.
+ */
+export function stepsAlong(
   call: Call,
   workshop: Workshop,
   transform: AxisTransform,
   from: Strided,
   to: Strided,
-): void {
-  if (to.shape.includes(0)) return;
+): Step[] {
+  if (to.shape.includes(0)) return [];
   const { kind, axis, length, scale } = transform;
   const real = formatOf(to.buffer.dtype).component as 'f32' | 'f64';
   const batch = mergeAxes(to.shape.with(axis, 1), [from.strides, to.strides]);
@@ -75,7 +81,7 @@ export function transformAlong(
     from: endOf(from, 0),
     to: endOf(to, 1),
   });
-  if (plan.scratchLength === 0) return enqueue(call, workshop, plan, from, to);
+  if (plan.scratchLength === 0) return [bind(call, workshop, plan, from, to)];
 
   const { scratchBytes, elementBytes } = workshop.machineFor(real);
   const { maxAllocation, maxBindingSize } = call.info.limits;
@@ -95,15 +101,14 @@ export function transformAlong(
       Math.min(wanted, fitting(Math.min(maxAllocation, maxBindingSize, MOST_ELEMENTS * elementBytes))),
     );
     const piece = Math.ceil(whole / Math.ceil(whole / most));
-    for (let start = 0; piece < whole && start < whole; start += piece) {
-      const [source, sink] = [from, to].map((view) =>
-        partOf(view, outermost, start, Math.min(piece, whole - start)),
-      );
-      transformAlong(call, workshop, transform, source!, sink!);
-    }
-    if (piece < whole) return;
+    if (piece < whole)
+      return range(Math.ceil(whole / piece)).flatMap((at) => {
+        const [source, sink] = [from, to].map((view) =>
+          partOf(view, outermost, at * piece, Math.min(piece, whole - at * piece)),
+        );
+        return stepsAlong(call, workshop, transform, source!, sink!);
+      });
   }
-  call.executor.withScratch(real === 'f32' ? 'c64' : 'c128', plan.scratchLength, (scratch) =>
-    enqueue(call, workshop, plan, from, to, scratch),
-  );
+  const enqueue = bind(call, workshop, plan, from, to);
+  return [() => call.executor.withScratch(real === 'f32' ? 'c64' : 'c128', plan.scratchLength, enqueue)];
 }

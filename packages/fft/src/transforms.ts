@@ -11,7 +11,7 @@ import {
 } from '@warpline/array/unstable';
 import { formatOf, WarplineError, type Dtype } from '@warpline/core';
 import { checkChoice, checkCount, invalid, show } from '@warpline/kit';
-import { transformAlong } from './along-axis.js';
+import { stepsAlong, type Step } from './along-axis.js';
 import { productOf, range } from './factors.js';
 import type { Kind } from './plan/plan.js';
 import { Workshop } from './workshop.js';
@@ -76,6 +76,11 @@ function scaleOf(kind: Kind, norm: Norm, count: number): number {
   return (norm === 'forward') === (kind === 'forward' || kind === 'from-real') ? 1 / count : 1;
 }
 
+/** Every axis is planned before this, so that a refusal leaves `out` as it was. */
+function enqueue(steps: readonly Step[]): void {
+  for (const step of steps) step();
+}
+
 const withShape = ({ buffer, strides, offset }: Strided, shape: readonly number[]): Strided => ({
   buffer,
   shape,
@@ -127,23 +132,27 @@ function transform(
   /** After the first axis, each is transformed in place in `between`, and grows there as it is padded. */
   const run = (workshop: Workshop, source: Strided, between: Strided, to: Strided): void => {
     let from = source;
-    for (const part of order) {
+    const steps = order.flatMap((part) => {
       const isLast = part === order.at(-1);
       const next = withShape(isLast ? to : between, from.shape.with(part.axis, part.made));
-      transformAlong(call, workshop, { ...part, scale: isLast ? scale : 1 }, from, next);
+      const own = stepsAlong(call, workshop, { ...part, scale: isLast ? scale : 1 }, from, next);
       from = next;
-    }
+      return own;
+    });
+    enqueue(steps);
   };
   const write = (source: Strided, to: Strided): void =>
     Workshop.with(call.device, (workshop) => {
       const last = parts.at(-1);
       if (!last)
-        return transformAlong(
-          call,
-          workshop,
-          { kind, axis: shape.length, length: 1, scale },
-          widened(source),
-          widened(to),
+        return enqueue(
+          stepsAlong(
+            call,
+            workshop,
+            { kind, axis: shape.length, length: 1, scale },
+            widened(source),
+            widened(to),
+          ),
         );
       if (kind !== 'to-real' || parts.length === 1) return run(workshop, source, to, to);
       call.withScratch(complex, shape.with(last.axis, used[last.axis]!), (between) =>

@@ -14,7 +14,7 @@ import {
   rfftn,
 } from '@warpline/fft';
 import fc from 'fast-check';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { draws, DRIVERS, onEach } from '../../array/test/drivers.js';
 import { countOf, layouts, placesOf, shapes, upload, valuesOf } from '../../array/test/host.js';
 import { Workshop } from '../dist/workshop.js';
@@ -68,6 +68,7 @@ await onEach([DRIVERS[0]], (fixture) => {
     const grid = complex(device, [...Z, 0, 4, 1, 0, 2, -2], [2, 3]);
     const expected = near([1.125, 0.375, -0.875, -0.125, 0.125, 0.875, -0.875, 0.375]);
     expect(await valuesOf(irfftn(grid))).toEqual(expected);
+    // NumPy would make 3 reals of this last axis, and not its default.
     expect(await valuesOf(irfftn(grid, { s: [-1, -1] }))).toEqual(expected);
     expect(fftn(grid, { s: [4] }).shape).toEqual([2, 4]);
   });
@@ -137,6 +138,18 @@ await onEach([DRIVERS[0]], (fixture) => {
       expect(call).toThrow(message);
     await device.sync();
     expect(device.memoryUsage().inUse).toBe(before);
+  });
+
+  it('writes nothing if a later axis is refused', async () => {
+    const x = complex(fixture.device, [...Z, ...Z], [2, 3]);
+    const { planFor } = Workshop.prototype;
+    // This stands for a prime above 2²⁶, whose result would take a gigabyte.
+    const spy = vi.spyOn(Workshop.prototype, 'planFor').mockImplementation(function (real, problem) {
+      return planFor.call(this, real, problem.length === 2 ? { ...problem, length: 67_108_879 } : problem);
+    });
+    onTestFinished(() => spy.mockRestore());
+    expect(() => fftn(x, { out: x })).toThrow(/at most 2²⁶/);
+    expect(await valuesOf(x)).toEqual([...Z, ...Z]);
   });
 
   it('keeps tables for later calls, within a bound, and a graph keeps its own', async () => {
