@@ -1,3 +1,4 @@
+export type { ComplexOf, RealOf } from '@warpline/array/unstable';
 export { fftfreq, rfftfreq, type FrequencyOptions } from './frequencies.js';
 export { fftshift, ifftshift, type ShiftOptions } from './shifts.js';
 export {
@@ -9,9 +10,7 @@ export {
   irfftn,
   rfft,
   rfftn,
-  type ComplexOf,
   type FftnOptions,
   type FftOptions,
   type Norm,
-  type RealOf,
 } from './transforms.js';

@@ -7,6 +7,8 @@ import {
   RESULT_OPTIONS,
   showShape,
   viewOf,
+  type ComplexOf,
+  type RealOf,
   type Strided,
 } from '@warpline/array/unstable';
 import { formatOf, WarplineError, type Dtype } from '@warpline/core';
@@ -15,14 +17,6 @@ import { stepsAlong, type Step } from './along-axis.js';
 import { productOf, range } from './factors.js';
 import type { Kind } from './plan/plan.js';
 import { Workshop } from './workshop.js';
-
-type Single = 'f16' | 'bf16' | 'f32' | 'c64';
-
-/** The dtype of a complex result. As in NumPy, integers are transformed in f64. */
-export type ComplexOf<T extends Dtype> = T extends Single ? 'c64' : 'c128';
-
-/** The dtype of a real result. */
-export type RealOf<T extends Dtype> = T extends Single ? 'f32' : 'f64';
 
 /** Which direction is divided by the length: the inverse, both by its square root, or the forward one. */
 export type Norm = 'backward' | 'ortho' | 'forward';

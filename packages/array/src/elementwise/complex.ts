@@ -1,8 +1,22 @@
-/** The element-wise functions that take complex arrays, which a user's function cannot. They take real ones too. */
+/**
+ * The element-wise functions that take complex arrays, which a user's function cannot. They take real ones too.
+ *
+ * In code that is generic in `T`, `ComplexOf<T>` stays unresolved, and only a signature that names it gets `T` back.
+ * Nothing is inferred from a resolved one, so there `T` defaults to `never`, and the next signature is tried.
+ */
 import { formatOf, type Dtype } from '@warpline/core';
 import { invalid, typeNameOf } from '@warpline/kit';
 import { Call, RESULT_OPTIONS, type ResultOptions } from '../call.js';
-import { isComplex, isInteger, type FloatDtype, type RealDtype } from '../dtypes.js';
+import {
+  isComplex,
+  isInteger,
+  type ComplexDtype,
+  type ComplexOf,
+  type FloatDtype,
+  type InexactDtype,
+  type PartDtype,
+  type RealDtype,
+} from '../dtypes.js';
 import type { NdArray } from '../nd-array.js';
 import { fillElements } from './copy.js';
 import { widestFloatOf } from './element-function.js';
@@ -14,7 +28,11 @@ import type { WiderFloat } from './types.js';
 
 type Component<T extends Dtype> = T extends 'c64' ? 'f32' : T extends 'c128' ? 'f64' : T;
 type ComplexOver<T> = T extends 'f64' ? 'c128' : 'c64';
-type Factor = NdArray | number | { readonly re: number; readonly im: number };
+interface Pair {
+  readonly re: number;
+  readonly im: number;
+}
+type Factor = NdArray | number | Pair;
 type DtypeIn<Each> = Each extends NdArray<infer T> ? T : Each extends number ? 'none' : 'pair';
 type PartOf<T> = T extends Dtype ? Component<T> : T;
 
@@ -58,6 +76,16 @@ const product = /* @__PURE__ */ defined(([first, second], dtype) => {
 });
 
 /** Joins real and imaginary parts, which broadcast. It gives `c128` if either array is `f64`, and otherwise `c64`. */
+export function complex<T extends PartDtype>(
+  re: NdArray<T>,
+  im: NdArray<NoInfer<T>> | number,
+  options?: ResultOptions<NoInfer<ComplexOf<T>>>,
+): NdArray<ComplexOf<T>>;
+export function complex<T extends PartDtype>(
+  re: number,
+  im: NdArray<T>,
+  options?: ResultOptions<NoInfer<ComplexOf<T>>>,
+): NdArray<ComplexOf<T>>;
 export function complex<A extends NdArray<FloatDtype> | number, B extends NdArray<FloatDtype> | number>(
   re: A,
   im: B,
@@ -75,6 +103,10 @@ export function complex(re: NdArray | number, im: NdArray | number, options?: Re
 }
 
 /** A copy of the real parts. */
+export function real<T extends PartDtype = never>(
+  x: NdArray<ComplexOf<T>>,
+  options?: ResultOptions<NoInfer<T>>,
+): NdArray<NoInfer<T>>;
 export function real<T extends Dtype>(
   x: NdArray<T>,
   options?: ResultOptions<Component<T>>,
@@ -86,6 +118,10 @@ export function real(x: NdArray, options?: ResultOptions): NdArray {
 }
 
 /** A copy of the imaginary parts, which in a real array are zeros. */
+export function imag<T extends PartDtype = never>(
+  x: NdArray<ComplexOf<T>>,
+  options?: ResultOptions<NoInfer<T>>,
+): NdArray<NoInfer<T>>;
 export function imag<T extends Dtype>(
   x: NdArray<T>,
   options?: ResultOptions<Component<T>>,
@@ -99,6 +135,10 @@ export function imag(x: NdArray, options?: ResultOptions): NdArray {
 
 /** The magnitudes. That of a complex element overflows only if it is itself too large. The least signed integer stays. */
 export function abs<T extends RealDtype>(x: NdArray<T>, options?: ResultOptions<NoInfer<T>>): NdArray<T>;
+export function abs<T extends PartDtype = never>(
+  x: NdArray<ComplexOf<T>>,
+  options?: ResultOptions<NoInfer<T>>,
+): NdArray<NoInfer<T>>;
 export function abs<T extends Dtype>(
   x: NdArray<T>,
   options?: ResultOptions<Component<T>>,
@@ -124,11 +164,31 @@ function pairOf(factor: unknown): [number, number] | undefined {
  * The products of arrays, numbers or `{ re, im }`, which broadcast. They have the precision of the widest float array,
  * and are complex if a factor is. Two arrays of one integer dtype give that dtype, and wrap.
  */
-export function multiply<T extends FloatDtype | 'c64' | 'c128'>(
+export function multiply<T extends InexactDtype>(
   a: NdArray<T>,
   b: NdArray<NoInfer<T>> | number,
   options?: ResultOptions<NoInfer<T>>,
 ): NdArray<T>;
+export function multiply<T extends InexactDtype>(
+  a: number,
+  b: NdArray<T>,
+  options?: ResultOptions<NoInfer<T>>,
+): NdArray<T>;
+export function multiply<T extends ComplexDtype>(
+  a: NdArray<T>,
+  b: Pair,
+  options?: ResultOptions<NoInfer<T>>,
+): NdArray<T>;
+export function multiply<T extends PartDtype>(
+  a: NdArray<NoInfer<ComplexOf<T>>>,
+  b: NdArray<T>,
+  options?: ResultOptions<NoInfer<ComplexOf<T>>>,
+): NdArray<ComplexOf<T>>;
+export function multiply<T extends PartDtype>(
+  a: NdArray<T>,
+  b: NdArray<NoInfer<ComplexOf<T>>> | Pair,
+  options?: ResultOptions<NoInfer<ComplexOf<T>>>,
+): NdArray<ComplexOf<T>>;
 export function multiply<A extends Factor, B extends Factor>(
   a: A,
   b: B,

@@ -33,9 +33,8 @@ type OneOrMore<Each> = Each | readonly (Each | number)[];
  * Operands whose arrays all have one dtype, which is among `Allowed`. What a conditional type says of a dtype stays
  * unresolved in code that is generic in it, so a function that keeps a float's dtype has a signature for these.
  */
-export type Alike<Given, Allowed extends Dtype> = OneOrMore<
-  NdArray<FirstDtype<Given>> & { readonly dtype: Allowed }
->;
+export type Alike<Given, Allowed extends Dtype> = OneOrMore<NdArray<FirstDtype<Given>>> &
+  OneOrMore<{ readonly dtype: Allowed }>;
 
 type ListOf<Given> = Given extends readonly unknown[] ? Given : [Given];
 type Numbers<List extends readonly unknown[]> = { -readonly [At in keyof List]: number };

@@ -6,8 +6,10 @@ import {
   isComplex,
   isInteger,
   sumDtype,
+  type ComplexOf,
   type FloatDtype,
   type InexactDtype,
+  type PartDtype,
   type RealDtype,
   type SumDtype,
 } from '../dtypes.js';
@@ -311,6 +313,10 @@ export function variance<const X extends Terms>(
   x: X & NoInfer<Alike<X, FloatDtype>>,
   options?: AlikeOptions<X> & Correction,
 ): NdArray<FirstDtype<X>>;
+export function variance<T extends PartDtype = never>(
+  x: NdArray<ComplexOf<T>>,
+  options?: AxisOptions<NoInfer<T>> & Correction & { readonly of?: undefined; readonly dtype?: undefined },
+): NdArray<NoInfer<T>>;
 export function variance<const X extends Terms, R extends Returned = never, D extends FloatDtype = never>(
   x: X,
   options?: ReductionOptions<X, R, D, Variance<X, R, D>> & Correction,
