@@ -7,22 +7,16 @@ import {
   RESULT_OPTIONS,
   showShape,
   viewOf,
+  type ComplexOf,
+  type RealOf,
   type Strided,
 } from '@warpline/array/unstable';
 import { formatOf, WarplineError, type Dtype } from '@warpline/core';
 import { checkChoice, checkCount, invalid, show } from '@warpline/kit';
-import { transformAlong } from './along-axis.js';
+import { stepsAlong, type Step } from './along-axis.js';
 import { productOf, range } from './factors.js';
 import type { Kind } from './plan/plan.js';
 import { Workshop } from './workshop.js';
-
-type Single = 'f16' | 'bf16' | 'f32' | 'c64';
-
-/** The dtype of a complex result. As in NumPy, integers are transformed in f64. */
-export type ComplexOf<T extends Dtype> = T extends Single ? 'c64' : 'c128';
-
-/** The dtype of a real result. */
-export type RealOf<T extends Dtype> = T extends Single ? 'f32' : 'f64';
 
 /** Which direction is divided by the length: the inverse, both by its square root, or the forward one. */
 export type Norm = 'backward' | 'ortho' | 'forward';
@@ -76,6 +70,11 @@ function scaleOf(kind: Kind, norm: Norm, count: number): number {
   return (norm === 'forward') === (kind === 'forward' || kind === 'from-real') ? 1 / count : 1;
 }
 
+/** Every axis is planned before this, so that a refusal leaves `out` as it was. */
+function enqueue(steps: readonly Step[]): void {
+  for (const step of steps) step();
+}
+
 const withShape = ({ buffer, strides, offset }: Strided, shape: readonly number[]): Strided => ({
   buffer,
   shape,
@@ -127,23 +126,27 @@ function transform(
   /** After the first axis, each is transformed in place in `between`, and grows there as it is padded. */
   const run = (workshop: Workshop, source: Strided, between: Strided, to: Strided): void => {
     let from = source;
-    for (const part of order) {
+    const steps = order.flatMap((part) => {
       const isLast = part === order.at(-1);
       const next = withShape(isLast ? to : between, from.shape.with(part.axis, part.made));
-      transformAlong(call, workshop, { ...part, scale: isLast ? scale : 1 }, from, next);
+      const own = stepsAlong(call, workshop, { ...part, scale: isLast ? scale : 1 }, from, next);
       from = next;
-    }
+      return own;
+    });
+    enqueue(steps);
   };
   const write = (source: Strided, to: Strided): void =>
     Workshop.with(call.device, (workshop) => {
       const last = parts.at(-1);
       if (!last)
-        return transformAlong(
-          call,
-          workshop,
-          { kind, axis: shape.length, length: 1, scale },
-          widened(source),
-          widened(to),
+        return enqueue(
+          stepsAlong(
+            call,
+            workshop,
+            { kind, axis: shape.length, length: 1, scale },
+            widened(source),
+            widened(to),
+          ),
         );
       if (kind !== 'to-real' || parts.length === 1) return run(workshop, source, to, to);
       call.withScratch(complex, shape.with(last.axis, used[last.axis]!), (between) =>
