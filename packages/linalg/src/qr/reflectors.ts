@@ -10,6 +10,7 @@ import {
   matrixParameters,
   part,
   recut,
+  roundUp,
   type Matrices,
   type Members,
 } from '../frame/views.js';
@@ -36,6 +37,9 @@ const systemKernel = template<null>(
     AT(t, member, i, j) = i == j ? tau : from_real(0);
   }`,
 );
+
+/** The rows in one of a CPU's sums, for each reflector. */
+const ROWS_PER_COLUMN = 3;
 
 /** H₀·H₁·…, where each H is I - tau v vᴴ. */
 export class Reflectors implements Unitary {
@@ -83,10 +87,24 @@ export class Reflectors implements Unitary {
         Matrices,
         Matrices,
       ];
-      task.blas.gemm({ a: v.H, b: c, c: products });
+      this.#project(v, c, products);
       task.blas.gemm({ a: sense === 'adjoint' ? t.H : t, b: products, c: weights });
       task.blas.gemm({ alpha: -1, a: v, b: weights, beta: 1, c });
     });
+  }
+
+  /**
+   * Sets `into` to vᴴ·c. A CPU's GEMM adds in one chain, whose error grows with the rows. That of a block which meets
+   * later columns must stay under the default tolerance of a rank, which grows with the columns alone.
+   */
+  #project(v: Matrices, c: Matrices, into: Matrices): void {
+    const { info, blas } = this.#task;
+    const isCut = info.kind === 'cpu' && this.v.cols > this.blockSize;
+    const depth = isCut ? roundUp(ROWS_PER_COLUMN * this.v.cols, 64) : v.rows;
+    for (let first = 0; first < v.rows; first += depth) {
+      const rowsOf = (x: Matrices): Matrices => part(x, first, 0, Math.min(depth, v.rows - first), x.cols);
+      blas.gemm({ a: rowsOf(v).H, b: rowsOf(c), beta: first > 0 ? 1 : 0, c: into });
+    }
   }
 
   #blocks(sense: Sense): number[] {
@@ -118,7 +136,7 @@ export class Reflectors implements Unitary {
     const [task, size, count] = [this.#task, v.cols, countIn(v)];
     task.borrowing(() => {
       const g = task.matrices(size, size, count);
-      task.blas.gemm({ a: v.H, b: v, c: g });
+      this.#project(v, v, g);
       const args = [...[g, t, tau].flatMap(matrixArguments), first];
       task.executor.launch(systemKernel(task.precision, null), { global: [size, size, count] }, args);
       substitute(task, g, 'upper', 'unit', t);

@@ -101,7 +101,7 @@ export function lstsq<T extends FloatDtype>(
   const call = Call.on('lstsq', { a, b }, options, RANK_OPTIONS);
   const { batch: own, cols } = shapeOfMatrices(call, 'a', a);
   const sides = rightSidesOf(call, 'a', a, b);
-  const batch = broadcastShapes('lstsq', [own, sides.shape.slice(0, -2)]);
+  const batch = broadcastShapes('lstsq: the batches', [own, sides.shape.slice(0, -2)]);
   const rtol = toleranceOf(call, a, options);
   return perform<undefined, LeastSquares<T>>(call, a.dtype, batch, options, (task) => {
     const x = call.empty(a.dtype, [...batch, cols, ...b.shape.slice(1).slice(-1)]);

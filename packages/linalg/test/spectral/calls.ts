@@ -5,6 +5,7 @@ import { eigh, eigvalsh, lstsq, pinv, svd, svdvals } from '@warpline/linalg';
 import library from '@warpline/linalg/unstable/library';
 import { expect, it } from 'vitest';
 import { countOf, randomFrom, valuesOf } from '../../../array/test/host.js';
+import { matrixOf, toDevice } from '../oracle/host-matrix.js';
 
 const ON_ONE_MATRIX = [eigh, eigvalsh, svd, svdvals, pinv, (a, options) => lstsq(a, a, options)];
 
@@ -25,7 +26,7 @@ export function defineCalls(fixture) {
     expect(() => eigh(drawn(3, 4))).toThrow(/must be square/);
     expect(() => svd(a, { fullMatrices: 1 })).toThrow(/true or false/);
     expect(() => lstsq(a, drawn(4))).toThrow(/b must be \[3\]/);
-    expect(() => lstsq(drawn(2, 3, 3), drawn(3, 3, 1))).toThrow(/lstsq/);
+    expect(() => lstsq(drawn(2, 3, 3), drawn(3, 3, 1))).toThrow(/lstsq: the batches/);
     for (const rtol of [-1, NaN, '0', null]) expect(() => pinv(a, { rtol })).toThrow(/rtol must be/);
   });
 
@@ -33,6 +34,23 @@ export function defineCalls(fixture) {
     const [good, bad] = [drawn(2, 2), array(fixture.device, Float32Array.of(1, NaN, 0, 1), [2, 2])];
     for (const run of [() => lstsq(bad, good), () => lstsq(good, bad), () => pinv(bad)])
       await expect(run()).rejects.toMatchObject({ code: 'numerical' });
+  });
+
+  it.for([
+    ['f32', 4000, 2],
+    ['c128', 1500, 3],
+    ['f32', 9000, 3],
+    ['f32', 4000, 66],
+  ])('finds the shortest fit by two constant columns, in %s at %i by %i', async ([dtype, rows, cols]) => {
+    const random = randomFrom(rows);
+    const like = { complex: dtype === 'c128' };
+    for (const level of [0.7, 1.3, 3]) {
+      const entry = (_, j) => (j === 0 ? 1 : j === cols - 1 ? level : (random() - 0.5) / 4);
+      const a = toDevice(fixture.device, dtype, [matrixOf(like, rows, cols, entry)]);
+      const { x, rank } = await lstsq(a, a.slice(null, 0));
+      expect(await rank.item()).toBe(cols - 1);
+      expect((await valuesOf(x))[0]).toBeCloseTo(1 / (1 + level ** 2), 4);
+    }
   });
 
   it('writes one result to out, which may be part of the input', async () => {
