@@ -1,5 +1,5 @@
 /** The matrix product of arrays, as calls of `gemm`. */
-import type { NdArray, ResultOptions } from '@warpline/array';
+import { NdArray, type ResultOptions } from '@warpline/array';
 import {
   broadcastShapes,
   broadcastStrides,
@@ -206,6 +206,7 @@ export function matmul(a: NdArray, b: NdArray, options?: MatmulOptions): NdArray
     const blas = blasOn(call.stream, options?.splitF32);
     withReadable(call, left, (a) => withReadable(call, right, (b) => multiply(call, blas, [a, b, c])));
   };
-  const isPlain = depth > 0 && a.shape.length === 2 && b.shape.length === 2 && out?.shape?.length === 2;
-  return call.result(dtype, shape, write, { strided: isPlain && lyingOf(out) !== undefined });
+  const isPlain = depth > 0 && a.shape.length === 2 && b.shape.length === 2;
+  const strided = isPlain && out instanceof NdArray && out.shape.length === 2 && lyingOf(out) !== undefined;
+  return call.result(dtype, shape, write, { strided });
 }

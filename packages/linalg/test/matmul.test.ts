@@ -128,6 +128,7 @@ await onEach(DRIVERS.slice(0, 1), (fixture) => {
     expect(() => matmul(ones(2, 1, 1), ones(3, 1, 1))).toThrow(/do not broadcast/);
     expect(() => matmul(integers, integers)).toThrow(/a is i32 and b is i32/);
     expect(() => matmul(ones(2, 2), ones(2, 2), { out: ones(2) })).toThrow(/out is f32 \[2\]/);
+    expect(() => matmul(ones(2, 2), ones(2, 2), { out: { shape: [2, 2] } })).toThrow(/must be an array/);
     expect(() => matmul(ones(2), ones(2), { splitF32: 1 })).toThrow(/true or false/);
   });
 });
