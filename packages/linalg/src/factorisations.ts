@@ -44,11 +44,11 @@ export interface QrOptions<Info extends MaybeInfo = MaybeInfo> extends FactorOpt
 }
 
 /** A determinant, as `sign * exp(logabsdet)`. */
-export interface LogDeterminant<T extends FloatDtype = FloatDtype> {
+export interface LogDeterminant<T extends FloatDtype = FloatDtype, Real extends FloatDtype = RealOf<T>> {
   /** Of modulus 1, or 0 for a singular matrix. */
   readonly sign: NdArray<T>;
   /** -∞ for a singular matrix. */
-  readonly logabsdet: NdArray<RealOf<T>>;
+  readonly logabsdet: NdArray<Real>;
 }
 
 const CHOLESKY_OPTIONS = [...FACTOR_OPTIONS, 'out'];
@@ -126,6 +126,14 @@ export function qr<T extends FloatDtype, Info extends MaybeInfo = undefined>(
 }
 
 /** The sign of the determinant and the logarithm of its modulus, neither of which can overflow. */
+export function slogdet<T extends 'f32' | 'f64', Info extends MaybeInfo = undefined>(
+  a: NdArray<T>,
+  options?: FactorOptions<Info>,
+): Outcome<Info, LogDeterminant<T, T>>;
+export function slogdet<T extends FloatDtype, Info extends MaybeInfo = undefined>(
+  a: NdArray<T>,
+  options?: FactorOptions<Info>,
+): Outcome<Info, LogDeterminant<T>>;
 export function slogdet<T extends FloatDtype, Info extends MaybeInfo = undefined>(
   a: NdArray<T>,
   options?: FactorOptions<Info>,

@@ -95,7 +95,7 @@ function shortened(task: Task, a: Matrices, b: Matrices): [Matrices, Matrices] {
  */
 export function lstsq<T extends FloatDtype>(
   a: NdArray<T>,
-  b: NdArray<T>,
+  b: NdArray<NoInfer<T>>,
   options?: RankOptions,
 ): Promise<LeastSquares<T>> {
   const call = Call.on('lstsq', { a, b }, options, RANK_OPTIONS);
