@@ -39,12 +39,12 @@ export function defineCalls(fixture) {
   it.for([
     ['f32', 4000, 2],
     ['c128', 1500, 3],
-    ['f32', 9000, 3],
-    ['f32', 4000, 66],
+    ['f32', 9000, 2],
+    ['f32', 4000, 80],
   ])('finds the shortest fit by two constant columns, in %s at %i by %i', async ([dtype, rows, cols]) => {
     const random = randomFrom(rows);
     const like = { complex: dtype === 'c128' };
-    for (const level of [0.7, 1.3, 3]) {
+    for (const level of [0.7, 0.9, 1.1]) {
       const entry = (_, j) => (j === 0 ? 1 : j === cols - 1 ? level : (random() - 0.5) / 4);
       const a = toDevice(fixture.device, dtype, [matrixOf(like, rows, cols, entry)]);
       const { x, rank } = await lstsq(a, a.slice(null, 0));
