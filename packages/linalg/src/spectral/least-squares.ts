@@ -95,13 +95,13 @@ function shortened(task: Task, a: Matrices, b: Matrices): [Matrices, Matrices] {
  */
 export function lstsq<T extends FloatDtype>(
   a: NdArray<T>,
-  b: NdArray<T>,
+  b: NdArray<NoInfer<T>>,
   options?: RankOptions,
 ): Promise<LeastSquares<T>> {
   const call = Call.on('lstsq', { a, b }, options, RANK_OPTIONS);
   const { batch: own, cols } = shapeOfMatrices(call, 'a', a);
   const sides = rightSidesOf(call, 'a', a, b);
-  const batch = broadcastShapes('lstsq', [own, sides.shape.slice(0, -2)]);
+  const batch = broadcastShapes('lstsq: the batches', [own, sides.shape.slice(0, -2)]);
   const rtol = toleranceOf(call, a, options);
   return perform<undefined, LeastSquares<T>>(call, a.dtype, batch, options, (task) => {
     const x = call.empty(a.dtype, [...batch, cols, ...b.shape.slice(1).slice(-1)]);
