@@ -132,6 +132,8 @@ await onEach([cpu({ mode: 'basic' })], (fixture) => {
     expect(() => solveTriangular(a, a)).toThrow(/uplo must be/);
     expect(() => luSolve(a, a)).toThrow(/lu, pivots/);
     expect(() => luSolve({ lu: a, pivots: integers([3]) }, a)).toThrow(/must be u32 \[3\]/);
+    const pivots = array(fixture.device, Uint32Array.of(0, 1, 2));
+    expect(() => luSolve({ lu: a, pivots }, a, { info: pivots.slice(1) })).toThrow(/info shares memory/);
     expect(() => inv(a, { info: integers([2]) })).toThrow(/info is i32 \[2\]/);
     expect(() => qr(a, { full: true })).toThrow(/no argument called "full"/);
   });
