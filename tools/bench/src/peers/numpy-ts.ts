@@ -19,6 +19,7 @@ type Functions<Name extends string> = Readonly<
 export interface Numpy extends Functions<
   'ascontiguousarray' | 'exp' | 'sum' | 'argmax' | 'cumsum' | 'sort' | 'argsort' | 'argpartition'
 > {
+  configureWasm(options: { maxMemory: number }): void;
   readonly array: (values: number[]) => NumpyArray;
   readonly zeros: (shape: number[], dtype: string) => NumpyArray;
   readonly random: { randn(count: number): NumpyArray };
@@ -32,6 +33,15 @@ export interface Numpy extends Functions<
   };
 }
 
-export async function loadNumpy(): Promise<Numpy> {
-  return (await import('numpy-ts')) as unknown as Numpy;
+/** In its default heap, large results fall back to slower code, or fail. */
+const HEAP_BYTES = 2 ** 30;
+
+let loaded: Promise<Numpy> | undefined;
+
+export function loadNumpy(): Promise<Numpy> {
+  return (loaded ??= import('numpy-ts').then((module) => {
+    const numpy = module as unknown as Numpy;
+    numpy.configureWasm({ maxMemory: HEAP_BYTES });
+    return numpy;
+  }));
 }
