@@ -132,11 +132,15 @@ function openblas({ n, data }: Problem, threads: number): Methods {
   };
 }
 
+/** Past this side, numpy-ts and jax-js take minutes for `eigh` and `svd`. At it, ml-matrix is already the fastest. */
+const MOST_FOR_SLOW_ITERATIONS = 320;
+
 export async function peersOnCpu(problem: Problem, threads: number): Promise<Contender[]> {
   const [{ n, method }, rows] = [problem, rowsOf(problem)];
+  const isTooSlow = (method === 'eigh' || method === 'svd') && n > MOST_FOR_SLOW_ITERATIONS;
   const libraries = {
-    'numpy-ts': await numpyTs(n, rows),
-    'jax-js wasm': await jaxJs(n, rows),
+    'numpy-ts': isTooSlow ? undefined : await numpyTs(n, rows),
+    'jax-js wasm': isTooSlow ? undefined : await jaxJs(n, rows),
     'ml-matrix': await mlMatrix(n, rows),
     OpenBLAS: await ifAvailable(() => openblas(problem, threads)),
   };
