@@ -11,7 +11,9 @@ const LOOP = `
   import { openDevice } from '@warpline/core';
   const [name, options, turns, wait] = JSON.parse(process.argv[1]);
   const device = await openDevice([(await import('@warpline/driver-' + name))[name](options)], { select: name });
+  const kernel = device.createProgram('kernel void touch(global uchar *x) { *x = 1; }').createKernel('touch');
   const waits = {
+    launch: (buffer) => device.stream.launch(kernel, { global: 1 }, [buffer]).sync(),
     read: (buffer) => buffer.subarray(0, 1).read(),
     sync: (buffer) => device.stream.fill(buffer.subarray(0, 1), 1).sync(),
     timer: () => new Promise((resolve) => setTimeout(resolve, 1)),
@@ -32,7 +34,7 @@ const LOOP = `
 for (const [index, driver] of DRIVERS.entries()) {
   const options = index === 1 ? { mode: 'basic' } : {};
   await describeDevice(driver, () => {
-    it.each(['read', 'sync', 'timer', 'replay'])(
+    it.each(['launch', 'read', 'sync', 'timer', 'replay'])(
       'a loop that drops 16 MiB each turn and awaits a %s stays under 1 GiB',
       { timeout: 300_000 },
       async (wait) => {

@@ -14,12 +14,11 @@ import { checkBindingSize, checkLimits } from './limits.js';
 import { setLong } from './values.js';
 import type { Variant } from './variant.js';
 
-/** A binding, and while a launch is being made, the allocation behind it and the end of its views. */
+/** A binding, and while a launch is being made, the end of its views. */
 interface Slot {
   memory: unknown;
   byteOffset: number;
   byteLength: number;
-  allocation: Allocation | undefined;
   end: number;
   writable: boolean;
 }
@@ -39,6 +38,8 @@ export class PortableConvention implements Convention {
   readonly #compile: (specialization: Specialization, isChosen: boolean) => Variant;
   readonly #block: ArgumentBlock;
   readonly #slots: readonly Slot[];
+  /** Behind each slot. They are kept apart, since a driver's copy of a slot must not stop one from being collected. */
+  readonly #allocations: (Allocation | undefined)[] = [];
   #slotsUsed = 0;
   /** By the number of bindings. */
   readonly #launches: Launch[];
@@ -64,7 +65,6 @@ export class PortableConvention implements Convention {
       memory: undefined,
       byteOffset: 0,
       byteLength: 0,
-      allocation: undefined,
       end: 0,
       writable: false,
     }));
@@ -90,7 +90,7 @@ export class PortableConvention implements Convention {
     this.#block.clear();
     while (this.#slotsUsed > 0) {
       const slot = this.#slots[--this.#slotsUsed]!;
-      slot.allocation = slot.memory = undefined;
+      this.#allocations[this.#slotsUsed] = slot.memory = undefined;
     }
   }
 
@@ -153,11 +153,11 @@ export class PortableConvention implements Convention {
     for (const pointer of this.#block.pointers) {
       const { allocation, byteOffset, byteLength } = pointer;
       let binding = 0;
-      while (binding < this.#slotsUsed && slots[binding]!.allocation !== allocation) binding++;
+      while (binding < this.#slotsUsed && this.#allocations[binding] !== allocation) binding++;
       const slot = slots[binding]!;
       if (binding === this.#slotsUsed) {
         this.#slotsUsed++;
-        slot.allocation = allocation;
+        this.#allocations[binding] = allocation;
         slot.memory = allocation!.block.memory;
         // An empty view at the very end must still leave something to bind.
         slot.byteOffset = allocation!.block.size - 16;
