@@ -141,7 +141,8 @@ class Player {
 
   capture({ on, other, length }) {
     const operations = this.recent.slice(-length - 1).map((operation) => ({ ...operation, on }));
-    const size = operations.reduce((sum, each) => sum + (this.graphs[each.other]?.size ?? 1), 0);
+    const sizeOf = ({ kind, other }) => 1 + (kind === 'replay' ? (this.graphs[other]?.size ?? 0) : 0);
+    const size = operations.reduce((sum, each) => sum + sizeOf(each), 0);
     if (size > MAX_GRAPH) return;
     const slots = [...new Set(operations.flatMap((operation) => this.slotsOf(operation)))];
     const graph = this.streams[on].capture(() => operations.map((operation) => this.enqueue(operation)));
