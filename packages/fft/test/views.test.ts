@@ -59,6 +59,19 @@ await onEach([cramped('gpu', 1024), cramped('cpu', 4096)], (fixture) => {
   );
 });
 
+await onEach([cramped('cpu', 1024)], (fixture) => {
+  it('lines of several passes, whose neighbouring elements fill vectors', PATIENT, () => {
+    const sizes = fc.noBias(fc.integer({ min: 9, max: 80 })).map((eighth) => 8 * eighth);
+    const problems = fc.tuple(sizes, fc.integer({ min: 1, max: 3 }), fc.constantFrom('f32', 'f64'));
+    const property = fc.asyncProperty(problems, async ([n, batch, real]) => {
+      const complex = { f32: 'c64', f64: 'c128' }[real];
+      await checkCall(fixture.device, { name: 'rfft', dtype: real, shape: [batch, n] });
+      await checkCall(fixture.device, { name: 'irfft', dtype: complex, shape: [batch, n / 2 + 1] });
+    });
+    return fc.assert(property, draws(4));
+  });
+});
+
 await onEach(DRIVERS, (fixture) => {
   it(TITLE, PATIENT, () => {
     const { kind, driver, features } = fixture.device.info;

@@ -38,6 +38,8 @@ export class Code {
   readonly lanes: number;
   readonly #suffix: string;
   readonly #lines: string[] = [];
+  /** The variables in scope that hold constant vectors. */
+  #constants = new Map<number, string>();
   #depth = 1;
   #names = 0;
 
@@ -56,8 +58,11 @@ export class Code {
 
   block(head: string, body: () => void): void {
     this.line(`${head} {`.trim());
+    const outer = this.#constants;
+    this.#constants = new Map(outer);
     this.#depth++;
     body();
+    this.#constants = outer;
     this.#depth--;
     this.line('}');
   }
@@ -123,7 +128,12 @@ export class Code {
 
   #literal(value: number): string {
     const text = `${Number.isInteger(value) ? value.toFixed(1) : value}${this.#suffix}`;
-    return this.lanes > 1 ? `(lanes)(${text})` : text;
+    if (this.lanes === 1) return text;
+    if (value === 0) return `(lanes)(${text})`;
+    // A CPU would load a literal for each use, and run out of registers.
+    const key = this.#suffix ? Math.fround(value) : value;
+    if (!this.#constants.has(key)) this.#constants.set(key, this.declare('lanes', text));
+    return this.#constants.get(key)!;
   }
 
   #sum(a: Term, b: Term): Term {

@@ -28,6 +28,8 @@ export interface Pass {
   readonly real: 'f32' | 'f64';
   /** How many axes the batch has. Each steps through the source, the sink and the line's `place`. */
   readonly rank: number;
+  /** Whether the lanes of a vector have consecutive places, from a multiple of their number. */
+  readonly consecutive: boolean;
   readonly source: Port;
   readonly sink: Port;
   readonly work: Work;

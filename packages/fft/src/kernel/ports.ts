@@ -4,25 +4,32 @@
  */
 import { range } from '../factors.js';
 import { conjugate, NOTHING, timesI, type Code, type Complex, type Term } from './code.js';
+import {
+  indexAt,
+  inLane,
+  mirrorsOf,
+  partOfPair,
+  runOf,
+  spell,
+  type Index,
+  type Indices,
+  type Run,
+} from './indices.js';
 import { hasOwnChirp, type Pass, type Port } from './pass.js';
 
-/** An `int` expression, plus a constant that can become part of an instruction. */
-export interface Index {
-  readonly base: string;
-  readonly offset: number;
-}
+/** The frequencies up to the middle of the pairs' transform, or their mirrors. */
+export type Half = 'lower' | 'upper';
 
-/** One for each lane, or one for all. */
-type Indices = readonly Index[];
-
-export const indexAt = (base: string, offset = 0): Index => ({ base, offset });
-const spell = ({ base, offset }: Index): string => (offset === 0 ? base : `(${base} + ${offset})`);
-const inLane = (indices: Indices, lane: number): Index => indices[lane] ?? indices[0]!;
-const partOfPair = ({ base, offset }: Index, part: number): Index =>
-  indexAt(`2 * ${base}`, 2 * offset + part);
+/** The condition on which a lane is stored, if there is one. */
+type Guard = (lane: number) => string | false;
 
 /** A run of twiddles takes a second step from the table after this many, so that errors do not add up. */
 const SHORT_STEPS = 4;
+
+function runIn({ element, limited, unit, adjacent }: Port, positions: Indices): Run | undefined {
+  if (adjacent) return { start: positions[0]!, descends: false };
+  return element === 'complex' && unit && !limited ? runOf(positions) : undefined;
+}
 
 export class Ports {
   readonly #code: Code;
@@ -37,7 +44,8 @@ export class Ports {
 
   positionsOf(index: Index, { placed }: Pick<Port, 'placed'>): Indices {
     if (!placed) return [index];
-    return this.#lanes.map((lane) => this.#integer(`${spell(index)} * step + place${lane}`));
+    const positionOf = (lane: number): Index => this.#integer(`${spell(index)} * step + place${lane}`);
+    return this.#pass.consecutive ? this.#runFrom(positionOf(0).base) : this.#lanes.map(positionOf);
   }
 
   /** Each position, or `last` if that is less. */
@@ -47,6 +55,8 @@ export class Ports {
 
   lookUp(table: string, indices: Indices): Complex {
     const entryOf = ({ base, offset }: Index): string => `(${table} + ${base})[${offset}]`;
+    const run = runOf(indices);
+    if (run) return this.#loadRun(entryOf(run.start), run);
     if (indices.length === this.#lanes.length) return this.#gather((lane) => entryOf(indices[lane]!));
     const { base, offset } = indices[0]!;
     const partOf = (part: number): Term =>
@@ -105,18 +115,19 @@ export class Ports {
     this.#store(positions, isReal ? this.#realAtZero(value, positions) : value, isWithinChirp);
   }
 
-  /** From the pairs' transform at `k` and `period - k`, stores twice the reals' transform at both, in each wanted lane. */
+  /** From the pairs' transform at `k` and `period - k`, stores twice the reals' transform at both, or in one `half`. */
   writeUnfolded(
     k: Indices,
     lower: Complex,
     upper: Complex,
-    isWanted: (lane: number) => string | false,
+    { half, isWanted = () => false }: { half?: Half; isWanted?: Guard },
   ): void {
     const [even, odd] = this.#halvesOf(lower, upper, this.#foldOf(k, this.#pass.sink));
-    this.#store(k, this.#code.subtract(even, odd), isWanted);
+    if (half !== 'upper') this.#store(k, this.#code.subtract(even, odd), isWanted);
+    if (half === 'lower') return;
     // Conjugating the whole sum would give the last frequency a negative zero, and so the phase -π.
     const mirrored = this.#code.add(this.#code.add(upper, conjugate(lower)), conjugate(odd));
-    this.#store(this.#mirrorsOf(k), mirrored, isWanted);
+    this.#store(mirrorsOf(k), mirrored, isWanted);
   }
 
   /** Where the partners of these positions are in the pairs' transform, which has a period. */
@@ -125,11 +136,9 @@ export class Ports {
   }
 
   fetch(positions: Indices): Complex {
-    const { element, limited, unit, adjacent } = this.#pass.source;
-    if (adjacent)
-      return this.#code.unpack(
-        `separate(vload${2 * this.#lanes.length}(0, (global const real *)&${this.#placeOf('from', 0, positions[0]!)}))`,
-      );
+    const { element, limited, unit } = this.#pass.source;
+    const run = runIn(this.#pass.source, positions);
+    if (run) return this.#loadRun(this.#placeOf('from', 0, run.start, unit), run);
     const load = (lane: number, position: Index): string => {
       const place = this.#placeOf('from', lane, position, unit);
       const zero = element === 'complex' ? '(complex)(0)' : '(real)0';
@@ -146,6 +155,22 @@ export class Ports {
 
   #integer(expression: string): Index {
     return indexAt(this.#code.declare('int', expression));
+  }
+
+  #runFrom(base: string): Indices {
+    return this.#lanes.map((lane) => indexAt(base, lane));
+  }
+
+  /** The lanes, in the order of their elements in memory. */
+  #orderOf(run: Run | undefined): readonly number[] {
+    return run?.descends ? this.#lanes.toReversed() : this.#lanes;
+  }
+
+  #loadRun(first: string, run: Run): Complex {
+    const components = [0, 1].flatMap((part) => this.#orderOf(run).map((at) => 2 * at + part));
+    return this.#code.unpack(
+      `vload${components.length}(0, (global const real *)&${first}).s${components.join('')}`,
+    );
   }
 
   #placeOf(end: 'from' | 'to', lane: number, { base, offset }: Index, unit?: boolean): string {
@@ -175,13 +200,14 @@ export class Ports {
     return { re, im: this.#choose(positions, '== 0', NOTHING, im) };
   }
 
-  #mirrorsOf(positions: Indices): Indices {
-    return positions.map(({ base, offset }) => indexAt(`(period - ${base})`, 0 - offset));
-  }
-
   #rootOf(table: string, bits: string, exponents: Indices): Complex {
-    const fine = exponents.map((exponent) => indexAt(`(${spell(exponent)} & (1 << ${bits}) - 1)`));
-    const coarse = exponents.map((exponent) => indexAt(`((${spell(exponent)} >> ${bits}) + (1 << ${bits}))`));
+    const fineOf = (exponent: Index): Index => indexAt(`(${spell(exponent)} & (1 << ${bits}) - 1)`);
+    const coarseOf = (exponent: Index): Index =>
+      indexAt(`((${spell(exponent)} >> ${bits}) + (1 << ${bits}))`);
+    // Consecutive exponents differ only in their lowest bits.
+    const [fine, coarse] = runOf(exponents)
+      ? [this.#runFrom(fineOf(exponents[0]!).base), [coarseOf(exponents[0]!)]]
+      : [exponents.map(fineOf), exponents.map(coarseOf)];
     return this.#code.multiply(this.lookUp(table, fine), this.lookUp(table, coarse));
   }
 
@@ -198,7 +224,7 @@ export class Ports {
   }
 
   #readFolded(positions: Indices, mayBeFirst: boolean): Complex {
-    const [lower, upper] = [positions, this.#mirrorsOf(positions)].map((each) =>
+    const [lower, upper] = [positions, mirrorsOf(positions)].map((each) =>
       mayBeFirst ? this.#realAtZero(this.fetch(each), positions) : this.fetch(each),
     );
     const root = conjugate(this.#foldOf(positions, this.#pass.source));
@@ -216,15 +242,21 @@ export class Ports {
     return mayBeFirst ? this.#realAtZero(value, positions) : value;
   }
 
-  #store(positions: Indices, { re, im }: Complex, isWanted: (lane: number) => string | false): void {
+  #store(positions: Indices, { re, im }: Complex, isWanted: Guard): void {
     const code = this.#code;
-    const { element, limited, outer, unit, adjacent } = this.#pass.sink;
+    const { sink } = this.#pass;
+    const { element, limited, outer, unit, adjacent } = sink;
     const value = outer ? { re: code.weigh(re, 'scale_re'), im: code.weigh(im, 'scale_im') } : { re, im };
-    const isVector = this.#lanes.length > 1;
-    const isMixed = isVector && element === 'complex';
-    const name = code.declare('value', isMixed ? `interleave(${code.pack(value)})` : code.pack(value));
-    if (adjacent) {
-      const to = `(global real *)&${this.#placeOf('to', 0, positions[0]!)}`;
+    // Adjacent lines share a position, and so a guard.
+    const run = adjacent || !isWanted(0) ? runIn(sink, positions) : undefined;
+    const interleaved = this.#orderOf(run).flatMap((lane) => [lane, lane + this.#lanes.length]);
+    const isMixed = this.#lanes.length > 1 && element === 'complex';
+    const name = code.declare(
+      'value',
+      isMixed ? `(${code.pack(value)}).s${interleaved.join('')}` : code.pack(value),
+    );
+    if (run) {
+      const to = `(global real *)&${this.#placeOf('to', 0, run.start, unit)}`;
       return code.guard([isWanted(0)], () =>
         code.line(`vstore${2 * this.#lanes.length}(${name}, 0, ${to});`),
       );

@@ -3,8 +3,9 @@ import { repeat } from '@warpline/kit';
 import { productOf, range } from '../factors.js';
 import { butterfly } from './butterfly.js';
 import { Code, conjugate, NOTHING, ZERO, type Complex } from './code.js';
+import { indexAt, mirrorsOf, spell, type Index } from './indices.js';
 import { SCALARS, tablesOf, type Pass } from './pass.js';
-import { indexAt, Ports, type Index } from './ports.js';
+import { Ports, type Half } from './ports.js';
 import { twiddleRowsOf, walkOf, type Step, type Walk } from './tile.js';
 import { turnsOf, writeOpening, writeSweep, type Sweep } from './units.js';
 
@@ -66,13 +67,22 @@ class StepWriter {
       stores: this.#writesSink,
       unrolled: turns * this.#size <= this.#pass.schedule.mostUnrolled,
     };
-    const each = (body: () => void): void =>
+    const each = (body: () => void, first = this.#firstIndex()): void =>
       writeSweep(code, this.#pass, sweep, () => {
-        code.line(`int i = ${this.#firstIndex()};`);
+        code.line(`int i = ${first};`);
         body();
       });
     code.line(digit === undefined ? `// ${kind}` : `// ${kind}, radix ${this.#size}`);
-    if (kind === 'unfold') return each(() => this.#unfold());
+    if (kind === 'unfold' && this.#readsSource) return each(() => this.#unfoldSource());
+    // A CPU fetches ahead of one stream through all of a lane's lines, but not from both ends of each.
+    const ascends = code.lanes > 1 && !across;
+    if (kind === 'unfold') {
+      if (!ascends) return each(() => this.#unfoldTile());
+      each(() => this.#unfoldTile('lower'));
+      return each(() => this.#unfoldTile('upper'), `${sweep.units - 1} - j`);
+    }
+    if (ascends && kind === 'copy' && this.#readsSource && this.#pass.source.symmetry === 'folded')
+      this.#touchSource(sweep);
     if (kind === 'copy' && this.#size > 1) return each(() => this.#copyRun());
     if (!this.#readsSource || turns === 1 || !sweep.unrolled) return each(() => this.#finish(this.#load()));
 
@@ -220,24 +230,49 @@ class StepWriter {
     }
   }
 
-  #unfold(): void {
+  #unfoldSource(): void {
     const [code, ports] = [this.#code, this.#ports];
-    if (this.#readsSource) {
-      const wanted = ports.positionsOf(indexAt('i'), this.#pass.source);
+    const wanted = ports.positionsOf(indexAt('i'), this.#pass.source);
+    const isWanted = (lane: number): string => `${spell(wanted[lane]!)} <= period / 2`;
+    const eachLane = (): void => {
       const k = ports.clamp(wanted, 'period / 2');
-      const isWanted = (lane: number): string => `${wanted[lane]!.base} <= period / 2`;
-      return ports.writeUnfolded(k, ports.fetch(k), ports.fetch(ports.partnersOf(k)), isWanted);
-    }
+      ports.writeUnfolded(k, ports.fetch(k), ports.fetch(ports.partnersOf(k)), { isWanted });
+    };
+    if (!this.#pass.consecutive) return eachLane();
+    code.block(`if (${spell(wanted[0]!)} > 0 && ${isWanted(code.lanes - 1)})`, () =>
+      ports.writeUnfolded(wanted, ports.fetch(wanted), ports.fetch(mirrorsOf(wanted)), {}),
+    );
+    code.block(`else if (${isWanted(0)})`, eachLane);
+  }
+
+  #unfoldTile(half?: Half): void {
+    const [code, ports] = [this.#code, this.#ports];
     code.guard([this.#pass.work.halfOut && 'i <= period / 2'], () => {
       const k = [indexAt('i')];
       const partner = code.declare('uint', ports.partnersOf(k)[0]!.base);
-      const [lower, upper] = ['j', partner].map((unit) => code.unpack(`tile[${this.#placeInTile(unit)}]`));
-      ports.writeUnfolded(k, lower!, upper!, () => false);
+      const units = [half === 'upper' ? '(uint)i' : 'j', partner];
+      const [lower, upper] = units.map((unit) => code.unpack(`tile[${this.#placeInTile(unit)}]`));
+      ports.writeUnfolded(k, lower!, upper!, { half });
     });
+  }
+
+  /** Brings the lines into the cache, by loading an element of each cache line into a cell that is then overwritten. */
+  #touchSource(sweep: Sweep): void {
+    const [code, ports] = [this.#code, this.#ports];
+    const distance = 2 * code.lanes;
+    writeSweep(
+      code,
+      this.#pass,
+      { ...sweep, units: Math.floor(this.#pass.work.length / distance) + 1 },
+      () => {
+        const position = ports.clamp([indexAt(`(int)j * ${distance}`)], 'period');
+        code.line(`tile[0] = ${code.pack(ports.fetch(position))};`);
+      },
+    );
   }
 }
 
-/** A `value` is the real parts of its lanes, then the imaginary ones. `gather` and `separate` make one from memory's order, and `interleave` goes back. */
+/** A `value` is the real parts of its lanes, then the imaginary ones. `gather` makes one from a complex number for each lane. */
 function preludeOf({ real, source, sink, schedule: { lanes } }: Pass): string {
   const type = real === 'f32' ? 'float' : 'double';
   const types = `typedef ${type} real;
@@ -250,17 +285,13 @@ typedef ${sink.element === 'complex' ? 'complex' : 'real'} to_element;`;
   if (lanes === 2)
     return `${types}
 typedef long2 mask;
-#define gather(a, b) ((value)(a, b)).s0213
-#define separate(x) (x).s0213
-#define interleave(x) (x).s0213`;
+#define gather(a, b) ((value)(a, b)).s0213`;
   return `${types}
 typedef int4 mask;
 value gather(complex a, complex b, complex c, complex d) {
   lanes low = (lanes)(a, b), high = (lanes)(c, d);
   return (value)(low.even, high.even, low.odd, high.odd);
-}
-#define separate(x) (x).s02461357
-#define interleave(x) (x).s04152637`;
+}`;
 }
 
 export function sourceOf(pass: Pass): string {

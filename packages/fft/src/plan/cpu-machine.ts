@@ -92,6 +92,17 @@ export function cpuMachine(info: DeviceInfo, real: 'f32' | 'f64'): Machine {
   }
 
   const paddings = [1, 3, 5, 7];
+  const unfolding = { length: 8, width: lanes * VECTORS.most };
   const scratchBytes = SCRATCH_BYTES * (info.computeUnits ?? 1);
-  return { real, elementBytes, lanes, largestPrime: 31, paddings, scratchBytes, costOf, scheduleOf };
+  return {
+    real,
+    elementBytes,
+    lanes,
+    largestPrime: 31,
+    paddings,
+    unfolding,
+    scratchBytes,
+    costOf,
+    scheduleOf,
+  };
 }

@@ -119,6 +119,7 @@ export function gpuMachine(info: DeviceInfo, real: 'f32' | 'f64'): Machine {
     lanes: 1,
     largestPrime: isEmulated ? 7 : 31,
     paddings: isEmulated ? [1] : [1, 3, 5, 7, 9],
+    unfolding: { length: 480, width: 1 },
     scratchBytes: Math.min(2 ** 29, (info.memory.global ?? Infinity) / 16),
     costOf: (outline) => outlineCostOf(gpu, outline),
     scheduleOf,

@@ -151,9 +151,16 @@ export function launchOf({ machine, length: period, sign, scale }: Shared, reque
     const adjacent = fillsVectors && isNext && element === 'complex' && !limited && !placed;
     return { ...view.port, unit: strideOf(view) === 1, adjacent };
   };
+  const step = weights[digit]!;
+  const otherPlaces = [step, ...axes.slice(1).map(({ place }) => place)];
   const pass: Pass = {
     real: machine.real,
     rank: axes.length,
+    consecutive:
+      fillsVectors &&
+      (acrossIn || acrossOut) &&
+      axes[0]!.place === 1 &&
+      otherPlaces.every((place) => place % schedule.lanes === 0),
     source: portOf(source, 'from'),
     sink: portOf(sink, 'to'),
     work,
@@ -165,7 +172,6 @@ export function launchOf({ machine, length: period, sign, scale }: Shared, reque
   if (axes.length > 1 && (acrossIn || acrossOut) && lines % sector === 0)
     lengths[0] = alignedLength(lengths[0]!, sector);
 
-  const step = weights[digit]!;
   const stages = schedule.steps.filter((each) => each.digit !== undefined);
   const chirped = (work.halfIn ? stages[0] : stages.at(-1))?.digit;
   const live = work.halfIn || work.halfOut ? lowerHalfOf(length, schedule.radices[chirped!]!) : length;

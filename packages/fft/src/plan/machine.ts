@@ -37,6 +37,8 @@ export interface Machine {
   readonly largestPrime: number;
   /** That pads to one of these times a power of two. They are few, so that many lengths share a kernel. */
   readonly paddings: readonly number[];
+  /** The pass that only unfolds takes the frequencies in blocks of `width` lines, each with `length` of them. */
+  readonly unfolding: { readonly length: number; readonly width: number };
   /** A batch is done in pieces that need about this much scratch memory. */
   readonly scratchBytes: number;
   /** The time for each useful element, in any unit. It is infinite if the tile does not fit. */

@@ -48,8 +48,6 @@ export interface Plan {
 
 /** The host holds several tables of twice this length in f64. */
 const LONGEST_CHIRP = 2 ** 26;
-/** The frequencies in each line of the pass that only unfolds. A power of two would crowd a CPU's cache. */
-const UNFOLDED_RUN = 480;
 
 /** A caller's array as the complex transform sees it. */
 interface Outer {
@@ -205,9 +203,10 @@ export function planOf(machine: Machine, problem: Problem): Plan {
     : [...down, { ...bottom, sink: resultOf(reversed), weights: reversed }];
   if (!pairs) return finish(requests, end);
 
-  const weights = [UNFOLDED_RUN, 1];
+  const { length: run, width } = machine.unfolding;
+  const weights = [run * width, width, 1];
   const unfolding: Request = {
-    digits: [Math.ceil((Math.floor(length / 2) + 1) / UNFOLDED_RUN), UNFOLDED_RUN],
+    digits: [Math.ceil((Math.floor(length / 2) + 1) / weights[0]!), run, width],
     batch,
     digit: 1,
     source: inDigits(pairs.view, weights, { element: 'complex', placed: true }),
