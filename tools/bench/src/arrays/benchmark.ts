@@ -4,7 +4,7 @@ import { BURST, BURSTS_PER_SAMPLE, hostSeconds, takeTurns } from '../measure.js'
 import { ifAvailable } from '../peers/availability.js';
 import { openPython, type PythonPeer } from '../peers/python.js';
 import { MICROSECONDS, resultOf, type Result } from '../report.js';
-import { drawCases } from './cases.js';
+import { drawCases, type Case } from './cases.js';
 import {
   jaxJs,
   numpyTs,
@@ -68,8 +68,15 @@ async function smallMap(
   );
 }
 
-async function cpuPeers([x, y]: Data<NdArray<'f32'>>): Promise<Contender[]> {
-  const data = await Promise.all([x.read(), y.read()]);
+const nameOf = ({ operation, shape }: Case): string => `${operation.name}: ${shape.join('×')}`;
+
+function check(each: Case, result: ArrayLike<number>, [x, y]: Data<Float32Array>): void {
+  const [rows, columns] = [each.shape.at(-2) ?? 1, each.shape.at(-1)!];
+  if (!each.operation.isRight(result, { x: x.subarray(0, rows * columns), y, rows, columns }))
+    throw new Error(`${nameOf(each)}: Warpline's result is wrong.`);
+}
+
+async function cpuPeers(data: Data<Float32Array<ArrayBuffer>>): Promise<Contender[]> {
   return [await numpyTs(data), await jaxJs(data), typedArray(data)];
 }
 
@@ -90,12 +97,14 @@ export async function* benchmarkArrays(device: Device, options: Options): AsyncG
     const all = device.stream.capture(() => cases.forEach((each) => ours.enqueuerFor(each)()));
     await device.prepare(all);
     all.dispose();
+    const onHost = await Promise.all([data[0].read(), data[1].read()]);
     const peers = isGpu
       ? await Promise.all(pythons.map((peer) => python(peer, count)))
-      : await cpuPeers(data);
+      : await cpuPeers(onHost);
 
     if (isGpu) yield await smallMap(device, data[0], pythons, rounds);
     for (const each of cases) {
+      check(each, await ours.read(each), onHost);
       const [contenders, samplers]: [Contender[], (() => Promise<number>)[]] = [[], []];
       for (const contender of [ours, ...peers]) {
         const timer = await contender.timerFor(each);
@@ -103,8 +112,7 @@ export async function* benchmarkArrays(device: Device, options: Options): AsyncG
         contenders.push(contender);
         samplers.push(await samplerOf(timer));
       }
-      const name = `${each.operation.name}: ${each.shape.join('×')}`;
-      yield resultOf(name, device, MICROSECONDS, contenders, await takeTurns(samplers, rounds));
+      yield resultOf(nameOf(each), device, MICROSECONDS, contenders, await takeTurns(samplers, rounds));
     }
   } finally {
     for (const held of [...data, random]) held.dispose();

@@ -15,6 +15,16 @@ import {
 } from '@warpline/array';
 import type { Numpy, NumpyArray } from '../peers/numpy-ts.js';
 import { randomFloats } from '../random.js';
+import {
+  elements,
+  greatest,
+  isCumulativeSum,
+  isNormal,
+  isSorted,
+  isStableOrder,
+  reduced,
+  type Check,
+} from './checks.js';
 
 /** `x` and `y` hold normal draws in the case's shape, and `row` is as long as their last axis. */
 export interface Operands<Array> {
@@ -27,7 +37,8 @@ export interface Operation {
   readonly name: string;
   /** Whether it is timed on matrices of drawn shapes, and not on one long vector. */
   readonly drawn?: boolean;
-  warpline(operands: Operands<NdArray<'f32'>>, random: Random): unknown;
+  warpline(operands: Operands<NdArray<'f32'>>, random: Random): NdArray<'f32' | 'i32' | 'u32'>;
+  readonly isRight: Check;
   readonly torch: string;
   readonly cupy: string;
   numpyTs(operands: Operands<NumpyArray>, np: Numpy): unknown;
@@ -40,6 +51,7 @@ function reductions(name: 'sum' | 'argmax'): Operation[] {
     name: `${name} of ${of}`,
     drawn: true,
     warpline: ({ x }) => (name === 'sum' ? sum(x, { axis }) : argmax(x, { axis })),
+    isRight: reduced(name, axis),
     torch: `x.${name}(${axis ?? ''})`,
     cupy: `x.${name}(${axis ?? ''})`,
     numpyTs: ({ x }, np) => np[name](x, axis),
@@ -52,6 +64,7 @@ export const OPERATIONS: readonly Operation[] = [
     name: 'x + y',
     drawn: true,
     warpline: ({ x, y }) => map((a, b) => a + b, [x, y]),
+    isRight: elements(({ x, y }, at) => x[at]! + y[at]!),
     torch: 'x + y',
     cupy: 'x + y',
     numpyTs: ({ x, y }) => x.add(y),
@@ -61,6 +74,7 @@ export const OPERATIONS: readonly Operation[] = [
     name: 'x - row',
     drawn: true,
     warpline: ({ x, row }) => map((a, b) => a - b, [x, row]),
+    isRight: elements(({ x, y, columns }, at) => x[at]! - y[at % columns]!),
     torch: 'x - row',
     cupy: 'x - row',
     numpyTs: ({ x, row }) => x.subtract(row),
@@ -70,6 +84,7 @@ export const OPERATIONS: readonly Operation[] = [
     name: 'astype to i32',
     drawn: true,
     warpline: ({ x }) => astype(x, 'i32'),
+    isRight: elements(({ x }, at) => Math.trunc(x[at]!)),
     torch: 'x.to(xp.int32)',
     cupy: 'x.astype(xp.int32)',
     numpyTs: ({ x }) => x.astype('int32'),
@@ -79,6 +94,7 @@ export const OPERATIONS: readonly Operation[] = [
     name: 'transposing copy',
     drawn: true,
     warpline: ({ x }) => copy(x.T),
+    isRight: elements(({ x, rows, columns }, at) => x[(at % rows) * columns + Math.floor(at / rows)]!),
     torch: 'x.T.contiguous()',
     cupy: 'xp.ascontiguousarray(x.T)',
     numpyTs: ({ x }, np) => np.ascontiguousarray(x.T),
@@ -90,6 +106,7 @@ export const OPERATIONS: readonly Operation[] = [
   {
     name: '(x - 1) * x + exp(x)',
     warpline: ({ x }) => map((a) => (a - 1) * a + Math.exp(a), [x]),
+    isRight: elements(({ x }, at) => (x[at]! - 1) * x[at]! + Math.exp(x[at]!)),
     torch: '(x - 1) * x + xp.exp(x)',
     cupy: '(x - 1) * x + xp.exp(x)',
     numpyTs({ x }: Operands<NumpyArray>, np: Numpy): NumpyArray {
@@ -104,6 +121,7 @@ export const OPERATIONS: readonly Operation[] = [
   {
     name: 'cumulativeSum',
     warpline: ({ x }) => cumulativeSum(x),
+    isRight: isCumulativeSum,
     torch: 'x.cumsum(0)',
     cupy: 'x.cumsum()',
     numpyTs: ({ x }, np) => np.cumsum(x),
@@ -112,6 +130,7 @@ export const OPERATIONS: readonly Operation[] = [
   {
     name: 'normal',
     warpline: ({ x }, random) => random.normal(x.shape),
+    isRight: isNormal,
     torch: 'xp.randn_like(x)',
     cupy: 'xp.random.standard_normal(x.shape, dtype=xp.float32)',
     numpyTs: ({ x }, np) => np.random.randn(x.size),
@@ -120,7 +139,8 @@ export const OPERATIONS: readonly Operation[] = [
   },
   {
     name: 'topK of 100',
-    warpline: ({ x }) => topK(x, 100),
+    warpline: ({ x }) => topK(x, 100).values,
+    isRight: greatest(100),
     torch: 'x.topk(100)',
     cupy: 'x.argpartition(-100)',
     numpyTs: ({ x }, np) => np.argpartition(x, x.size - 100),
@@ -129,6 +149,7 @@ export const OPERATIONS: readonly Operation[] = [
   {
     name: 'sort',
     warpline: ({ x }) => sort(x),
+    isRight: isSorted,
     torch: 'x.sort(stable=True)',
     cupy: 'xp.sort(x)',
     numpyTs: ({ x }, np) => np.sort(x),
@@ -137,6 +158,7 @@ export const OPERATIONS: readonly Operation[] = [
   {
     name: 'argsort',
     warpline: ({ x }) => argsort(x),
+    isRight: isStableOrder,
     torch: 'x.argsort(stable=True)',
     cupy: 'xp.argsort(x)',
     numpyTs: ({ x }, np) => np.argsort(x),

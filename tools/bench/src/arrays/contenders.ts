@@ -41,16 +41,22 @@ export type Data<Vector> = readonly [Vector, Vector];
 export function warpline(
   device: Device,
   data: Data<NdArray<'f32'>>,
-): Contender & { enqueuerFor(each: Case): () => void } {
+): Contender & { enqueuerFor(each: Case): () => void; read(each: Case): Promise<ArrayLike<number>> } {
   const random = createRandom(device, 2);
+  const operandsFor = (each: Case): Operands<NdArray<'f32'>> =>
+    operandsOf(each, (half, shape) => data[half].slice([0, countOf(shape)]).reshape(shape));
   const enqueuerFor = (each: Case): (() => void) => {
-    const operands = operandsOf(each, (half, shape) => data[half].slice([0, countOf(shape)]).reshape(shape));
+    const operands = operandsFor(each);
     return () => scope(() => void each.operation.warpline(operands, random));
   };
   return {
     name: 'Warpline',
     device: device.info.name,
     enqueuerFor,
+    async read(each) {
+      const result = scope(() => each.operation.warpline(operandsFor(each), random));
+      return result.read().finally(() => result.dispose());
+    },
     timerFor(each) {
       const enqueue = enqueuerFor(each);
       if (device.info.kind !== 'gpu') return timed(enqueue, () => device.stream.sync());
