@@ -12,7 +12,7 @@ import { Runner } from './page/runner.js';
 import { closeIdleSandboxes } from './page/sandbox-pool.js';
 import { isCopy } from './page/shelf.js';
 import { showMenus, showState } from './page/work-bar.js';
-import { isOriginal, originalOf } from './page/work.js';
+import { isOriginal } from './page/work.js';
 import type { CodeTarget, Fault, Language, Report, Source } from './protocol.js';
 import { SAMPLES } from './samples.js';
 
@@ -62,6 +62,7 @@ function mark(fault?: Fault): void {
 function annotate(report: Report): void {
   if (report.kind === 'failed') mark(report.fault);
   if (report.kind !== 'outline') return;
+  desk.shelf.markFinished(desk.slot);
   mark();
   if (report.outline) form.show(report.outline, desk.work);
   else form.hide();
@@ -145,7 +146,10 @@ function load(): void {
   void desk.writeAddress();
   if (isOriginal(work)) void run();
   else results.clear('Press Run to see the result.');
-  if (!isOriginal(work) || target()) check();
+  // Checking TypeScript runs its top level, where a loop that allocates can crash the tab.
+  const mayCrash = isTrusted && work.language === 'typescript' && !desk.shelf.hasFinished(desk.slot);
+  if (isOriginal(work) ? target() : !mayCrash) check();
+  else generated.load('// Press Run first.', 'c');
 }
 
 async function openAddress(): Promise<void> {
@@ -184,12 +188,9 @@ byId('stop').onclick = () => {
 };
 byId('share').onclick = share;
 byId('restore').onclick = () => {
-  const { text, kernel, inputs } = originalOf(desk.work.sample, desk.work.language);
-  desk.edit({ text, kernel, inputs });
-  form.hide();
-  editor.replace(text);
-  desk.notice = 'Ctrl+Z in the editor brings your text back.';
-  runOnRequest();
+  desk.restoreOriginal();
+  showTab('result');
+  load();
 };
 byId('discard').onclick = () => {
   if (!confirm('Discard this copy for good?')) return;
@@ -221,6 +222,15 @@ addEventListener(
   { capture: true },
 );
 addEventListener('popstate', () => void openAddress());
+// A page that the browser had put away heard nothing from other tabs.
+for (const event of ['storage', 'pageshow']) {
+  addEventListener(event, () => {
+    if (!desk.rescue()) return;
+    showMenus(desk);
+    showState(desk, isTrusted);
+    void desk.writeAddress();
+  });
+}
 addEventListener('beforeunload', (event) => {
   if (desk.shelf.hasUnsaved) event.preventDefault();
 });

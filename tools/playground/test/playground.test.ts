@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
 import { describe, expect, it } from 'vitest';
 import { describeWithChromium } from '../../../packages/driver-cpu/test/chromium.js';
 import { WITH_WEBGPU, WITHOUT_WEBGPU } from '../../../packages/driver-cpu/test/find-chromium.js';
@@ -25,6 +26,7 @@ const IMPORTS =
   "import { defineKernel, defineFunction, f32, input, output, u32 } from '@warpline/core/kernel';";
 const SEVEN = 'kernel void seven(global int *y, uchar size) { y[get_global_id(0)] = 7; }';
 const ENDLESS = 'kernel void endless(volatile global uint *y) { while (y[0] == 0) {} }';
+const FIRST_COPY = { index: 9 };
 const SOON = { timeout: 30_000 };
 
 const script = (body) => `import { device, picture, plot } from 'playground';\n${body}`;
@@ -61,9 +63,25 @@ describeWithChromium('the playground', () => {
       expect(await textIn(later)).toBe(SEVEN);
       await later.click('#restore');
       expect(await textIn(later)).toBe(original);
-      expect(await saved(later)).not.toContain('seven');
-      await later.getByLabel('Source', { exact: true }).press('Control+Z');
-      expect(await saved(later)).toContain('seven');
+      await later.reload();
+      await expect.poll(() => textIn(later), SOON).toBe(original);
+      await choose(later, { sample: FIRST_COPY });
+      expect(await textIn(later)).toBe(SEVEN);
+      expect(await later.getByLabel('y: Length').inputValue()).toBe('3');
+    });
+
+    it('keeps what a tab shows when another replaces it, and makes no copy twice', async () => {
+      const first = await visit(site.plain + SAXPY);
+      await type(first, '// first');
+      const second = await visit(await shared(first));
+      expect(await second.textContent('#notice')).toBe('');
+      await type(second, '// second');
+      await first.locator('#notice', { hasText: 'now a copy' }).waitFor();
+      await type(second, '// first');
+      await second.click('#restore');
+      expect(await second.locator('#sample optgroup option').count()).toBe(1);
+      await choose(second, { sample: FIRST_COPY });
+      expect(await textIn(second)).toBe('// first');
     });
 
     it("keeps both tabs' work on one sample", async () => {
@@ -79,7 +97,7 @@ describeWithChromium('the playground', () => {
       await expect.poll(() => textIn(second), SOON).toBe('// second');
       await choose(second, { sample: 'saxpy' });
       expect(await textIn(second)).toBe('// first again');
-      await choose(second, { sample: { index: 9 } });
+      await choose(second, { sample: FIRST_COPY });
       expect(await textIn(second)).toBe('// second');
     });
 
@@ -110,6 +128,7 @@ describeWithChromium('the playground', () => {
       await choose(page, { sample: 'race' });
       await page.waitForURL(/sample=race/);
       await choose(page, { sample: 'saxpy' });
+      expect(await page.textContent('#notice')).toContain('only in this tab');
       await shared(page);
       await page.reload();
       await expect.poll(() => textIn(page), SOON).toBe(SEVEN);
@@ -157,6 +176,32 @@ kernel void flip(Step step, float2 v, global const float *x, global float *y, lo
       expect(await column(reader, 'h')).toEqual(Array(4).fill('0.09998'));
       expect(await column(reader, 'three.z')).toEqual(['4', '10', '16', '22']);
       expect(await printed(reader)).toBe('<b>2</b>\n');
+    });
+
+    it("guesses each kernel's own axes, refuses an empty launch, and leaves the editor room", async () => {
+      const page = await visit(site.plain + SAXPY);
+      const size = page.getByLabel('Launch: Work-items');
+      await run(
+        page,
+        `int row() { return get_global_id(1); }
+kernel void line(global int *y) { y[get_global_id(0)] += 1; }
+kernel void grid(global int *y) { y[16 * row() + get_global_id(0)] = row(); }`,
+      );
+      expect((await column(page, 'y')).slice(0, 3)).toEqual(['1', '2', '3']);
+      await choose(page, { kernel: 'grid' });
+      await expect.poll(() => size.getAttribute('placeholder'), SOON).toBe('16, 16');
+      await size.fill('1,000');
+      await run(page);
+      expect(await page.textContent('#failure')).toContain('1 by 0');
+      await page.setViewportSize({ width: 844, height: 390 });
+      expect((await page.locator('#editor').boundingBox()).height).toBeGreaterThan(100);
+    });
+
+    it.each(['@warpline/', 'warpline/'])("runs the README's example, importing from %s", async (prefix) => {
+      const readme = await readFile(new URL('../../../README.md', import.meta.url), 'utf8');
+      const page = await visit(site.plain + SAXPY_TS);
+      await run(page, /```ts\n([^]*?)```/.exec(readme)[1].replaceAll('@warpline/', prefix));
+      expect(await printed(page)).toContain('9, 16, 16, 33');
     });
 
     it("only shows a link's text, edited or not, and runs it apart from the page", async () => {
@@ -245,7 +290,17 @@ console.log(origin, typeof document, typeof localStorage);`);
       const page = await visit(site.plain + SAXPY_TS);
       await type(page, 'for (;;) {}');
       await page.reload();
-      await expect.poll(() => page.workers().length, SOON).toBe(1);
+      await expect.poll(() => textIn(page), SOON).toBe('for (;;) {}');
+      expect(await sandboxes(page)).toBe(0);
+      await type(
+        page,
+        `${IMPORTS}\nconst fine = defineKernel({ y: output(f32) }, ({ y }) => { y[0] = 1; });`,
+      );
+      await page.getByText('Inputs of fine').waitFor();
+      await page.reload();
+      await page.getByText('Inputs of fine').waitFor();
+      await type(page, 'for (;;) {}');
+      await page.waitForTimeout(1000);
       await type(page, 'const a = ;');
       expect(await page.locator('#problem:not(:empty)').textContent()).toBe('Line 1: Unexpected token');
 
@@ -253,6 +308,8 @@ console.log(origin, typeof document, typeof localStorage);`);
       await page.locator('#printed', { hasText: 'Later output is left out' }).waitFor();
       await page.click('#stop');
       expect(await page.locator('#printed *').count()).toBe(0);
+      await run(page, script('await plot([[1, 2]]);'));
+      expect(await page.textContent('#failure')).toContain('other than a number at index 0');
       await run(
         page,
         script("for (let i = 0; i < 20; i++) await plot([i]); throw new Error('<i>'.repeat(1e6));"),
@@ -320,6 +377,8 @@ defineKernel({ y: output(f32) }, ({ y }, t) => { y[0] = t.helpers.h(1); }, { hel
       await ended(page);
       await type(page, 'kernel void k(global uint *y) {\n  y[0] = nope;\n}');
       expect(await markedWord(page)).toBe('nope');
+      await type(page, '\uFEFFkernel void k(global uint *y) { y[0]=zork; }');
+      await expect.poll(() => markedWord(page), SOON).toBe('zork');
     });
 
     it('marks the race in both languages, and gives the sums once the barrier is back', async () => {

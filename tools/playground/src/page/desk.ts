@@ -6,13 +6,15 @@ import * as v from 'valibot';
 import type { Language } from '../protocol.js';
 import { SAMPLES } from '../samples.js';
 import { fragmentOf, workOf } from './link.js';
-import { newCopy, Shelf, slotOf } from './shelf.js';
+import { Shelf, slotOf } from './shelf.js';
 import { isOriginal, isSame, originalOf, Work } from './work.js';
 
 const Entry = v.object({ slot: v.string(), work: Work });
 
 const TAKEN =
   'Another version of this work is saved, perhaps by another tab. This one is now a copy, in the Sample menu.';
+const RESTORED = 'Your work is now a copy, in the Sample menu.';
+const EDITED = 'This is the sample with your own changes.';
 const REFUSED =
   "The browser's storage is full or turned off, so this work is only in this tab. Copy its link to keep it.";
 
@@ -38,8 +40,7 @@ export class Desk {
     if (typeof found !== 'object') {
       this.open(this.shelf.latest);
       this.notice = found ? `${found} Your own work is untouched.` : '';
-    } else if (found.linked) this.#openLinked(newCopy(), found);
-    else this.openSample(found.sample, found.language);
+    } else this.#openLink(found);
     return true;
   }
 
@@ -55,19 +56,27 @@ export class Desk {
       return this.openSample(this.work.sample, this.work.language);
     this.work = saved ?? originalOf(sample, language === 'c' ? 'c' : 'typescript');
     this.slot = this.shelf.latest = slot;
-    this.notice = '';
+    this.notice = this.shelf.isRefused(slot) ? REFUSED : '';
   }
 
   edit(changes: Partial<Pick<Work, 'text' | 'kernel' | 'inputs'>>): void {
     this.work = { ...this.work, ...changes };
-    let outcome = this.shelf.write(this.slot, this.work);
-    if (outcome === 'taken') {
-      this.notice = TAKEN;
-      outcome = this.shelf.write((this.slot = newCopy()), this.work);
-    }
-    if (outcome === 'refused') this.notice = REFUSED;
-    else if (this.notice !== TAKEN) this.notice = '';
+    this.#save();
     this.shelf.latest = this.slot;
+  }
+
+  /** Saves the work as a copy if another tab has replaced it, and tells whether it did. */
+  rescue(): boolean {
+    if (isOriginal(this.work) || !this.shelf.isTaken(this.slot)) return false;
+    this.#save();
+    return true;
+  }
+
+  /** What the user had made of it stays as a copy. */
+  restoreOriginal(): void {
+    const outcome = this.shelf.write(this.shelf.copyFor(this.work), this.work);
+    this.edit(originalOf(this.work.sample, this.work.language));
+    this.notice = outcome === 'refused' ? `${RESTORED} ${REFUSED}` : RESTORED;
   }
 
   discardCopy(): void {
@@ -85,6 +94,27 @@ export class Desk {
     return fragment;
   }
 
+  #save(): void {
+    let outcome = this.shelf.write(this.slot, this.work);
+    if (outcome === 'taken') {
+      this.notice = TAKEN;
+      outcome = this.shelf.write((this.slot = this.shelf.copyFor(this.work)), this.work);
+    }
+    if (outcome === 'refused') this.notice = REFUSED;
+    else if (this.notice !== TAKEN) this.notice = '';
+  }
+
+  /** It names a sample, or carries work, which may be what the user has saved. */
+  #openLink(work: Work): void {
+    const own = this.shelf.read(slotOf(work));
+    if (work.linked && !(own && isSame(own, { ...work, linked: false }))) {
+      const slot = this.shelf.copyFor(work);
+      return this.shelf.read(slot) ? this.open(slot) : this.#openLinked(slot, work);
+    }
+    this.open(slotOf(work));
+    if (own && !work.linked) this.notice ||= EDITED;
+  }
+
   #openLinked(slot: string, work: Work): void {
     this.shelf.hold(slot, work);
     this.open(slot);
@@ -97,7 +127,7 @@ export class Desk {
       return this.open(slot);
     if (!saved && work.linked) return this.#openLinked(slot, work);
     this.work = work;
-    this.slot = saved ? newCopy() : slot;
+    this.slot = saved ? this.shelf.copyFor(work) : slot;
     this.notice = saved ? TAKEN : '';
     this.edit({});
   }

@@ -21,6 +21,8 @@ export class Editor {
       basicSetup,
       oneDark,
       EditorView.lineWrapping,
+      // A byte-order mark would take a column here, and none in the compiler.
+      EditorView.clipboardInputFilter.of((text) => text.replace(/^\uFEFF/, '')),
       EditorView.contentAttributes.of({ 'aria-label': label }),
     ];
   }
@@ -32,11 +34,6 @@ export class Editor {
   load(doc: string, language: Language): void {
     const syntax = language === 'c' ? cpp() : javascript({ typescript: true });
     this.#view.setState(EditorState.create({ doc, extensions: [this.#extensions, syntax] }));
-  }
-
-  /** As an edit, which can be undone. */
-  replace(text: string): void {
-    this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert: text } });
   }
 
   /** Underlines the word at a fault that has a place, or clears the mark. */

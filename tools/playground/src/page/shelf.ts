@@ -1,16 +1,17 @@
 /**
  * Work in the browser's storage, which other tabs share and which may be full or refused. A sample has a slot for each
- * language. A copy has one of its own: it came from a link, or from a tab that found its slot changed by another.
+ * language. A copy has one of its own: it came from a link, or gave way to the original or to another tab's work.
  */
 import * as v from 'valibot';
-import { isOriginal, Work } from './work.js';
+import { isOriginal, isSame, Work } from './work.js';
 
 const PREFIX = 'warpline-playground/';
 const LATEST = 'latest';
+const FINISHED = 'finished.';
 const Stored = v.pipe(v.string(), v.parseJson(), Work);
 
 export const slotOf = ({ sample, language }: Work): string => `${sample}.${language}`;
-export const newCopy = (): string => `copy.${Date.now()}.${Math.random().toString(36).slice(2)}`;
+const newCopy = (): string => `copy.${Date.now()}.${Math.random().toString(36).slice(2)}`;
 export const isCopy = (slot: string): boolean => slot.startsWith('copy.');
 export const dateOfCopy = (slot: string): Date => new Date(Number(slot.split('.')[1]));
 
@@ -79,6 +80,13 @@ export class Shelf {
     );
   }
 
+  /** The copy that already is this work, or else a new slot. */
+  copyFor(work: Work): string {
+    const slot = [...this.copies].find(([, each]) => isSame(each, work))?.[0] ?? newCopy();
+    this.read(slot);
+    return slot;
+  }
+
   read(slot: string): Work | undefined {
     if (this.#held.has(slot)) return this.#held.get(slot);
     const text = get(slot);
@@ -93,6 +101,25 @@ export class Shelf {
     return get(slot) !== undefined && get(slot) === get(slot, 'sessionStorage');
   }
 
+  /** Whether another tab has put its own work there. */
+  isTaken(slot: string): boolean {
+    const stored = get(slot);
+    return stored !== undefined && stored !== this.#seen.get(slot);
+  }
+
+  isRefused(slot: string): boolean {
+    return this.#refused.has(slot);
+  }
+
+  /** Whether the top level of the saved text has been seen to end. */
+  hasFinished(slot: string): boolean {
+    return get(FINISHED + slot) !== undefined;
+  }
+
+  markFinished(slot: string): void {
+    if (get(slot) !== undefined && !this.isTaken(slot)) set(FINISHED + slot, '');
+  }
+
   hold(slot: string, work: Work): void {
     this.#held.set(slot, work);
   }
@@ -100,10 +127,8 @@ export class Shelf {
   /** With `taken`, another tab has changed the slot and nothing was written. With `refused`, this tab holds the work. */
   write(slot: string, work: Work): 'saved' | 'taken' | 'refused' {
     const text = isOriginal(work) && !isCopy(slot) ? undefined : JSON.stringify(work);
-    const stored = get(slot);
     this.#forget(slot);
-    if (stored !== undefined && stored !== this.#seen.get(slot))
-      return text === undefined ? 'saved' : 'taken';
+    if (this.isTaken(slot)) return text === undefined ? 'saved' : 'taken';
     if (set(slot, text) || text === undefined) {
       this.#seen.set(slot, text);
       set(slot, text, 'sessionStorage');
@@ -121,6 +146,7 @@ export class Shelf {
   }
 
   #forget(slot: string): void {
+    set(FINISHED + slot, undefined);
     this.#held.delete(slot);
     this.#refused.delete(slot);
   }

@@ -19,6 +19,10 @@ export function dimsOf({ fields }: Plan): { global: number[]; local?: number[] }
   const sizes = (subject: string, name: string): number[] =>
     numbersOf(subject, fields.get(name)!, 'u32', 1, 3).map(Number);
   const global = sizes('The launch size', 'global');
+  if (global.includes(0))
+    throw new Error(
+      `The launch size is ${global.join(' by ')}, which is no work-items. Commas part its axes.`,
+    );
   return fields.get('local') === 'auto' ? { global } : { global, local: sizes('The group size', 'local') };
 }
 

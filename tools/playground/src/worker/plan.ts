@@ -7,6 +7,7 @@ import {
   type Kernel,
   type KernelParameterInfo,
 } from '@warpline/core';
+import { translate } from '@warpline/core/translate';
 import type { Field, Outline, Source } from '../protocol.js';
 import { wordsOf } from './typed-numbers.js';
 
@@ -28,11 +29,19 @@ export interface Plan {
 
 const HEIGHT = /^(h|ny|height|rows)$/i;
 const SIDE = /^([nmkw]|nx|len|width|cols|columns|ld[a-z]|num.*|.*(length|count|size))$/i;
-const TWO_AXES = /get_(global|group)_id\(\s*1|(global|group)Id\.y|\by\b.*=\s*\w+\.globalId\b/;
 const USES_GROUPS = /barrier|localArray|\blocal\(|\.group[A-Z]|get_(local|group)_/;
 const FIXES_GROUPS = /reqd_work_group_size|\blocal\s*:/;
 
 const isReadOnly = ({ type }: KernelParameterInfo): boolean => /\bconst(ant)?\b.*\*/.test(type);
+
+/** By its translation, which has its helpers and no other kernel. Where there is none, the launch will say why. */
+function readsSecondAxis(kernel: Kernel): boolean {
+  try {
+    return /\bget_group_id\(1\)/.test(translate(kernel, 'opencl'));
+  } catch {
+    return false;
+  }
+}
 
 function describe(parameter: KernelParameterInfo): Parameter {
   const words = parameter.type.split(/\W+/);
@@ -73,7 +82,7 @@ export function planLaunch(kernels: ReadonlyMap<string, Kernel>, source: Source)
     return { key, label, fallback, offers };
   }
 
-  const globalField = field('global', 'Work-items', TWO_AXES.test(text) ? '16, 16' : 256);
+  const globalField = field('global', 'Work-items', readsSecondAxis(kernel) ? '16, 16' : 256);
   const global = roughSizes(fields.get('global')!, 256);
   const usualGroup = (global.length > 1 ? [16, 16] : [64]).map((size, axis) =>
     global[axis] % size === 0 ? size : global[axis],

@@ -14,6 +14,8 @@ const lengthOf = (values: Playground.Values): number =>
 
 function check(subject: string, values: unknown): void {
   if (!isValues(values)) throw new Error(`${subject} is not an array, a buffer or a list of numbers.`);
+  const at = Array.isArray(values) ? values.findIndex((each) => !/number|bigint/.test(typeof each)) : -1;
+  if (at >= 0) throw new Error(`${subject} has something other than a number at index ${at}.`);
   if (isOnDevice(values) && formatOf(values.dtype).component !== values.dtype)
     throw new Error(`${subject} is complex. Take abs(), real() or imag() of it.`);
 }

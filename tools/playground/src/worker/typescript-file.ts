@@ -76,6 +76,8 @@ export class TypeScriptFile {
       .filter((node) => node.type === 'ImportDeclaration')
       .map((node) => ({
         ...node,
+        // The all-in-one package has the same modules.
+        source: { ...node.source, value: String(node.source.value).replace(/^warpline\//, '@warpline/') },
         specifiers: node.specifiers.filter(({ local }) => this.#usedNames.has(local.name)),
       }))
       .filter(({ source, specifiers }) => specifiers.length > 0 || source.value === 'playground');
