@@ -189,12 +189,18 @@ describe('divergent barriers', () => {
     ['for (int k = 0; k <= id; k++) LOCAL;', /divergent barrier: work-item 1 .* work-item 0 /],
     ['tile[id] = 1; if (id) LOCAL; x[i] = tile[9];', /divergent barrier/],
     ['if (id) sub_group_barrier(CLK_LOCAL_MEM_FENCE);', /Only 3 of the subgroup's 4/],
+    [
+      'if (i > 5) return; x[i] = sub_group_reduce_add(1);',
+      /work-item 6 .* does not\. Only 2 of the subgroup's 4/,
+    ],
+    ['if (id) x[i] = sub_group_reduce_max(id);', /work-item 0 .* does not.* changes nothing/],
   ]);
 });
 
 describe('no report', () => {
   it.each([
     ['x[0] = 1;'],
+    ['if (i > 3) return; x[i] = sub_group_reduce_add(1);'],
     ['local int count; count = 4; x[i] = count;'],
     ['x[i] = i < 7 ? y[i + 1] : 0; if (i > 0 && y[i - 1]) x[i]++;'],
     ['global int *before = x - 100; before[100 + i] = 1;'],

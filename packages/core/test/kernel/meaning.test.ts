@@ -34,6 +34,25 @@ const CASES = {
       for (let i = 0; i < 4; i++) out[i] = Math.floor(x[0]) * 384 + i;
     },
   ],
+  'a scale that a minifier has worked out is still a quotient': [
+    Uint32Array.of(0xffffffff, 0x7fffffff, 429496729, 429496730),
+    new Int32Array(8),
+    ({ x, out }) => {
+      for (let i = 0; i < 4; i++) {
+        out[i] = Math.floor(x[i] * 2.3283064365386963e-10 * 10);
+        out[i + 4] = (x[i] * 1.52587890625e-5) | 0;
+      }
+    },
+  ],
+  'destructuring reads each element after the store before': [
+    Int32Array.of(1),
+    new Int32Array(2),
+    ({ x, out }) => {
+      const pair = [Number(x[0] > 0), 7];
+      [pair[1], pair[0]] = pair;
+      [out[0], out[1]] = pair;
+    },
+  ],
   'a factorial outgrows 32 bits': [
     Float32Array.of(5),
     new Float32Array(1),
@@ -228,6 +247,36 @@ for (const driver of DRIVERS) {
       const stored = (type) =>
         run(defineKernel({ out: output(type) }, body), { global: 1 }, { out: new Uint8Array(1) });
       expect([await stored(u8Clamped), await stored(u8)]).toEqual([[255], [119]]);
+    });
+
+    it('reads from either of two clamped uploads, of which it may write one', async () => {
+      const body = ({ n, x, out }) => void (out[0] = (n ? x : out)[0] + 200);
+      const kernel = defineKernel({ n: u32, x: input(u8), out: output(u8) }, body);
+      const [x, out] = [Uint8ClampedArray.of(100), new Uint8ClampedArray(1)];
+      expect(await run(kernel, { global: 1 }, { n: 1, x, out })).toEqual([255]);
+    });
+
+    const arms = (write) => Array.from({ length: 140 }, (_, k) => write(`n < ${3 * k}`, k)).join('');
+    it.for([
+      ['returns', `n => { ${arms((test, k) => `if (${test}) return n * ${k} % 1000;`)} return 7; }`],
+      ['values', `n => ${arms((test, k) => `${test} ? n * ${k} % 1000 : `)} 7`],
+      [
+        'effects',
+        `n => { let s; ${arms((test, k) => `${test} ? s = n++ % ${k + 1} : `)} s = 7; return s + n; }`,
+      ],
+      ['booleans', `n => (${arms((test, k) => `${test} ? n % 5 > ${k % 4} : `)} true) === n > 200`],
+      ['lanes', `(n, t) => (${arms((test, k) => `${test} ? t.vec2i(n, ${k}) : `)} t.vec2i(0, 7)).y`],
+    ])('chooses among a long run of %s', async ([, text]) => {
+      const choose = new Function(`return ${text}`)();
+      const kernel = defineKernel(
+        { out: output(i32) },
+        ({ out }, t) => void (out[t.globalId.x] = t.helpers.choose(t.globalId.x)),
+        { helpers: { choose: defineFunction([i32], i32, choose) } },
+      );
+      const expected = Array.from({ length: 450 }, (_, n) =>
+        Number(choose(n, { vec2i: (x, y) => ({ x, y }) })),
+      );
+      expect(await run(kernel, { global: 450 }, { out: new Int32Array(450) })).toEqual(expected);
     });
 
     it('keeps the low bits of a product that JavaScript would round', async () => {

@@ -3,15 +3,18 @@ import type {
   AnyNode,
   AssignmentExpression,
   BinaryExpression,
+  ConditionalExpression,
   LogicalExpression,
   MemberExpression,
   Node,
   UpdateExpression,
 } from 'acorn';
 import { checkNesting } from '../c/limits.js';
-import { inMemory, itemsOf } from './arrays.js';
+import { inMemory, itemsOf, load } from './arrays.js';
 import { globalValue } from './globals.js';
 import type { Term } from './graph.js';
+import { CANNOT_GROW } from './growth.js';
+import { choose } from './ladder.js';
 import { binary, truthOf, unary } from './operators.js';
 import { constructOf, isCoverageCounter } from './parse.js';
 import { elementAt, lanesNamed, lanesPlace, swizzle, variablePlace, type Place } from './places.js';
@@ -68,7 +71,10 @@ export function assignTo(routine: Routine, target: AnyNode, value: Value, site: 
   if (target.type !== 'ArrayPattern') return placeOf(routine, target).store(value, site);
   const items = itemsOf(routine, value, site);
   if (target.elements.length > items.length) routine.fail(site, 'there are fewer values than targets');
-  target.elements.forEach((each, index) => each && assignTo(routine, each, items[index]!, site));
+  // An earlier target may be a later element.
+  const itemAt = (index: number): Value =>
+    value.is === 'array' ? load(routine, value, routine.flow.constant(index), site) : items[index]!;
+  target.elements.forEach((each, index) => each && assignTo(routine, each, itemAt(index), site));
 }
 
 /** `left && right` or `left || right`. */
@@ -141,6 +147,14 @@ export function condition(routine: Routine, node: AnyNode): Term {
   );
 }
 
+function conditional(
+  routine: Routine,
+  node: ConditionalExpression,
+  side: (chosen: AnyNode) => Value | void,
+): Value {
+  return choose(routine.flow, node, routine.span(node), (test) => condition(routine, test), side);
+}
+
 function nested<Result>(routine: Routine, node: Node, translate: () => Result): Result {
   checkNesting(++routine.depth, routine.span(node));
   const result = translate();
@@ -180,8 +194,7 @@ function valueOf(routine: Routine, node: AnyNode): Value {
       return flow.known(found.is === 'place' ? found.load() : found);
     }
     case 'ArrayExpression': {
-      if (node.elements.length === 0)
-        routine.fail(node, 'an array cannot grow in a kernel. Use t.privateArray(type, length)');
+      if (node.elements.length === 0) routine.fail(node, CANNOT_GROW);
       const items = node.elements.map((item) =>
         evaluate(routine, item ?? routine.fail(node, 'this array has a hole')),
       );
@@ -207,15 +220,8 @@ function valueOf(routine: Routine, node: AnyNode): Value {
         evaluate(routine, first),
       );
     }
-    case 'ConditionalExpression': {
-      const side = (each: AnyNode) => (): Value => inMemory(routine, evaluate(routine, each), each);
-      return flow.branch(
-        condition(routine, node.test),
-        routine.span(node),
-        side(node.consequent),
-        side(node.alternate),
-      );
-    }
+    case 'ConditionalExpression':
+      return conditional(routine, node, (side) => inMemory(routine, evaluate(routine, side), side));
     case 'SequenceExpression':
       for (const each of node.expressions.slice(0, -1)) perform(routine, each);
       return evaluate(routine, node.expressions.at(-1)!);
@@ -226,6 +232,13 @@ function valueOf(routine: Routine, node: AnyNode): Value {
       // Some tools wrap a named function in a call that keeps its name.
       const inner = node.arguments.find(({ type }) => type.endsWith('FunctionExpression'));
       const callee = evaluate(routine, inner ?? node.callee);
+      if (callee === routine.namespaces.Number && node.arguments.length === 1)
+        return unary(
+          flow,
+          '+',
+          routine.number(evaluate(routine, node.arguments[0]!), node),
+          routine.span(node),
+        );
       if (callee.is !== 'function') return routine.fail(node, `${describe(callee)} cannot be called`);
       return callee.call(
         node.arguments.map((each) => evaluate(routine, each)),
@@ -249,6 +262,11 @@ export function refuseConstruct(routine: Routine, node: Node): never {
         ? 'the function cannot hold another. Write its body where it is called'
         : "a kernel cannot hold a function. Make it with defineFunction, pass it in the options' helpers, and call it through t.helpers",
     );
+  if (node.type === 'AssignmentPattern')
+    routine.fail(
+      node,
+      'nothing is undefined in a kernel, so it has no default values. Give the value itself',
+    );
   return routine.fail(node, `kernels cannot use this construct (${constructOf(node)})`);
 }
 
@@ -261,11 +279,6 @@ export function perform(routine: Routine, node: AnyNode): void {
   else if (node.type === 'LogicalExpression')
     lazily(routine, node.operator, condition(routine, node.left), side(node.right), node);
   else if (node.type === 'ConditionalExpression')
-    routine.flow.branch(
-      condition(routine, node.test),
-      routine.span(node),
-      side(node.consequent),
-      side(node.alternate),
-    );
+    conditional(routine, node, (each) => perform(routine, each));
   else evaluate(routine, node);
 }

@@ -52,6 +52,11 @@ interface OpenLoop {
   readonly exits: Arrival[];
 }
 
+/** Whether a literal stands for `1 / 2 ** k`, as minifiers write it and as generators scale their bits by. */
+export function isScale(value: number): boolean {
+  return value > 0 && value <= 2 ** -16 && /^10{1,64}$/.test((1 / value).toString(2));
+}
+
 function isCheap(statement: Statement): boolean {
   if (statement.is !== 'number') return false;
   if (statement.op === 'native') return !statement.native.order;
@@ -130,7 +135,10 @@ export class Flow {
     return term;
   }
 
-  constant(value: number | boolean, fraction: Kind = this.real): Term {
+  constant(
+    value: number | boolean,
+    fraction: Kind = isScale(Number(value)) ? Kind.quotient : this.real,
+  ): Term {
     const isWhole = Number.isInteger(value) || !Number.isFinite(value);
     const given = typeof value === 'boolean' ? Kind.boolean : isWhole ? Kind.whole : fraction;
     const key = `${given} ${this.real} ${Object.is(value, -0) ? '-0' : value}`;

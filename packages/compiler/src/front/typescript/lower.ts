@@ -1,5 +1,6 @@
 import { checkEqualities } from './equalities.js';
 import type { Flow } from './flow.js';
+import { checkGrowth } from './growth.js';
 import { wrapIndices } from './indices.js';
 import { inferKinds } from './kinds.js';
 import { Lowering } from './lowering.js';
@@ -12,5 +13,6 @@ export function lower(flow: Flow, groupSize: number, hasSignedIndices: boolean):
   inferKinds(graph);
   inferRanges(graph.terms, groupSize);
   checkEqualities(flow);
+  checkGrowth(graph);
   return new Lowering(new Representation(wrapIndices(graph).terms), groupSize, hasSignedIndices);
 }

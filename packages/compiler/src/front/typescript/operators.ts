@@ -2,7 +2,7 @@
 import { ANY, bitwise, INT32, UINT32, wrapped, type BitOperator, type Relation } from '../../ir/range.js';
 import type { Span } from '../../ir/span.js';
 import { fail } from '../c/errors.js';
-import type { Flow } from './flow.js';
+import { isScale, type Flow } from './flow.js';
 import { Kind, type Native, type Rounding, type Term } from './graph.js';
 import { ROUNDINGS } from './ranges.js';
 
@@ -58,7 +58,9 @@ function scaled(flow: Flow, term: Term, reach = MAX_REACH): Scaled {
   const { op, span } = term;
   const plain = { top: () => term, scale: 1 };
   if (term.op === 'constant' && term.given === Kind.quotient) {
-    const scale = [2, 4, 8, 16, 256].find((each) => Number.isInteger(term.value * each));
+    const scale = [2, 4, 8, 16, 256, ...(isScale(term.value) ? [1 / term.value] : [])].find((each) =>
+      Number.isInteger(term.value * each),
+    );
     return scale ? { top: () => flow.constant(term.value * scale), scale } : plain;
   }
   if (reach === 0 || (op !== '+' && op !== '-' && op !== '*' && op !== '/')) return plain;

@@ -1,42 +1,28 @@
-import type { AnyNode, ForOfStatement, IfStatement, Node, Statement, SwitchStatement } from 'acorn';
+import type { AnyNode, ForOfStatement, Node, Statement, SwitchStatement } from 'acorn';
 import { inMemory } from './arrays.js';
 import { declare, declareAll } from './declarations.js';
 import { assignTo, condition, evaluate, perform, refuseConstruct } from './expressions.js';
 import type { Region } from './flow.js';
 import type { Term } from './graph.js';
+import { choose, MAX_NESTED_ARMS } from './ladder.js';
 import { repeat } from './loops.js';
 import { binary } from './operators.js';
 import { elementAt } from './places.js';
 import type { Routine } from './routine.js';
 import { describe } from './values.js';
 
-/** A longer run of `else if` is laid out flat, since nesting is limited. */
-const MAX_NESTED_ARMS = 32;
-
+/** Whatever follows a statement that may `return` nests in a test, so a long run of `if` counts as one step. */
 function run(routine: Routine, body: readonly Statement[], site: Node): void {
-  routine.flow.sequence(body, routine.span(site), (each) => translate(routine, each));
-}
-
-function branches(routine: Routine, node: IfStatement): void {
-  const [{ flow }, span] = [routine, routine.span(node)];
-  const side = (each: Statement | null | undefined) => (): void => void (each && translate(routine, each));
-  const arms: IfStatement[] = [];
-  let rest: Statement | null | undefined = node;
-  for (; rest?.type === 'IfStatement'; rest = rest.alternate) arms.push(rest);
-  if (arms.length <= MAX_NESTED_ARMS) {
-    flow.branch(condition(routine, node.test), span, side(node.consequent), side(node.alternate));
-    return;
+  const runs: Statement[][] = [];
+  for (const each of body) {
+    if (each.type === 'IfStatement' && runs.at(-1)?.[0]!.type === each.type) runs.at(-1)!.push(each);
+    else runs.push([each]);
   }
-  const isOpen = { name: 'open' };
-  const ifOpen = (then: () => unknown): void =>
-    void (flow.isReachable && flow.branch(flow.read(isOpen) as Term, span, () => void then()));
-  flow.write(isOpen, flow.constant(true));
-  for (const { test, consequent } of arms) {
-    const take = (): void => (flow.resume(), flow.write(isOpen, flow.constant(false)), side(consequent)());
-    ifOpen(() => flow.branch(condition(routine, test), span, take));
-  }
-  ifOpen(() => (flow.resume(), side(rest)()));
-  flow.forget(isOpen);
+  const steps = runs.flatMap((each) => (each.length > MAX_NESTED_ARMS ? [each] : each.map((one) => [one])));
+  const [{ flow }, span] = [routine, routine.span(site)];
+  flow.sequence(steps, span, (step) => {
+    for (const each of step) flow.sequence([each], span, () => translate(routine, each));
+  });
 }
 
 function selection(routine: Routine, node: SwitchStatement): void {
@@ -127,7 +113,13 @@ export function translate(routine: Routine, node: Statement): void {
     case 'BlockStatement':
       return routine.inScope(() => run(routine, node.body, node));
     case 'IfStatement':
-      return branches(routine, node);
+      return void choose(
+        flow,
+        node,
+        span,
+        (test) => condition(routine, test),
+        (side: Statement) => translate(routine, side),
+      );
     case 'SwitchStatement':
       return selection(routine, node);
     case 'ReturnStatement':

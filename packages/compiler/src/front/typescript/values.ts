@@ -88,7 +88,9 @@ export function mapTerms(value: Value, map: (term: Term, index: number) => Term)
 /** Private arrays that one pointer may point at hold their elements in the same way. */
 export function commonMemory(a: Memory, b: Memory, span: Span): Memory {
   const differ = a.element && b.element && nameOf(a.element) !== nameOf(b.element);
-  if (a.space !== b.space || a.lanes !== b.lanes || differ || a.element?.clamped !== b.element?.clamped)
+  const writable = a.writable && b.writable;
+  const storesDiffer = writable && a.element?.clamped !== b.element?.clamped;
+  if (a.space !== b.space || a.lanes !== b.lanes || differ || storesDiffer)
     fail('these arrays differ in their element type, or in where they are stored', span);
   if (a.cell && b.cell && rootOf(a.cell) !== rootOf(b.cell)) {
     const cells = [a.cell, b.cell].map(rootOf).sort((x, y) => x.id - y.id);
@@ -97,7 +99,7 @@ export function commonMemory(a: Memory, b: Memory, span: Span): Memory {
     for (const edge of second.edges) first.edges.push(edge);
     redirect(second, first);
   }
-  return { ...a, element: a.element ?? b.element, writable: a.writable && b.writable };
+  return { ...a, element: a.element ?? b.element, writable };
 }
 
 /** A value with the shape that all of `values` fit. A number fills the lanes of a vector. */

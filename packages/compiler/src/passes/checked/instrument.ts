@@ -85,6 +85,11 @@ export function instrument(kernel: BoundKernel): BoundKernel & { readonly watchL
     return build.read(races);
   }
 
+  function attended(node: Statement, site: BarrierSite): Statement[] {
+    const operands = [item, build.constant(U32, barriers.push(site) - 1)];
+    return [probe('arrive', operands, site.span), node, probe('depart', operands, site.span)];
+  }
+
   function slotAt(pointer: Expression): Expression[] {
     return [item, ...partsOf(provenance.of(pointer))];
   }
@@ -134,11 +139,16 @@ export function instrument(kernel: BoundKernel): BoundKernel & { readonly watchL
         watch({ pointer: node.operands[0]!, span }, { kind: 'atomic', polls, acquires, needsValue }, before);
         return node;
       }
-      case 'barrier': {
-        const { local, global, subgroup = false } = node;
-        const number = build.constant(U32, barriers.push({ local, global, subgroup, span }) - 1);
-        return [probe('arrive', [item, number], span), node, probe('depart', [item, number], span)];
-      }
+      case 'barrier':
+        return attended(node, {
+          local: node.local,
+          global: node.global,
+          subgroup: node.subgroup ?? false,
+          span,
+        });
+      case 'collective':
+        if (!node.operator.startsWith('reduce')) return node;
+        return attended(node, { local: false, global: false, subgroup: true, reduces: true, span });
       case 'fence':
         return node.global ? probe('fence', [item], span) : node;
       default:

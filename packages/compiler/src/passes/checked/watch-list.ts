@@ -30,6 +30,8 @@ export interface BarrierSite {
   readonly local: boolean;
   readonly global: boolean;
   readonly subgroup: boolean;
+  /** Whether it is a sum, a least or a greatest, from which a `return` excuses nobody. */
+  readonly reduces?: boolean;
   readonly span: Span;
 }
 

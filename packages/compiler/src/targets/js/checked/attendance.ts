@@ -1,4 +1,5 @@
 /** Tells which work-items of a group come to each barrier. */
+import type { BarrierSite } from '../../../passes/checked/watch-list.js';
 import { EMULATED_SUBGROUP_SIZE } from '../../../passes/subgroups/emulate.js';
 import { subgroupOf } from './ordering.js';
 
@@ -33,7 +34,7 @@ export class Attendance {
   }
 
   /** True for the first to go, who lets the others through. */
-  depart(item: number, site: number, subgroup: boolean): boolean {
+  depart(item: number, site: number, { subgroup, reduces }: BarrierSite): boolean {
     const isFirst = !this.#cleared[item];
     if (isFirst) {
       const start = subgroup ? subgroupOf(item) * EMULATED_SUBGROUP_SIZE : 0;
@@ -44,7 +45,7 @@ export class Attendance {
           this.#waitsAt[other] = 0;
           this.#cleared[other] = 1;
           absence.present.push(other);
-        } else if (!this.#returned[other]) {
+        } else if (reduces || !this.#returned[other]) {
           absence.absent.push(other);
           if (!this.absences.has(other)) this.absences.set(other, absence);
         }

@@ -118,7 +118,12 @@ export class Monitor implements Probes {
 
   depart(item: number, site: number): void {
     const barrier = this.#watchList.barriers[site]!;
-    if (!this.#attendance.depart(item, site, barrier.subgroup)) return;
+    if (!this.#attendance.depart(item, site, barrier)) return;
+    if (barrier.reduces) {
+      for (const [other, absence] of this.#attendance.absences)
+        if (absence.site === site) this.#checkPresence(other);
+      return;
+    }
     if (this.#unset && this.#attendance.absences.size === 0) throw this.#toError(this.#unset);
     this.#ordering.barrier(barrier, item);
   }

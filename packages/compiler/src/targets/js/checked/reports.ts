@@ -110,12 +110,13 @@ export class Reports {
   }
 
   divergentBarrier({ site, present, absent }: Absence, firstWorker: number, item: number): Fault {
-    const { subgroup, span } = this.#watchList.barriers[site]!;
+    const { subgroup, reduces, span } = this.#watchList.barriers[site]!;
+    const cure = reduces ? ' Let the others give a value that changes nothing, such as 0 in a sum.' : '';
     const scope = subgroup ? 'subgroup' : 'group';
     return this.#fault(
       `divergent barrier: ${this.#worker(firstWorker + present[0]!)} reaches it, and ` +
         `${this.#worker(firstWorker + item)} does not. Only ${present.length} of the ${scope}'s ` +
-        `${present.length + absent.length} work-items wait here, but all must, equally often.`,
+        `${present.length + absent.length} work-items wait here, but all must, equally often.${cure}`,
       span,
     );
   }
