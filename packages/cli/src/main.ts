@@ -18,7 +18,7 @@ const { version } = JSON.parse(readFileSync(new URL('../package.json', import.me
 };
 
 const program = new Command('warpline')
-  .description('Compute kernels and BLAS on CUDA, OpenCL, WebGPU and the CPU.')
+  .description('Numerical computing on CUDA, OpenCL, WebGPU and the CPU.')
   .version(version)
   .option('--json', 'print results and errors as JSON')
   .on('option:json', useJson)
