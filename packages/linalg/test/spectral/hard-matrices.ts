@@ -49,6 +49,10 @@ const RECIPES = {
   'graded upwards': (n, u, random) => (i, j) => (random() - 0.5) * u ** (2 - (i + j) / n),
   ones: () => () => 1,
   'repeated rows': () => (i, j) => (-1) ** (i + j) * (1 + (((i % 3) * (j % 3)) % 3)),
+  'constant blocks': (n, u, random) => {
+    const [blocks, other] = [2 + Math.floor(5 * random()), random()];
+    return (i, j) => (Math.floor((i * blocks) / n) === j % blocks ? 1 : other);
+  },
   hilbert: () => (i, j) => 1 / (i + j + 1),
   reversal: (n) => (i, j) => Number(i + j === n - 1),
 };

@@ -90,6 +90,17 @@ export function definePitfalls(fixture, dtype) {
     });
   }
 
+  it.for([44, 54, 64])(
+    'settles on %i rows in blocks of equal ones, whose sums all round one way',
+    async (rows) => {
+      const members = Array.from({ length: 99 }, (_, at) => {
+        const other = isSingle(dtype) ? Math.fround((at + 1) / 100) : (at + 1) / 100;
+        return matrixOf(like, rows, 2, (i, j) => (Math.floor((2 * i) / rows) === j ? 1 : other));
+      });
+      expect(failuresIn(await acceptSvd(fixture.device, dtype, members, { batch: [99] }))).toEqual([]);
+    },
+  );
+
   it('gives the solution of least norm, by the default tolerance', async () => {
     const a = upload(
       within(2, [

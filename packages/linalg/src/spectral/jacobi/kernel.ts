@@ -93,8 +93,9 @@ const ONE_SIDED = {
             if (fmin(first, second) > NEGLIGIBLE && magnitude(above) > noise) {
               Rotation rotation = rotation_of(first, second, above);
               rotate_lines(own + p * pitch, own + q * pitch, flips, 1, pitch - 1, rotation.sine, rotation.versine);
-              // Rounding alone could keep up smaller rotations for ever.
-              moved |= magnitude(above) > 8 * noise;
+              // Rounding alone could keep up smaller rotations for ever. Where equal terms all round one way, the sum is
+              // off by up to its rows times the noise, which late sweeps come to allow.
+              moved |= magnitude(above) > (8 + (max(sweep, 12u) - 12) * rows / 8) * noise;
             }
           }`,
   measure: 'values[j] = from_real(normalise(own + j * pitch, rows, 2 * NEGLIGIBLE));',
