@@ -53,6 +53,13 @@ const CASES = {
       [out[0], out[1]] = pair;
     },
   ],
+  'a quotient of a number near 2⁵³ is rounded to a half before it is made whole': [
+    Int32Array.of(3, -3, 5, 6, 7, 11),
+    new Int32Array(6),
+    ({ x, out }) => {
+      for (let i = 0; i < 6; i++) out[i] = Math.round(9007199254740991 / x[i]) % 1000;
+    },
+  ],
   'a factorial outgrows 32 bits': [
     Float32Array.of(5),
     new Float32Array(1),

@@ -54,6 +54,16 @@ export function isMask({ op, inputs: [a, b] }: Term): boolean {
   );
 }
 
+/**
+ * JavaScript rounds a quotient to a double before it is made whole, unless it only shifts. That can reach a whole number
+ * past 2⁵³, and a half past 2⁵².
+ */
+function isRoundedTwice(term: Term): boolean {
+  if (term.op !== 'quotient' || exponentOf(term.inputs[1]!.range) !== undefined) return false;
+  const isToNearest = term.rounding === 'round' || term.rounding === 'rint';
+  return !term.inputs.every(isSafe) || (isToNearest && magnitudeOf(term.inputs[0]!.range) >= 2 ** 52);
+}
+
 const isUnbounded = ({ range }: Term): boolean => magnitudeOf(range) === Number.MAX_VALUE;
 const isArithmetic = ({ op }: Term): boolean => op === '+' || op === '-' || op === '*';
 /** Its value is that of an input, but for the sign. */
@@ -201,9 +211,7 @@ export class Representation {
     if (isNarrow(term) && sources.every(isNarrow)) return 'word';
     if (floating === 'float') return floating;
     if (isNarrow(term) && this.wraps(term)) return 'word';
-    // Past 2⁵³ JavaScript rounds a quotient before it is made whole, unless it only shifts.
-    const isRounded = isDivided && exponentOf(sources[1]!.range) === undefined;
-    return isLong(term) && sources.every(isRounded ? isSafe : isLong) ? 'long' : floating;
+    return isLong(term) && sources.every(isLong) && !isRoundedTwice(term) ? 'long' : floating;
   }
 
   /** The C type of a form. */
