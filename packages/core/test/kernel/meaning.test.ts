@@ -60,6 +60,13 @@ const CASES = {
       for (let i = 0; i < 6; i++) out[i] = Math.round(9007199254740991 / x[i]) % 1000;
     },
   ],
+  'a square past 2⁵³ is rounded once when the exponent is an element': [
+    Int32Array.of(2, -960790153, 960790153, 2147483647, -1234567891, 94906267, 1999999999),
+    new Int32Array(6),
+    ({ x, out }) => {
+      for (let i = 0; i < 6; i++) out[i] = x[i + 1] ** x[0] % 1000003;
+    },
+  ],
   'a factorial outgrows 32 bits': [
     Float32Array.of(5),
     new Float32Array(1),

@@ -46,8 +46,9 @@ const FIXED: Readonly<Record<string, string>> = {
     double product = a * b;
     return isnan(product) ? ${floatLiteral(NaN, 'double')} : product;
   }`,
-  // Squaring is exact up to 2⁵³, which \`pow\` does not promise.
+  // Multiplying is exact up to 2⁵³, and a square is rounded once, which `pow` does not promise.
   wl_power_exactly: `double wl_power_exactly(double base, double exponent) {
+    if (exponent == 2) return wl_product(base, base);
     double result = 0x1p54, count = fabs(exponent);
     if (base == trunc(base) & count == trunc(count) & count < 64) {
       result = 1;
