@@ -184,6 +184,7 @@ languages.onchange = () => {
 byId('run').onclick = runOnRequest;
 byId('stop').onclick = () => {
   runner.stop();
+  if (checker.isBusy) generated.load('// Stopped.', 'c');
   checker.cancel();
 };
 byId('share').onclick = share;

@@ -1,11 +1,10 @@
 /** One job at a time. Stop throws its sandbox away. */
 import type { Job, Report } from '../protocol.js';
-import { byId } from './elements.js';
 import { giveBack, takeSandbox } from './sandbox-pool.js';
 import type { Sandbox } from './sandbox.js';
+import { offerStop } from './stop-button.js';
 
 export class Runner {
-  readonly #stop = byId<HTMLButtonElement>('stop');
   #sandbox: Sandbox | undefined;
   #settle: ((ending: 'stopped') => void) | undefined;
 
@@ -16,7 +15,7 @@ export class Runner {
   ): Promise<'done' | 'failed' | 'stopped'> {
     this.stop();
     const sandbox = (this.#sandbox = takeSandbox(job.device === 'webgpu'));
-    this.#stop.disabled = false;
+    offerStop(this, true);
     return new Promise((resolve) => {
       this.#settle = resolve;
       sandbox.perform(job, (report) => {
@@ -39,6 +38,6 @@ export class Runner {
   stop(): void {
     this.#sandbox?.close();
     this.#settle?.('stopped');
-    this.#stop.disabled = true;
+    offerStop(this, false);
   }
 }
