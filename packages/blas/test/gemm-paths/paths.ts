@@ -131,6 +131,15 @@ export function describePaths(driver, light) {
       expect((await read(c.buffer)).slice(0, 4)).toEqual(values.map((value) => expect.closeTo(value, 5)));
     });
 
+    it.for(['relu', 'gelu', 'silu'])('keeps the largest sums finite through %s', async (activation) => {
+      const { device } = fixture;
+      const view = (numbers) => matrix(upload(device, 'f32', numbers), { rows: 1, cols: numbers.length });
+      const c = view([NaN, NaN]);
+      createBlas(device).gemm({ a: view([1]), b: view([3e38, 2e38]), c, activation });
+      const [first, second] = await read(c.buffer);
+      expect([first / 3e38, second / 2e38]).toEqual([expect.closeTo(1, 5), expect.closeTo(1, 5)]);
+    });
+
     it('convolves one image with filters so deep that their sums are split', async () => {
       const { device } = fixture;
       const [channels, filterCount, places] = [2048, 8, 16];

@@ -7,7 +7,7 @@ export type Activation = 'relu' | 'gelu' | 'silu' | 'sigmoid' | 'tanh';
 /** Each is a function of `x`, of the type `real`, that both OpenCL C and CUDA C++ take. */
 export const ACTIVATIONS: Readonly<Record<Activation, string>> = {
   relu: 'x < 0 ? (real)0 : x',
-  gelu: 'x * erfc(x * (real)-0.70710678118654752) / 2',
+  gelu: 'x * (erfc(x * (real)-0.70710678118654752) / 2)',
   silu: 'x / (1 + exp(-x))',
   sigmoid: '1 / (1 + exp(-x))',
   tanh: 'tanh(x)',
