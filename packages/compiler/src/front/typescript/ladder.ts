@@ -21,7 +21,7 @@ export function choose<Side extends AnyNode>(
   const run = (chosen: AnyNode | null | undefined): Value => (chosen && side(chosen as Side)) ?? NOTHING;
   const arms: Arm[] = [];
   let rest: AnyNode | null | undefined = node;
-  for (; rest?.type === node.type; rest = (rest as Arm).alternate) arms.push(rest as Arm);
+  for (; rest?.type === node.type; rest = rest.alternate) arms.push(rest);
   if (arms.length <= MAX_NESTED_ARMS)
     return flow.branch(
       test(node.test),
