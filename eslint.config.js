@@ -82,7 +82,7 @@ const IMPORT_DIRECTIONS = [
 ];
 
 export default defineConfig(
-  globalIgnores(['**/dist/', '.*/']),
+  globalIgnores(['**/.cache', '**/dist/', '.*/']),
   js.configs.recommended,
   tseslint.configs.recommended,
   {
