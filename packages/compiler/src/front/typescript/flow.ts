@@ -4,7 +4,7 @@
  * flag that guards the rest of its region.
  */
 import { CompileError } from '../../compile-error.js';
-import type { Relation } from '../../ir/range.js';
+import { exactly, exponentOf, type Relation } from '../../ir/range.js';
 import type { Span } from '../../ir/span.js';
 import { checkNesting } from '../c/limits.js';
 import {
@@ -54,7 +54,7 @@ interface OpenLoop {
 
 /** Whether a literal stands for `1 / 2 ** k`, as minifiers write it and as generators scale their bits by. */
 export function isScale(value: number): boolean {
-  return value > 0 && value <= 2 ** -16 && /^10{1,64}$/.test((1 / value).toString(2));
+  return value >= 2 ** -64 && value <= 2 ** -16 && exponentOf(exactly(1 / value)) !== undefined;
 }
 
 function isCheap(statement: Statement): boolean {
