@@ -26,7 +26,7 @@ const desk = new Desk();
 const checker = new Checker();
 const runner = new Runner();
 const results = new Results();
-const devices = new DeviceMenu(() => isOriginal(desk.work) && void run());
+const devices = new DeviceMenu(desk.shelf, () => isOriginal(desk.work) && void run());
 const generated = new Editor(byId('code-panel'), 'Generated code');
 const editor = new Editor(byId('editor'), 'Source', () => edit({ text: editor.text }));
 const form = new InputsForm({

@@ -48,8 +48,10 @@ describeWithChromium('the playground', () => {
       await type(page, '// at first');
       await shared(page);
       await type(page, SEVEN);
+      await choose(page, { device: 'basic' });
       await page.reload();
       await expect.poll(() => textIn(page), SOON).toBe(SEVEN);
+      expect(await page.inputValue('#device')).toBe('basic');
       expect(await page.textContent('#notice')).toBe('');
       await page.getByLabel('y: Length').fill('3');
       await page.goto('about:blank');

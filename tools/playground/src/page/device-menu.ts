@@ -1,5 +1,6 @@
 import type { DeviceName } from '../protocol.js';
 import { byId } from './elements.js';
+import type { Shelf } from './shelf.js';
 
 export const DEVICE_TITLES: Readonly<Record<DeviceName, string>> = {
   webgpu: 'WebGPU',
@@ -22,10 +23,11 @@ export class DeviceMenu {
   #best: DeviceName = 'simd';
   #suggested: DeviceName | undefined;
 
-  constructor(changed: () => void) {
+  constructor(shelf: Shelf, changed: () => void) {
+    if (this.#options.has(shelf.device)) this.#picked = shelf.device as DeviceName;
     this.#menu.append(...this.#options.values());
     this.#menu.onchange = () => {
-      this.#picked = this.value;
+      shelf.device = this.#picked = this.value;
       this.#suggested = undefined;
       changed();
     };

@@ -7,6 +7,7 @@ import { isOriginal, isSame, Work } from './work.js';
 
 const PREFIX = 'warpline-playground/';
 const LATEST = 'latest';
+const DEVICE = 'device';
 const FINISHED = 'finished.';
 const Stored = v.pipe(v.string(), v.parseJson(), Work);
 
@@ -65,6 +66,15 @@ export class Shelf {
 
   set latest(slot: string) {
     if (!this.#held.has(slot)) set(LATEST, slot);
+  }
+
+  /** The device that was last picked in this tab. */
+  get device(): string {
+    return get(DEVICE, 'sessionStorage') ?? '';
+  }
+
+  set device(name: string) {
+    set(DEVICE, name, 'sessionStorage');
   }
 
   get copies(): Map<string, Work> {
