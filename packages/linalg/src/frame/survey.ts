@@ -21,8 +21,15 @@ export interface Scale {
   readonly scaling: number;
 }
 
+/** A batch whose members are no wider than this gets small groups, since most of a large one would idle. */
+export const THIN = 8;
+
 /** A group's tile, and the work-items for each of its columns. */
-const TILES = { gpu: { across: 32, rows: 256, down: 8 }, cpu: { across: 256, rows: 64, down: 1 } };
+const TILES = {
+  gpu: { across: 32, rows: 256, down: 8 },
+  thin: { across: THIN, rows: 256, down: 4 },
+  cpu: { across: 256, rows: 64, down: 1 },
+};
 
 /** A work-item keeps to one column of its group's tile. */
 const ON_GPU = `
@@ -75,7 +82,7 @@ export function survey(task: Task, a: Members, part: Part, scaling: Scaling): Sc
   const [memberStride, colStride] = scaling === 'columns' ? [a.cols, 1] : [1, 0];
   const largest = task.alloc('u32', countIn(a) * memberStride);
   task.executor.clear(largest);
-  const kind = task.info.kind === 'cpu' ? 'cpu' : 'gpu';
+  const kind = task.info.kind === 'cpu' ? 'cpu' : countIn(a) > 1 && a.cols <= THIN ? 'thin' : 'gpu';
   const { across, rows, down } = TILES[kind];
   const groups = [Math.ceil(a.cols / across), Math.ceil(a.rows / rows), countIn(a)];
   task.executor.launch(

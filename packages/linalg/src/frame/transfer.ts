@@ -4,7 +4,7 @@ import { precisionOf, template } from '@warpline/kit';
 import { kernelCode } from './kernel-code.js';
 import { FAR, PART_CODE, PARTS, type Part } from './parts.js';
 import type { Failure } from './status.js';
-import { survey, type Scale, type Scaling } from './survey.js';
+import { survey, THIN, type Scale, type Scaling } from './survey.js';
 import type { Task } from './task.js';
 import { countIn, matrixArguments, matrixParameters, roundUp, type Matrices, type Members } from './views.js';
 
@@ -19,7 +19,7 @@ interface Form {
   readonly failure: Failure | undefined;
 }
 
-const STAGED_ITEMS = 256;
+const itemsOf = ({ tile, staged }: Form): number => (staged ? Math.min(256, tile * tile) : 1);
 
 /** Nearly every tile is read whole as it lies, and so needs no tests. */
 const STAGED = `
@@ -89,7 +89,7 @@ const transferKernel = template<Form>('transfer', (precision, form) => {
     failure ? ', global int *status' : '',
   ];
   return `${kernelCode(precision)}${PART_CODE}
-  enum { TILE = ${tile}, APART = ${STAGED_ITEMS} / TILE, BY_COLUMNS = ${Number(byColumns)}, IS_ORDERED = ${Number(ordered)} };
+  enum { TILE = ${tile}, APART = ${itemsOf(form)} / TILE, BY_COLUMNS = ${Number(byColumns)}, IS_ORDERED = ${Number(ordered)} };
 
   value fetch(${matrixParameters('from')}, uint2 size, int4 part, bool pads_with_ones, uint member, uint row, uint col) {
     bool is_mirrored = part.w && col > row;
@@ -150,29 +150,26 @@ function transfer(task: Task, from: Members, to: Members, options: TransferOptio
   if (to.rows * to.cols * countIn(to) === 0) return;
   const precision = precisionOf(to.buffer.dtype);
   const staged = task.info.kind !== 'cpu';
-  const tile = !staged ? 64 : precision.elementBytes > 8 ? 16 : 32;
+  const isThin = countIn(to) > 1 && Math.min(to.rows, to.cols) <= THIN;
+  const tile = !staged ? 64 : isThin ? THIN : precision.elementBytes > 8 ? 16 : 32;
   const byColumns = !!(times?.colStride || over?.colStride);
   const form = { tile, staged, times: !!times, over: !!over, byColumns, ordered: !!order, failure };
   const scaleArguments = (scale: Scale | undefined, halvings: number): unknown[] =>
     scale ? [scale.largest, [scale.memberStride, scale.colStride, scale.scaling, halvings]] : [];
   const groups = [Math.ceil(to.rows / tile), Math.ceil(to.cols / tile), countIn(to)];
-  task.executor.launch(
-    transferKernel(precision, form),
-    { groups, local: [staged ? STAGED_ITEMS : 1, 1, 1] },
-    [
-      ...matrixArguments(from),
-      [from.rows, from.cols],
-      PARTS[part],
-      Number(padsWithOnes),
-      scalesUpper ? 0 : -FAR,
-      ...matrixArguments(to),
-      [to.rows, to.cols],
-      ...scaleArguments(times, root ? 1 : 0),
-      ...scaleArguments(over, 0),
-      ...(order ? [order.rows, order.stride] : []),
-      ...(failure ? [task.status] : []),
-    ],
-  );
+  task.executor.launch(transferKernel(precision, form), { groups, local: [itemsOf(form), 1, 1] }, [
+    ...matrixArguments(from),
+    [from.rows, from.cols],
+    PARTS[part],
+    Number(padsWithOnes),
+    scalesUpper ? 0 : -FAR,
+    ...matrixArguments(to),
+    [to.rows, to.cols],
+    ...scaleArguments(times, root ? 1 : 0),
+    ...scaleArguments(over, 0),
+    ...(order ? [order.rows, order.stride] : []),
+    ...(failure ? [task.status] : []),
+  ]);
 }
 
 export interface LoadOptions {

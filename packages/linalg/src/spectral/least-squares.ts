@@ -79,9 +79,13 @@ function product(task: Task, a: Matrices, b: Matrices): Matrices {
   return c;
 }
 
+/** With fewer rows, QR costs more than it saves. */
+const LEAST_TO_SHORTEN = 13;
+
 /** A square problem with the same solution, so that a tall matrix's singular vectors are never formed. */
 function shortened(task: Task, a: Matrices, b: Matrices): [Matrices, Matrices] {
-  if (!isTall(a) || a.cols * b.cols * countIn(a) === 0 || countIn(a) !== countIn(b)) return [a, b];
+  const pays = isTall(a) && a.rows >= LEAST_TO_SHORTEN;
+  if (!pays || a.cols * b.cols * countIn(a) === 0 || countIn(a) !== countIn(b)) return [a, b];
   factorQr(task, a).apply(b, 'adjoint');
   return [triangleOf(task, a), part(b, 0, 0, a.cols, b.cols)];
 }

@@ -72,11 +72,14 @@ export function defineSweep(fixture, dtype, { most, isGpu, isChecked }) {
           [0, 2],
           [2, 0],
           [4, 7],
+          [12, 3],
           [50, 3],
           [41, 35],
         ]
       : [[4, 7]],
-  )('least squares of %i×%i', ([rows, cols]) => checkLeastSquares({ rows, cols, kinds, sides: 2 }));
+  )('least squares of %i×%i', ([rows, cols]) =>
+    checkLeastSquares({ rows, cols, kinds: [...kinds, 'uniform'], sides: 2 }),
+  );
   if (!most) return;
 
   const drawn = (more) =>
