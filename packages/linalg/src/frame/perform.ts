@@ -12,9 +12,9 @@ import {
   type Call,
   type Shape,
 } from '@warpline/array/unstable';
-import type { BufferView } from '@warpline/core';
 import { invalid, passOverStrangers } from '@warpline/kit';
 import { checkFlag, type FloatDtype } from './operands.js';
+import { readStatus } from './read-status.js';
 import { errorOf, type PivotFault } from './status.js';
 import { Task } from './task.js';
 
@@ -99,7 +99,7 @@ export function perform<Info extends MaybeInfo, Result extends object>(
     const result = unscoped(() =>
       scope(() => {
         const made = work(task);
-        reading = call.stream.read(task.status as BufferView<'i32'>);
+        reading = readStatus(task);
         return made;
       }),
     );

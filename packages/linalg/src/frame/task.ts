@@ -98,6 +98,11 @@ export class Task implements Job {
     this.#owned.find((each) => each === buffer)?.dispose();
   }
 
+  /** Lets one buffer outlast the task. The caller disposes it. */
+  keep<T extends Dtype>(buffer: BufferView<T>): DeviceBuffer<T> {
+    return this.#owned.splice(this.#owned.indexOf(buffer as DeviceBuffer<T>), 1)[0] as DeviceBuffer<T>;
+  }
+
   /** Frees what `use` allocates as soon as it returns. */
   borrowing<Result>(use: () => Result): Result {
     const kept = this.#owned.length;

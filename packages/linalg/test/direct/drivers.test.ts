@@ -1,4 +1,6 @@
+import { array } from '@warpline/array';
 import { Bench, getParameters, precisionOf } from '@warpline/kit';
+import { cholesky } from '@warpline/linalg';
 import library from '@warpline/linalg/unstable/library';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { DRIVERS, onEach } from '../../../array/test/drivers.js';
@@ -45,4 +47,23 @@ await onEach(DRIVERS.slice(0, 1), (fixture) => {
 
 it('warns of no kernel that can be tuned', () => {
   expect(TUNABLE_KERNELS.toSorted()).toEqual(library.workloads.map(({ tunable }) => tunable.name).sort());
+});
+
+await onEach(DRIVERS, (fixture) => {
+  it('finds the members that fail in a batch of many, on a stream that is disposed at once', async () => {
+    const { device } = fixture;
+    const data = new Float32Array(70_001).fill(4);
+    const a = array(device, data, [data.length, 1, 1]);
+    const roots = await cholesky(a);
+    expect(new Set(await roots.read())).toEqual(new Set([2]));
+    roots.dispose();
+    a.write(data.with(40_000, -1).with(70_000, NaN));
+    await device.stream.sync();
+    const [before, stream] = [device.memoryUsage().inUse, device.createStream()];
+    const factoring = cholesky(a, { stream });
+    stream.dispose();
+    await expect(factoring).rejects.toThrow(/member 40000 .* In all, 2 of the 70001/);
+    expect(device.memoryUsage().inUse).toBe(before);
+    a.dispose();
+  });
 });
