@@ -4,8 +4,16 @@ import { ifAvailable } from '../peers/availability.js';
 import { cusolverContender } from '../peers/cusolver.js';
 import { resultOf, type Metric, type Result } from '../report.js';
 import { peersOnCpu } from './cpu-peers.js';
-import { drawSides, METHODS, withProblem, type Case, type Contender, type Problem } from './problem.js';
-import { warplineContender } from './warpline.js';
+import {
+  drawSides,
+  isDirect,
+  METHODS,
+  withProblem,
+  type Case,
+  type Contender,
+  type Problem,
+} from './problem.js';
+import { warplineContender, type Entrant } from './warpline.js';
 
 export interface LinalgOptions {
   readonly seed: number;
@@ -40,7 +48,7 @@ export function linalgCases(
       { length: MOST_MEMBER - LEAST_MEMBER + 1 },
       (_, index) => LEAST_MEMBER + index,
     );
-    const split = method === 'eigh' || method === 'svd' ? [] : [size ?? MOST_SIDE];
+    const split = isDirect(method) ? [size ?? MOST_SIDE] : [];
     return [
       ...split.map((n): Case => ({ method, dtype: 'f32', n, count: 1, splitF32: true })),
       ...large('f32'),
@@ -49,6 +57,9 @@ export function linalgCases(
     ];
   });
 }
+
+const isReplayed = ({ info }: Device, { method, dtype, count, splitF32 }: Case): boolean =>
+  info.kind === 'gpu' && isDirect(method) && dtype === 'f32' && count === 1 && !splitF32;
 
 async function peersOf({ info }: Device, problem: Problem): Promise<Contender[]> {
   if (info.kind !== 'gpu') return peersOnCpu(problem, info.computeUnits ?? 1);
@@ -96,11 +107,12 @@ export async function* benchmarkLinalg(device: Device, options: LinalgOptions): 
     const length = SAMPLE_SECONDS[each.count > 1 ? 'batch' : device.info.kind === 'gpu' ? 'onGpu' : 'onCpu'];
     yield await withProblem(each, async (problem) => {
       const ours = warplineContender(device, problem);
-      const contenders = [ours, ...(await peersOf(device, problem))];
+      const own = isReplayed(device, each) ? [ours, warplineContender(device, problem, true)] : [ours];
+      const contenders = [ours, ...(await peersOf(device, problem)), ...own.slice(1)];
       const samplers = [];
       for (const contender of contenders)
-        samplers.push(await samplerOf(contender, contender === ours, length));
-      await ours.check();
+        samplers.push(await samplerOf(contender, own.includes(contender as Entrant), length));
+      for (const entrant of own) await entrant.check();
       await checkAgree(problem, contenders);
       const timings = await takeTurns(samplers, options.rounds);
       for (const contender of contenders) contender.dispose();

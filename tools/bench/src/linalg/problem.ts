@@ -3,6 +3,7 @@ import { randomFloats } from '../random.js';
 
 export const METHODS = ['cholesky', 'lu', 'qr', 'eigh', 'svd'] as const;
 export type Method = (typeof METHODS)[number];
+export const isDirect = (method: Method): boolean => method !== 'eigh' && method !== 'svd';
 export type Reals = Float32Array<ArrayBuffer> | Float64Array<ArrayBuffer>;
 
 export interface Case {

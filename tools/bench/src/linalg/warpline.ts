@@ -3,7 +3,7 @@ import type { Device } from '@warpline/core';
 import * as linalg from '@warpline/linalg';
 import { relativeError } from '../blas/benchmark.js';
 import { randomFloats } from '../random.js';
-import type { Contender, Method, Problem } from './problem.js';
+import { isDirect, type Contender, type Method, type Problem } from './problem.js';
 
 type Floats = NdArray<'f32' | 'f64'>;
 type Found = Readonly<Record<string, Floats>>;
@@ -26,14 +26,15 @@ export interface Entrant extends Contender {
   check(): Promise<void>;
 }
 
-export function warplineContender(device: Device, problem: Problem): Entrant {
+/** With `replays`, a direct method is captured once, and its status is read after each replay. */
+export function warplineContender(device: Device, problem: Problem, replays = false): Entrant {
   const { method, dtype, n, count, splitF32, data } = problem;
   const owner = scope(() => copy(array(device, data, [count, n, n]).mT)) as Floats;
   const info = array(device, new Int32Array(count));
   const a = count > 1 ? owner : owner.slice(0);
   const factor = (linalg as unknown as Record<Method, Factor>)[method];
-  const isDirect = method !== 'eigh' && method !== 'svd';
-  let found: Found | undefined;
+  const graph = replays ? device.stream.capture(() => named(factor(a, { info }) as Found)) : undefined;
+  let found = graph?.result;
   const first = (x: Floats): Floats => (count > 1 ? x.slice(0) : x);
 
   /** The factors' product with a vector. */
@@ -54,14 +55,21 @@ export function warplineContender(device: Device, problem: Problem): Entrant {
   }
 
   return {
-    name: 'Warpline',
+    name: graph ? 'Warpline, replayed' : 'Warpline',
     device: device.info.name,
     async run(repetitions) {
       for (let turn = 0; turn < repetitions; turn++) {
+        if (graph) {
+          device.stream.replay(graph);
+          await info.read();
+          continue;
+        }
         free(found);
-        found = named(isDirect && count > 1 ? (factor(a, { info }) as Found) : await factor(a, { splitF32 }));
+        found = named(
+          isDirect(method) && count > 1 ? (factor(a, { info }) as Found) : await factor(a, { splitF32 }),
+        );
       }
-      if (isDirect && count > 1) await device.stream.sync();
+      if (isDirect(method) && count > 1) await device.stream.sync();
     },
     diagonal: () => first(DIAGONALS[method](found!)).read(),
     async check() {
@@ -92,6 +100,9 @@ export function warplineContender(device: Device, problem: Problem): Entrant {
       if (!(error < 30 * n * (dtype === 'f32' ? 2 ** -24 : 2 ** -53)))
         throw new Error(`${method} of ${dtype} at ${n} has a residual of ${error}.`);
     },
-    dispose: () => [found, owner, info as unknown as Floats].forEach(free),
+    dispose() {
+      graph?.dispose();
+      [found, owner, info as unknown as Floats].forEach(free);
+    },
   };
 }
