@@ -39,8 +39,9 @@ export interface BindGroup extends Resource {
   lastBatch: number;
 }
 
-/** Bind groups of freed buffers are never asked for again, and leave as others come. */
 const MAX_BIND_GROUPS = 1024;
+/** Those of freed buffers are never asked for again. They are dropped after this many new ones, and a quarter as many as are kept. */
+const NEW_BETWEEN_SWEEPS = 16;
 
 function mix(hash: number, value: number): number {
   return Math.imul(hash ^ (hash >>> 15) ^ value, 0x9e3779b1);
@@ -87,6 +88,7 @@ export class Pipeline {
   readonly #shared: SharedBuffers;
   readonly #layout: GPUBindGroupLayout;
   readonly #bindGroups = new Map<number, BindGroup>();
+  #untilSweep = NEW_BETWEEN_SWEEPS;
 
   constructor(
     device: GPUDevice,
@@ -106,11 +108,18 @@ export class Pipeline {
     const hash = hashOf(bindings);
     const known = this.#bindGroups.get(hash);
     if (known && sameBindings(known.bindings, bindings)) return known;
+    if (--this.#untilSweep < 0) this.#sweep();
     if (this.#bindGroups.size === MAX_BIND_GROUPS)
       this.#bindGroups.delete(this.#bindGroups.keys().next().value!);
     const group = this.#createBindGroup(bindings);
     this.#bindGroups.set(hash, group);
     return group;
+  }
+
+  #sweep(): void {
+    for (const [hash, { bindings }] of this.#bindGroups)
+      if (bindings.some(({ memory }) => memory.freed)) this.#bindGroups.delete(hash);
+    this.#untilSweep = NEW_BETWEEN_SWEEPS + this.#bindGroups.size / 4;
   }
 
   #createBindGroup(bindings: readonly Binding<Memory>[]): BindGroup {

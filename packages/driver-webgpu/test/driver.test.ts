@@ -1,3 +1,6 @@
+import { setImmediate } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { describeDevice } from '@warpline/conformance';
 import { getPlatforms, openDevice } from '@warpline/core';
 import { webgpu } from '@warpline/driver-webgpu';
@@ -53,6 +56,25 @@ await describeDevice(webgpu(), (fixture) => {
     expect([...(await x.read()), ...(await y.read())]).toEqual([7 + 50 * 950, 500 * 501]);
     expect(bind).toHaveBeenCalledTimes(2);
     expect(submit.mock.calls.length).toBeLessThan(20);
+  });
+
+  it('lets go of the bind groups of freed buffers, and keeps those in use', async () => {
+    const { native, device, add } = await adopt();
+    const [made, create] = [[], native.createBindGroup.bind(native)];
+    native.createBindGroup = (descriptor) => made[made.push(new WeakRef(create(descriptor))) - 1].deref();
+    const kept = device.alloc('i32', 1);
+    for (let turn = 0; turn < 200; turn++) {
+      const passing = device.alloc('i32', 1);
+      for (const x of [kept, passing]) device.stream.launch(add, { global: 1 }, [x, 1]);
+      passing.dispose();
+      await device.sync();
+      device.trim();
+    }
+    await setImmediate();
+    setFlagsFromString('--expose-gc');
+    runInNewContext('gc')();
+    expect(made).toHaveLength(201);
+    expect(made.filter((group) => group.deref()).length).toBeLessThan(40);
   });
 
   it("a write is never a buffer's first use, and later writes need no submit", async () => {
