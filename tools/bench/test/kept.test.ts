@@ -26,6 +26,8 @@ it('replaces only the results of the same benchmark and place, and all drawn sha
   const fresh = [{ ...result('f32 a'), unit: 'new' }];
   expect(mergeResults('gemm', old, fresh)).toEqual([...old.slice(1), ...fresh]);
   expect(mergeResults('drawn', old, fresh)).toEqual([...old.slice(2), ...fresh]);
+  const [sums, sorts, newSums] = ['sum: 2×8', 'sort: 16', 'sum: 4×4'].map((name) => result(name));
+  expect(mergeResults('arrays', [sums, sorts], [newSums])).toEqual([sorts, newSums]);
   const onIntel = [result('f32 a', 'opencl', 'cpu', 'EPYC')];
   expect(mergeResults('gemm', old, onIntel)).toEqual([...old, ...onIntel]);
 });

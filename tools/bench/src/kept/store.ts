@@ -18,13 +18,15 @@ export function driverOf({ driver, kind, warpline }: Result): string {
   return isIntel ? 'intel-opencl' : driver;
 }
 
-/** These suites' shapes change with their options, so those of one type are replaced together. */
-const OF_SHAPES = ['drawn', 'thin', 'shapes', 'gemv', 'fft'];
+/** These suites' shapes change with their options. Results that differ only in this part of their names are replaced together. */
+const SHAPES: Partial<Record<string, RegExp>> = {
+  ...Object.fromEntries(['drawn', 'thin', 'shapes', 'gemv', 'fft'].map((suite) => [suite, / .*/])),
+  linalg: / \d+$/,
+  arrays: /:.*/,
+};
 
 function placeOf(suite: string, result: Result): string {
-  const { benchmark, kind } = result;
-  if (suite === 'linalg') return `${driverOf(result)} ${kind} ${benchmark.replace(/ \d+$/, '')}`;
-  return `${driverOf(result)} ${kind} ${OF_SHAPES.includes(suite) ? benchmark.split(' ')[0] : benchmark}`;
+  return `${driverOf(result)} ${result.kind} ${result.benchmark.replace(SHAPES[suite] ?? '', '')}`;
 }
 
 /** `fresh` results take the place of those of the same benchmark, driver and kind of device. */
