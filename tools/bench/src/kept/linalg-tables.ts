@@ -1,10 +1,11 @@
 /** The tables of linear algebra. */
-import { METHODS } from '../linalg/problem.js';
+import { isDirect, METHODS } from '../linalg/problem.js';
 import type { Result } from '../report.js';
 import {
   CPU,
   CUDA,
   figure,
+  GPUS,
   OPENCL,
   peerOf,
   ratioOver,
@@ -37,6 +38,13 @@ function overOurCuda(place: Place, label: string): string {
   return summary(both.map(({ benchmark, warpline }) => onCuda.get(benchmark)! / warpline.value));
 }
 
+/** On the least and the greatest side. */
+function gainsOfReplay(place: Place, method: string): string {
+  const results = resultsOf(place, `f32 ${method}`);
+  const gains = [results[0], results.at(-1)].flatMap((result) => peerOf(result, /replayed/)?.ratio ?? []);
+  return gains.map((ratio) => (1 / ratio).toFixed(2)).join(' / ');
+}
+
 const CPU_PEERS = ['numpy-ts', 'jax-js', 'ml-matrix', 'OpenBLAS'];
 
 export const LINALG_TABLES: Tables = {
@@ -46,6 +54,13 @@ export const LINALG_TABLES: Tables = {
       `\`${method}\``,
       ...[`f32 ${method}`, `f64 ${method}`, `split ${method}`, `f32 ${method} batch`].map(overNvidia),
       ...[OPENCL, WEBGPU].map((place) => overOurCuda(place, `f32 ${method}`)),
+    ]),
+  ],
+  'linalg-replays': () => [
+    ['A replay over a call', ...GPUS.map(([title]) => title)],
+    ...METHODS.filter(isDirect).map((method) => [
+      `\`${method}\``,
+      ...GPUS.map((place) => gainsOfReplay(place, method)),
     ]),
   ],
   'linalg-cpu': () => [
