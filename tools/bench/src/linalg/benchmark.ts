@@ -13,7 +13,7 @@ import {
   type Contender,
   type Problem,
 } from './problem.js';
-import { warplineContender, type Entrant } from './warpline.js';
+import { warplineContender } from './warpline.js';
 
 export interface LinalgOptions {
   readonly seed: number;
@@ -107,12 +107,13 @@ export async function* benchmarkLinalg(device: Device, options: LinalgOptions): 
     const length = SAMPLE_SECONDS[each.count > 1 ? 'batch' : device.info.kind === 'gpu' ? 'onGpu' : 'onCpu'];
     yield await withProblem(each, async (problem) => {
       const ours = warplineContender(device, problem);
-      const own = isReplayed(device, each) ? [ours, warplineContender(device, problem, true)] : [ours];
-      const contenders = [ours, ...(await peersOf(device, problem)), ...own.slice(1)];
+      const replayed = isReplayed(device, each) ? [warplineContender(device, problem, true)] : [];
+      const peers = await peersOf(device, problem);
+      const contenders = [ours, ...peers, ...replayed];
       const samplers = [];
       for (const contender of contenders)
-        samplers.push(await samplerOf(contender, own.includes(contender as Entrant), length));
-      for (const entrant of own) await entrant.check();
+        samplers.push(await samplerOf(contender, !peers.includes(contender), length));
+      for (const entrant of [ours, ...replayed]) await entrant.check();
       await checkAgree(problem, contenders);
       const timings = await takeTurns(samplers, options.rounds);
       for (const contender of contenders) contender.dispose();

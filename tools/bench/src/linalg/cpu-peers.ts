@@ -5,7 +5,7 @@ import { provideWorkers } from '../peers/browser-globals.js';
 import { hardwareName } from '../peers/hardware-name.js';
 import { loadNumpy, type NumpyArray } from '../peers/numpy-ts.js';
 import { openOpenblas } from '../peers/openblas.js';
-import type { Contender, Method, Problem } from './problem.js';
+import { isDirect, type Contender, type Method, type Problem } from './problem.js';
 
 type Diagonal = Contender['diagonal'];
 
@@ -137,7 +137,7 @@ const MOST_FOR_SLOW_ITERATIONS = 320;
 
 export async function peersOnCpu(problem: Problem, threads: number): Promise<Contender[]> {
   const [{ n, method }, rows] = [problem, rowsOf(problem)];
-  const isTooSlow = (method === 'eigh' || method === 'svd') && n > MOST_FOR_SLOW_ITERATIONS;
+  const isTooSlow = !isDirect(method) && n > MOST_FOR_SLOW_ITERATIONS;
   const libraries = {
     'numpy-ts': isTooSlow ? undefined : await numpyTs(n, rows),
     'jax-js wasm': isTooSlow ? undefined : await jaxJs(n, rows),

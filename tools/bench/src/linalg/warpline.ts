@@ -21,7 +21,7 @@ const named = (found: Found | Floats): Found => (found instanceof NdArray ? { l:
 const free = (found: Found | Floats | undefined): void =>
   Object.values(named(found ?? {})).forEach((x) => x.dispose());
 
-export interface Entrant extends Contender {
+interface Entrant extends Contender {
   /** Throws unless the factors of the first matrix multiply back to it. */
   check(): Promise<void>;
 }

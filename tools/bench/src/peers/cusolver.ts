@@ -1,6 +1,6 @@
 /** cuSOLVER's factorisations, and for batches those of cuBLAS where it has none. Workspace is allocated ahead. */
 import koffi from 'koffi';
-import type { Contender, Method, Problem } from '../linalg/problem.js';
+import { isDirect, type Contender, type Method, type Problem } from '../linalg/problem.js';
 import { openCublas } from './cublas.js';
 import { loadLibrary, output, type NativeLibrary } from './native-library.js';
 
@@ -108,7 +108,7 @@ export function cusolverContender({ method, dtype, n, count, data }: Problem): C
 
   const steps = [copying(a, input), ...(count > 1 ? ofMany : ofOne)[method]()];
   const download = context.library.checked('cuMemcpyDtoH_v2(void *, void *, size_t)');
-  const hasValues = method === 'eigh' || method === 'svd';
+  const hasValues = !isDirect(method);
   const statuses = new Int32Array(count);
   return {
     name: count > 1 && (method === 'lu' || method === 'qr') ? cublas.name : name,
