@@ -5,7 +5,7 @@ import type { Device } from './device.js';
 import { byteLengthOf, type Dtype, type HostArray, type HostData, type Scalar } from './dtype.js';
 import { describe, invalidArgument, WarplineError, type Outcome } from './errors.js';
 import { DeviceEvent } from './event.js';
-import { Graph } from './graph/graph.js';
+import { Graph, type CaptureOptions } from './graph/graph.js';
 import type { KernelArguments } from './launch/arguments.js';
 import type { Dims } from './launch/grid.js';
 import { elementBytes } from './launch/values.js';
@@ -143,10 +143,11 @@ export class Stream implements Disposable {
    * const step = stream.capture(() => stream.launch(update, { global: n }, { x, alpha }));
    * for (let i = 0; i < 1000; i++) stream.replay(step);
    */
-  capture<Result>(enqueue: () => Result): Graph<Result> {
+  capture<Result>(enqueue: () => Result, options?: CaptureOptions): Graph<Result> {
     if (typeof enqueue !== 'function')
       throw invalidArgument(`capture: got ${describe(enqueue)}. Pass a function.`);
-    return Graph.capture(this, this.#sink().lane, enqueue);
+    checkOptions('capture', options, ['evictable']);
+    return Graph.capture(this, this.#sink().lane, enqueue, options?.evictable ?? false);
   }
 
   /** Enqueues the commands of a graph from any stream of this device. Replays of one graph never overlap. */

@@ -70,6 +70,74 @@ describe.each([false, true])('with a driver that has graphs: %s', (graphs) => {
     expect([device.memoryUsage().inUse, fake.live.size, fake.violations]).toEqual([0, held, []]);
   });
 
+  describe('an evictable graph', () => {
+    /** It has `bytes` in all: half in its result, and half that it has disposed. */
+    const evictable = (stream, bytes) =>
+      stream.capture(
+        () => {
+          const [from, to] = [stream.alloc('u8', bytes / 2), stream.alloc('u8', bytes / 2)];
+          stream.fill(from, 7).copy({ from, to });
+          from.dispose();
+          return to;
+        },
+        { evictable: true },
+      );
+
+    test.each(['trim', 'close', 'dispose'])('is pooled until %s, and its replays still run', async (end) => {
+      const { fake, device, stream } = await open();
+      const graph = evictable(stream, 4096);
+      expect([device.memoryUsage(), graph.disposed]).toEqual([{ inUse: 0, pooled: 4096, peak: 4096 }, false]);
+      const reading = stream.replay(graph).read(graph.result);
+      await (end === 'dispose' ? graph : device)[end]();
+      expect([graph.disposed, graph.result.disposed, device.memoryUsage().inUse]).toEqual([true, true, 0]);
+      expect(() => stream.replay(graph)).toThrow(failure('disposed'));
+      expect(new Set(await reading)).toEqual(new Set([7]));
+      await device.close();
+      expect([fake.live.size, fake.violations]).toEqual([0, []]);
+    });
+
+    test('makes way for an allocation that would fail', async () => {
+      const { device, stream } = await open({ memory: 2 ** 16 });
+      const graph = evictable(stream, 2 ** 15);
+      device.alloc('u8', 2 ** 15);
+      expect(graph.disposed).toBe(false);
+      device.alloc('u8', 2 ** 15);
+      expect([graph.disposed, device.memoryUsage().pooled]).toEqual([true, 0]);
+    });
+
+    test('makes way for newer ones, and they keep within half of what may be pooled', async () => {
+      const { device, stream } = await open();
+      const most = device.info.memory.global / 16;
+      const kept = [2, 4, 4, 4].map((share) => evictable(stream, most / share));
+      expect([...kept, evictable(stream, 2 * most)].map(({ disposed }) => disposed)).toEqual([
+        true,
+        false,
+        false,
+        false,
+        true,
+      ]);
+      await device.sync();
+      expect(device.memoryUsage().inUse).toBe(0);
+      expect(device.memoryUsage().pooled).toBeLessThanOrEqual(2 * most);
+    });
+
+    test('leaves its memory to a graph that holds it', async () => {
+      const { fake, device, stream } = await open();
+      const [inner, x] = [evictable(stream, 512), device.alloc('u8', 256)];
+      const outer = stream.capture(() => stream.replay(inner).copy({ from: inner.result, to: x }));
+      device.trim();
+      expect(new Set(await stream.replay(outer).read(x))).toEqual(new Set([7]));
+      expect([device.memoryUsage().inUse, fake.violations]).toEqual([768, []]);
+    });
+
+    test('is given back when it is forgotten', async () => {
+      const { device, stream } = await open();
+      const { result } = evictable(stream, 512);
+      for (let round = 0; round < 20 && !result.disposed; round++) await (gc(), settle());
+      expect([result.disposed, device.memoryUsage().inUse]).toEqual([true, 0]);
+    });
+  });
+
   test('a result that is kept does not keep what its disposed graph used', async () => {
     const { device, stream } = await open();
     const result = await (async () => {

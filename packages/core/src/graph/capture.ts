@@ -26,7 +26,7 @@ export class Capture implements Sink {
   /** The graph's own memory that has been disposed. */
   readonly #spare = new Set<Allocation>();
   /** And that which has not. */
-  readonly #lent = new Set<Allocation>();
+  readonly lent = new Set<Allocation>();
 
   constructor(stream: Stream, lane: Lane) {
     this.context = lane.context;
@@ -43,7 +43,7 @@ export class Capture implements Sink {
   enqueue(command: Command): void {
     if (command.kind === 'write' && command.ownership === 'captured') {
       // The bytes never change, so they cross to the device once.
-      const bytes = Allocation.create(this.context, command.data.length);
+      const bytes = this.#create(command.data.length);
       initialize(bytes, command.data);
       copy(this, bytes.whole, command.to);
       bytes.dispose();
@@ -70,23 +70,29 @@ export class Capture implements Sink {
   }
 
   allocate(byteLength: number): Allocation {
-    const allocation = this.#reuse(byteLength) ?? Allocation.create(this.context, byteLength);
+    const allocation = this.#reuse(byteLength) ?? this.#create(byteLength);
     this.recording.use({ ...allocation.whole, mode: 'report' });
     this.peakBytes = Math.max(this.peakBytes, (this.#bytes += byteLength));
-    this.#lent.add(allocation);
+    this.lent.add(allocation);
     allocation.onDispose = () => this.#takeBack(allocation);
     return allocation;
   }
 
   /** A buffer that outlives the graph must not keep all that the graph used from being collected. */
   end(): void {
-    for (const allocation of this.#lent) allocation.onDispose = undefined;
+    for (const allocation of this.lent) allocation.onDispose = undefined;
     this.context.capture = this.outer;
+  }
+
+  #create(byteLength: number): Allocation {
+    const allocation = Allocation.create(this.context, byteLength);
+    this.recording.bytes += allocation.block.size;
+    return allocation;
   }
 
   #takeBack(allocation: Allocation): void {
     this.#bytes -= allocation.byteLength;
-    this.#lent.delete(allocation);
+    this.lent.delete(allocation);
     this.#spare.add(allocation);
     // Held by its owner and this graph alone, it is new to each replay, whatever became of the one before.
     if (allocation.holders === 2) this.recording.expect({ kind: 'discard', spoils: allocation.spoils! });

@@ -14,6 +14,15 @@ function promiseRefusal(): WarplineError {
   return invalidArgument('capture: the function returns a promise. Await what it needs before the capture.');
 }
 
+/** What `stream.capture` takes. */
+export interface CaptureOptions {
+  /**
+   * For a graph that only saves time. All that `stream.alloc` gave during the capture then counts as pooled, and is
+   * disposed with the graph, which the device does when it wants the room. Check `disposed` before each use.
+   */
+  readonly evictable?: boolean | undefined;
+}
+
 /** Commands that were checked once, from `stream.capture()`. If it is forgotten, it is freed when it is collected. */
 export class Graph<Result = unknown> implements Disposable {
   /** What the captured function returned. */
@@ -23,14 +32,19 @@ export class Graph<Result = unknown> implements Disposable {
   #recording: Recording | undefined;
 
   /** @internal */
-  static capture<Result>(stream: Stream, lane: Lane, enqueue: () => Result): Graph<Result> {
+  static capture<Result>(
+    stream: Stream,
+    lane: Lane,
+    enqueue: () => Result,
+    evictable: boolean,
+  ): Graph<Result> {
     // What it enqueued after an `await` would run, though the capture had thrown.
     if (Object.prototype.toString.call(enqueue) === '[object AsyncFunction]') throw promiseRefusal();
     const capture = (lane.context.capture = new Capture(stream, lane));
     try {
       const result = enqueue();
       if (typeof (result as PromiseLike<unknown> | undefined)?.then !== 'function')
-        return new Graph(capture, result);
+        return new Graph(capture, result, evictable);
       void handled(Promise.resolve(result));
       throw promiseRefusal();
     } catch (error) {
@@ -46,19 +60,29 @@ export class Graph<Result = unknown> implements Disposable {
     if (!(graph instanceof Graph))
       throw invalidArgument(`${operation}: got ${describe(graph)}. Pass a graph from stream.capture().`);
     const recording = graph.#recording;
-    if (!recording)
+    if (!recording || recording.released)
       throw new WarplineError('disposed', 'The graph has been disposed. Call dispose() after its last use.');
     if (recording.context === context) return recording;
     const problem = `${operation}: the graph belongs to another device (${recording.context.info.name})`;
     throw invalidArgument(`${problem}. Capture one on each.`);
   }
 
-  private constructor({ context, lane, recording, peakBytes }: Capture, result: Result) {
+  private constructor(
+    { context, lane, recording, peakBytes, lent }: Capture,
+    result: Result,
+    evictable: boolean,
+  ) {
     this.result = result;
     this.scratchBytes = peakBytes;
     this.#recording = recording;
     recording.seal(lane.capacity);
     context.finalizers.register(this, releaser(recording), this);
+    if (evictable) recording.makeEvictable([...lent]);
+  }
+
+  /** Whether it has been disposed or evicted, so that a replay throws. */
+  get disposed(): boolean {
+    return this.#recording?.released ?? true;
   }
 
   /** Lets go of its buffers and kernels. Replays that are already enqueued still run; later ones throw. */

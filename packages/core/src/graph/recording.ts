@@ -1,6 +1,7 @@
 import type { Context } from '../context.js';
 import type { Outcome } from '../errors.js';
 import { refuseDamage, type Access, type Allocation } from '../memory/allocation.js';
+import type { Cache } from '../memory/pool.js';
 import type { Build } from '../programs/build.js';
 import { PASS, type Command, type Run } from '../schedule/command.js';
 import { replayOf, type Effect, type Step } from '../schedule/effect.js';
@@ -22,8 +23,13 @@ interface Use {
  * The commands of a graph, and all that they need, which it holds until `release`. What a lane works out for each
  * command is worked out here once, so a replay costs the same however many commands share an allocation.
  */
-export class Recording {
+export class Recording implements Cache {
   readonly context: Context;
+  /** Those of the blocks that were taken for it. */
+  bytes = 0;
+  released = false;
+  /** What is disposed with it. */
+  #owned: readonly Allocation[] = [];
   readonly #commands: Command[] = [];
   readonly #effects: Step[] = [];
   readonly #uses = new Map<Allocation, Use>();
@@ -91,6 +97,12 @@ export class Recording {
     };
   }
 
+  /** Lets the pool release it, and `owned` with it. That may be at once. */
+  makeEvictable(owned: readonly Allocation[]): void {
+    this.#owned = owned;
+    this.context.pool.cache(this);
+  }
+
   prepare(): Promise<Outcome> {
     return this.#driverGraph?.build() ?? compiled(this.#commands);
   }
@@ -110,6 +122,9 @@ export class Recording {
 
   /** Replays that are enqueued still run. It may be called twice. `isGarbage` if the graph was collected. */
   release(isGarbage = false): void {
+    this.released = true;
+    this.context.pool.uncache(this);
+    for (const allocation of this.#owned) allocation.dispose();
     for (const allocation of this.#uses.keys()) allocation.release(isGarbage);
     for (const build of this.#builds) build.release();
     this.#uses.clear();

@@ -39,10 +39,17 @@ export interface Request {
 export interface MemoryUsage {
   /** Held by buffers that are not disposed. */
   readonly inUse: number;
-  /** Disposed, but not yet given back to the driver. */
+  /** Disposed, or held by an evictable graph, and not yet given back to the driver. */
   readonly pooled: number;
   /** The most that has been in use at once. */
   readonly peak: number;
+}
+
+/** An owner of blocks that can do without them. */
+export interface Cache {
+  readonly bytes: number;
+  /** Calls `uncache`, and gives the blocks back. */
+  release(): void;
 }
 
 type Shelf = number | string;
@@ -80,6 +87,8 @@ export class Pool {
   /** Oldest first, as is each shelf. */
   readonly #spare = new Chain<Block>();
   readonly #shelves = new Map<Shelf, Block[]>();
+  /** Oldest first. */
+  readonly #caches = new Set<Cache>();
   #heldBytes = 0;
   #usedBytes = 0;
   #peakBytes = 0;
@@ -133,6 +142,7 @@ export class Pool {
       return this.#context.callDriver(allocate);
     } catch (error) {
       if (!isFull(error)) throw error;
+      this.#releaseCaches();
       this.#freeIdle();
       return this.#context.callDriver(again);
     }
@@ -152,8 +162,26 @@ export class Pool {
     if (this.#overBudget) this.#shrink();
   }
 
+  /** Counts its blocks as spare. Caches may have half of the budget, and the oldest make room. */
+  cache(cache: Cache): void {
+    let room = this.#budget.atRest / 2;
+    if (cache.bytes > room) return cache.release();
+    this.#caches.add(cache);
+    this.#usedBytes -= cache.bytes;
+    this.#budget.add(cache.bytes);
+    for (const each of [...this.#caches].reverse()) if ((room -= each.bytes) < 0) each.release();
+    if (this.#overBudget) this.#shrink();
+  }
+
+  uncache(cache: Cache): void {
+    if (!this.#caches.delete(cache)) return;
+    this.#usedBytes += cache.bytes;
+    this.#budget.remove(cache.bytes);
+  }
+
   /** Frees every spare block: now if it is idle, and else as soon as it is. */
   trim(): void {
+    this.#releaseCaches();
     this.#budget.reset();
     for (const block of this.#spare) {
       this.#remove(block);
@@ -162,6 +190,7 @@ export class Pool {
   }
 
   close(): void {
+    this.#releaseCaches();
     this.#budget.reset();
     for (const block of this.#spare) this.#remove(block);
     for (const block of this.#blocks) this.#free(block);
@@ -260,6 +289,10 @@ export class Pool {
 
   get #overBudget(): boolean {
     return this.#budget.isExceeded || this.#spare.size > MAX_SPARE_BLOCKS;
+  }
+
+  #releaseCaches(): void {
+    for (const cache of this.#caches) cache.release();
   }
 
   #freeIdle(): void {

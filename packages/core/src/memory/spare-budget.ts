@@ -8,7 +8,7 @@ const MOST_AT_REST = 2 ** 31;
 const PERIOD_MILLISECONDS = 1000;
 
 export class SpareBudget {
-  readonly #atRest: number;
+  readonly atRest: number;
   readonly #shrink: () => void;
   #extra = 0;
   /** How many blocks of each size were freed for lack of room, in this period. */
@@ -21,7 +21,7 @@ export class SpareBudget {
 
   /** `shrink` is called when the limit has fallen. */
   constructor(deviceBytes: number, shrink: () => void) {
-    this.#atRest = Math.min(MOST_AT_REST, deviceBytes / 8);
+    this.atRest = Math.min(MOST_AT_REST, deviceBytes / 8);
     this.#shrink = shrink;
   }
 
@@ -35,7 +35,7 @@ export class SpareBudget {
   }
 
   get isExceeded(): boolean {
-    return this.#bytes > this.#atRest + this.#extra;
+    return this.#bytes > this.atRest + this.#extra;
   }
 
   add(bytes: number): void {
