@@ -1,5 +1,5 @@
 /** The functions that factor matrices by direct methods. Leading axes are a batch. */
-import { asArray, type NdArray } from '@warpline/array';
+import type { NdArray } from '@warpline/array';
 import { Call, copyElements } from '@warpline/array/unstable';
 import { formatOf, type BufferView } from '@warpline/core';
 import { factorCholesky } from './cholesky/factor.js';
@@ -11,10 +11,11 @@ import {
   type MaybeInfo,
   type Outcome,
 } from './frame/perform.js';
+import { columnsIn, replaying } from './frame/replay.js';
 import type { Task } from './frame/task.js';
 import { load, padded, setIdentity, store } from './frame/transfer.js';
 import { arrayOf, membersOf, type Members } from './frame/views.js';
-import { storeDeterminants } from './lu/determinant.js';
+import { storeDeterminants, type Determinants } from './lu/determinant.js';
 import { factorLu } from './lu/factor.js';
 import { factorQr } from './qr/factor.js';
 import { smallCholesky, smallDeterminants, smallLu, smallQr } from './small/factors.js';
@@ -56,8 +57,10 @@ const QR_OPTIONS = [...FACTOR_OPTIONS, 'fullMatrices'];
 
 export function choleskyInto(task: Task, a: Members, l: Members): void {
   if (smallCholesky(task, a, l)) return;
-  const { matrix, scale } = load(task, a, { part: 'lower', scaling: 'range', pad: 'identity' });
-  store(task, factorCholesky(task, matrix), l, { part: 'lower', times: scale, root: true });
+  replaying(task, 'cholesky', { a }, { l }, (task, { a, l }) => {
+    const { matrix, scale } = load(task, a, { part: 'lower', scaling: 'range', pad: 'identity' });
+    store(task, factorCholesky(task, matrix), l, { part: 'lower', times: scale, root: true });
+  });
 }
 
 /** The lower triangular `l` with `l·lᴴ = a`, for a positive definite `a` of which only the lower triangle is read. */
@@ -75,11 +78,13 @@ export function cholesky<T extends FloatDtype, Info extends MaybeInfo = undefine
 export function luInto(task: Task, a: Members, lu: Members, pivots: BufferView, reportsZero: boolean): void {
   if (smallLu(task, a, lu, pivots, reportsZero)) return;
   const steps = Math.min(a.rows, a.cols);
-  const { matrix, scale } = load(task, a, { scaling: 'range', pad: 'zeros' });
-  const swaps = arrayOf({ ...factorLu(task, matrix), rows: steps });
-  copyElements(task.executor, swaps, asArray(pivots, swaps.shape));
-  store(task, matrix, lu, { times: scale, scalesUpper: true });
-  if (reportsZero) reportZeroPivot(task, matrix, steps);
+  const outputs = { lu, swaps: columnsIn(pivots, task.count) };
+  replaying(task, `lu ${reportsZero}`, { a }, outputs, (task, { a, lu, swaps }) => {
+    const { matrix, scale } = load(task, a, { scaling: 'range', pad: 'zeros' });
+    copyElements(task.executor, arrayOf({ ...factorLu(task, matrix), rows: steps }), arrayOf(swaps));
+    store(task, matrix, lu, { times: scale, scalesUpper: true });
+    if (reportsZero) reportZeroPivot(task, matrix, steps);
+  });
 }
 
 /** LU with row pivoting, of any shape. A singular matrix has factors too: only `info` tells of its zero pivot. */
@@ -100,11 +105,13 @@ export function lu<T extends FloatDtype, Info extends MaybeInfo = undefined>(
 
 export function qrInto(task: Task, a: Members, q: Members, r: Members): void {
   if (smallQr(task, a, q, r)) return;
-  const { matrix, scale } = load(task, a, { scaling: 'columns', pad: 'zeros' });
-  const unitary = factorQr(task, matrix);
-  store(task, { ...matrix, cols: a.cols }, r, { part: 'upper', times: scale });
-  task.free(matrix.buffer);
-  store(task, unitary.form(padded(q.cols)), q);
+  replaying(task, 'qr', { a }, { q, r }, (task, { a, q, r }) => {
+    const { matrix, scale } = load(task, a, { scaling: 'columns', pad: 'zeros' });
+    const unitary = factorQr(task, matrix);
+    store(task, { ...matrix, cols: a.cols }, r, { part: 'upper', times: scale });
+    task.free(matrix.buffer);
+    store(task, unitary.form(padded(q.cols)), q);
+  });
 }
 
 /** QR by Householder reflections, of any shape and rank. */
@@ -125,6 +132,19 @@ export function qr<T extends FloatDtype, Info extends MaybeInfo = undefined>(
   });
 }
 
+function determinantsInto(task: Task, a: Members, to: Determinants): void {
+  if (smallDeterminants(task, a, to)) return;
+  const outputs = {
+    signs: columnsIn(to.signs, task.count),
+    logarithms: columnsIn(to.logarithms, task.count),
+  };
+  replaying(task, 'slogdet', { a }, outputs, (task, { a, signs, logarithms }) => {
+    const { matrix, scale } = load(task, a, { scaling: 'range', pad: 'zeros' });
+    const factors = { lu: matrix, pivots: factorLu(task, matrix), scale: scale! };
+    storeDeterminants(task, a.rows, factors, { signs: signs.buffer, logarithms: logarithms.buffer });
+  });
+}
+
 /** The sign of the determinant and the logarithm of its modulus, neither of which can overflow. */
 export function slogdet<T extends 'f32' | 'f64', Info extends MaybeInfo = undefined>(
   a: NdArray<T>,
@@ -139,7 +159,7 @@ export function slogdet<T extends FloatDtype, Info extends MaybeInfo = undefined
   options?: FactorOptions<Info>,
 ): Outcome<Info, LogDeterminant<T>> {
   const call = Call.on('slogdet', { a }, options, FACTOR_OPTIONS);
-  const { batch, rows } = squareShapeOf(call, 'a', a);
+  const { batch } = squareShapeOf(call, 'a', a);
   return perform(call, a.dtype, batch, options, (task) => {
     const sign = call.empty(a.dtype, batch);
     const logabsdet = call.empty(formatOf(a.dtype).component as RealOf<T>, batch);
@@ -147,10 +167,7 @@ export function slogdet<T extends FloatDtype, Info extends MaybeInfo = undefined
     if (a.size === 0) {
       setIdentity(task, membersOf(call, sign.reshape(task.count, 1, 1)));
       call.executor.clear(logabsdet.buffer);
-    } else if (!smallDeterminants(task, from, to)) {
-      const { matrix, scale } = load(task, from, { scaling: 'range', pad: 'zeros' });
-      storeDeterminants(task, rows, { lu: matrix, pivots: factorLu(task, matrix), scale: scale! }, to);
-    }
+    } else determinantsInto(task, from, to);
     return { sign, logabsdet };
   });
 }

@@ -12,6 +12,7 @@ import {
   type MaybeInfo,
   type Outcome,
 } from './frame/perform.js';
+import { replaying } from './frame/replay.js';
 import type { Task } from './frame/task.js';
 import { membersOf } from './frame/views.js';
 import { smallSolve } from './small/solve.js';
@@ -60,7 +61,11 @@ function asColumns<T extends FloatDtype | 'u32'>({ buffer, shape, strides, offse
 }
 
 export function solveSystem(task: Task, system: System): void {
-  if (!smallSolve(task, system)) blockedSolve(task, system);
+  if (smallSolve(task, system)) return;
+  const { method, a, pivots, b, x } = system;
+  replaying(task, JSON.stringify(method), { a, pivots, b }, { x }, (task, operands) =>
+    blockedSolve(task, { method, ...operands }),
+  );
 }
 
 interface Operands<T extends FloatDtype> {

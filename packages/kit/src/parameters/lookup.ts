@@ -2,6 +2,7 @@
 import { loadEntries } from '#tuning-file';
 import { WarplineError, type DeviceInfo, type Dtype } from '@warpline/core';
 import type { Job } from '../executor.js';
+import { forgetGraphs } from '../kept-graphs.js';
 import type { Precision } from '../precision.js';
 import { CONDITIONS, mergeEntries, type Entry } from './format.js';
 import { isUnder, misspellingIn, plain, strangerAmong } from './spelling.js';
@@ -76,6 +77,7 @@ export function tunedEntries(): readonly Entry[] {
 export function addTunedEntries(entries: readonly Entry[]): void {
   tuned = mergeEntries(tunedEntries(), entries);
   chosen = new WeakMap();
+  forgetGraphs();
 }
 
 export function setOverride(info: DeviceInfo, slot: Slot, parameters: Parameters | undefined): void {
@@ -83,6 +85,7 @@ export function setOverride(info: DeviceInfo, slot: Slot, parameters: Parameters
   if (parameters) overrides.get(info)!.set(keyOf(slot), Object.freeze({ ...parameters }));
   else overrides.get(info)!.delete(keyOf(slot));
   chosen.delete(info);
+  forgetGraphs();
 }
 
 function specificity(entry: Entry): number {

@@ -1,5 +1,6 @@
 import { defineProgram, type Device, type Kernel, type Program } from '@warpline/core';
 import { createNativeProgram } from '@warpline/core/native';
+import { forgetGraphs } from '../kept-graphs.js';
 import type { Precision } from '../precision.js';
 
 /** Closes an object's values. */
@@ -131,6 +132,7 @@ export function nativeTemplate<Configuration>(
 
 /** Releases the compiled code of every library's kernels, on every device. Work that is already enqueued still runs. */
 export function clearCache(): void {
+  forgetGraphs();
   for (const program of programs) program.deref()?.dispose();
   programs.clear();
   for (const root of roots) root.clear();

@@ -43,7 +43,7 @@ export class Task implements Job {
   readonly dtype: FloatDtype;
   /** The members of the batch. */
   readonly count: number;
-  readonly #splitF32: boolean | undefined;
+  readonly splitF32: boolean;
   readonly #owned: DeviceBuffer[] = [];
   readonly #status: BufferView;
   #isStatusSet = false;
@@ -55,12 +55,12 @@ export class Task implements Job {
     this.precision = precisionOf(dtype);
     this.dtype = dtype;
     this.count = count;
-    this.#splitF32 = options.splitF32;
+    this.splitF32 = options.splitF32 ?? false;
     this.#status = options.status ?? this.alloc('i32', count);
   }
 
   get blas(): Blas {
-    return blasOn(this.executor.stream, this.#splitF32);
+    return blasOn(this.executor.stream, this.splitF32);
   }
 
   /** A word for each member, which is 0 until a kernel reports a failure. */
@@ -73,6 +73,11 @@ export class Task implements Job {
   claimStatus(): BufferView {
     this.#isStatusSet = true;
     return this.#status;
+  }
+
+  /** Another like it, with memory and status words of its own. */
+  fork(): Task {
+    return new Task(this.name, this.executor, this.dtype, this.count, { splitF32: this.splitF32 });
   }
 
   /** Memory with unspecified contents, which lasts as long as the task. */

@@ -19,6 +19,14 @@ await onEach(DRIVERS, (fixture) => {
   const tall = { methods: ['lu', 'qr'], least: 1, most: 70, mostRows: 50_000, mostCount: 2 };
   sweep(fixture, 'larger matrices', { on: isRealGpu, count: 4, least: 60, most: 1500, mostCount: 3 });
   sweep(fixture, 'small ones', { on: isRealGpu, count: 8, most: 70, mostCount: 40 });
+  sweep(fixture, 'repeated shapes', {
+    on: isRealGpu,
+    count: 2,
+    least: 60,
+    most: 300,
+    mostCount: 2,
+    turns: 4,
+  });
   sweep(fixture, 'tall ones', { on: isRealGpu, ...tall, count: 4 });
 
   const dtypes = ['f32'];

@@ -46,11 +46,14 @@ function problems({ dtypes = DTYPES, least = 0, most, mostRows = most, mostCount
 
 export const isRealGpu = ({ info }) => info.kind === 'gpu' && info.driver !== 'cpu';
 
-/** `count` draws of each method. With `mostRows`, the matrices are tall. `on` may pass over a device. */
+/**
+ * `count` draws of each method. With `mostRows`, the matrices are tall. `on` may pass over a device. Each shape is given
+ * `turns` times, with other values and layouts.
+ */
 export function sweep(
   fixture,
   title,
-  { count, methods = Object.keys(CHECKS), smallBlocks = false, on, ...range },
+  { count, methods = Object.keys(CHECKS), smallBlocks = false, turns = 1, on, ...range },
 ) {
   it.runIf(lapack).for(methods)(
     `%s passes LAPACK's tests on ${title}`,
@@ -58,7 +61,12 @@ export function sweep(
     async (method, { skip }) => {
       skip(on !== undefined && !on(fixture.device), 'it is for another kind of device');
       useSmallBlocks(fixture.device, smallBlocks);
-      const property = fc.asyncProperty(problems(range), (draw) => CHECKS[method](fixture.device, draw));
+      const property = fc.asyncProperty(problems(range), async (draw) => {
+        for (let turn = 0; turn < turns; turn++) {
+          const [seed, kind, layout] = [draw.seed + 100 * turn, draw.kind + turn, draw.layout + turn];
+          await CHECKS[method](fixture.device, { ...draw, seed, kind, layout });
+        }
+      });
       const { seed, ...options } = draws(IS_FULL ? 4 * count : count);
       await fc.assert(property, { ...options, seed: seed + 1000 * (title + method).length });
     },
