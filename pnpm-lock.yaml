@@ -377,6 +377,9 @@ importers:
       '@warpline/fft':
         specifier: workspace:^
         version: link:../../packages/fft
+      '@warpline/kit':
+        specifier: workspace:^
+        version: link:../../packages/kit
       '@warpline/linalg':
         specifier: workspace:^
         version: link:../../packages/linalg

@@ -38,11 +38,13 @@ function overOurCuda(place: Place, label: string): string {
   return summary(both.map(({ benchmark, warpline }) => onCuda.get(benchmark)! / warpline.value));
 }
 
-/** On the least and the greatest side. */
-function gainsOfReplay(place: Place, method: string): string {
-  const results = resultsOf(place, `f32 ${method}`);
-  const gains = [results[0], results.at(-1)].flatMap((result) => peerOf(result, /replayed/)?.ratio ?? []);
-  return gains.map((ratio) => (1 / ratio).toFixed(2)).join(' / ');
+/** How a first call compares with a repeated one, or with a peer. */
+function ofFirstCalls(place: Place, label: string, peer?: RegExp): string {
+  const ratios = resultsOf(place, label).flatMap((result) => {
+    const [first, other] = [peerOf(result, /first call/), peer ? peerOf(result, peer) : result.warpline];
+    return first && other ? other.value / first.value : [];
+  });
+  return summary(ratios);
 }
 
 const CPU_PEERS = ['numpy-ts', 'jax-js', 'ml-matrix', 'OpenBLAS'];
@@ -56,11 +58,12 @@ export const LINALG_TABLES: Tables = {
       ...[OPENCL, WEBGPU].map((place) => overOurCuda(place, `f32 ${method}`)),
     ]),
   ],
-  'linalg-replays': () => [
-    ['A replay over a call', ...GPUS.map(([title]) => title)],
+  'linalg-first-calls': () => [
+    ['A first call', 'Over cuSOLVER, f32', 'f64', ...GPUS.map(([title]) => `Over a repeated one, ${title}`)],
     ...METHODS.filter(isDirect).map((method) => [
       `\`${method}\``,
-      ...GPUS.map((place) => gainsOfReplay(place, method)),
+      ...['f32', 'f64'].map((dtype) => ofFirstCalls(CUDA, `${dtype} ${method}`, /^cu/)),
+      ...GPUS.map((place) => ofFirstCalls(place, `f32 ${method}`)),
     ]),
   ],
   'linalg-cpu': () => [

@@ -28,6 +28,7 @@ const [MEMBERS, LEAST_MEMBER, MOST_MEMBER] = [10_000, 3, 32];
 /** On a CPU, a sample must outlast the collection of the garbage that the contender before has left. */
 const SAMPLE_SECONDS = { batch: 0.005, onGpu: 0.02, onCpu: 0.2 };
 const WARM_UP_SAMPLES = 3;
+const CALLS_TO_REPLAY = 3;
 /** A peer that takes longer than this is timed once. */
 const SLOW_SECONDS = 1;
 
@@ -58,8 +59,8 @@ export function linalgCases(
   });
 }
 
-const isReplayed = ({ info }: Device, { method, dtype, count, splitF32 }: Case): boolean =>
-  info.kind === 'gpu' && isDirect(method) && dtype === 'f32' && count === 1 && !splitF32;
+const mayBeReplayed = ({ info }: Device, { method, count, splitF32 }: Case): boolean =>
+  info.kind === 'gpu' && isDirect(method) && count === 1 && !splitF32;
 
 async function peersOf({ info }: Device, problem: Problem): Promise<Contender[]> {
   if (info.kind !== 'gpu') return peersOnCpu(problem, info.computeUnits ?? 1);
@@ -107,15 +108,19 @@ export async function* benchmarkLinalg(device: Device, options: LinalgOptions): 
     const length = SAMPLE_SECONDS[each.count > 1 ? 'batch' : device.info.kind === 'gpu' ? 'onGpu' : 'onCpu'];
     yield await withProblem(each, async (problem) => {
       const ours = warplineContender(device, problem);
-      const replayed = isReplayed(device, each) ? [warplineContender(device, problem, true)] : [];
+      const firsts = mayBeReplayed(device, each) ? [warplineContender(device, problem, true)] : [];
       const peers = await peersOf(device, problem);
-      const contenders = [ours, ...peers, ...replayed];
+      const contenders = [ours, ...peers, ...firsts];
       const samplers = [];
-      for (const contender of contenders)
-        samplers.push(await samplerOf(contender, !peers.includes(contender), length));
-      for (const entrant of [ours, ...replayed]) await entrant.check();
-      await checkAgree(problem, contenders);
+      for (const contender of contenders) {
+        const sample = await samplerOf(contender, !peers.includes(contender), length);
+        // The first calls have done away with its graph.
+        const needsGraph = contender === ours && firsts.length > 0;
+        samplers.push(needsGraph ? () => secondsOf(ours, CALLS_TO_REPLAY).then(sample) : sample);
+      }
       const timings = await takeTurns(samplers, options.rounds);
+      for (const entrant of [ours, ...firsts]) await entrant.check();
+      await checkAgree(problem, contenders);
       for (const contender of contenders) contender.dispose();
       const { method, dtype, n, count, splitF32 } = each;
       const label = `${splitF32 ? 'split' : dtype} ${method}${count > 1 ? ` batch` : ''} ${n}`;

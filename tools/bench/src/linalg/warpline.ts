@@ -1,5 +1,6 @@
 import { array, copy, NdArray, scope } from '@warpline/array';
 import type { Device } from '@warpline/core';
+import { forgetGraphs } from '@warpline/kit';
 import * as linalg from '@warpline/linalg';
 import { relativeError } from '../blas/benchmark.js';
 import { randomFloats } from '../random.js';
@@ -26,15 +27,14 @@ interface Entrant extends Contender {
   check(): Promise<void>;
 }
 
-/** With `replays`, a direct method is captured once, and its status is read after each replay. */
-export function warplineContender(device: Device, problem: Problem, replays = false): Entrant {
+/** With `isFirst`, each call is as the first of its shape, which no graph serves. */
+export function warplineContender(device: Device, problem: Problem, isFirst = false): Entrant {
   const { method, dtype, n, count, splitF32, data } = problem;
   const owner = scope(() => copy(array(device, data, [count, n, n]).mT)) as Floats;
   const info = array(device, new Int32Array(count));
   const a = count > 1 ? owner : owner.slice(0);
   const factor = (linalg as unknown as Record<Method, Factor>)[method];
-  const graph = replays ? device.stream.capture(() => named(factor(a, { info }) as Found)) : undefined;
-  let found = graph?.result;
+  let found: Found | undefined;
   const first = (x: Floats): Floats => (count > 1 ? x.slice(0) : x);
 
   /** The factors' product with a vector. */
@@ -55,15 +55,11 @@ export function warplineContender(device: Device, problem: Problem, replays = fa
   }
 
   return {
-    name: graph ? 'Warpline, replayed' : 'Warpline',
+    name: isFirst ? 'Warpline, first call' : 'Warpline',
     device: device.info.name,
     async run(repetitions) {
       for (let turn = 0; turn < repetitions; turn++) {
-        if (graph) {
-          device.stream.replay(graph);
-          await info.read();
-          continue;
-        }
+        if (isFirst) forgetGraphs();
         free(found);
         found = named(
           isDirect(method) && count > 1 ? (factor(a, { info }) as Found) : await factor(a, { splitF32 }),
@@ -101,7 +97,6 @@ export function warplineContender(device: Device, problem: Problem, replays = fa
         throw new Error(`${method} of ${dtype} at ${n} has a residual of ${error}.`);
     },
     dispose() {
-      graph?.dispose();
       [found, owner, info as unknown as Floats].forEach(free);
     },
   };
