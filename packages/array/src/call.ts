@@ -143,6 +143,11 @@ export class Call {
     for (const { dtype } of operands) requireDtype(name, this.info, dtype);
   }
 
+  /** Whether an array shares a byte with an operand or with `out`. */
+  touches(x: NdArray): boolean {
+    return [...this.#operands, this.#out].some((other) => other instanceof NdArray && overlap(x, other));
+  }
+
   /** A new row-major array with unspecified contents. */
   empty<T extends Dtype>(dtype: T, shape: Shape): NdArray<T> {
     requireDtype(this.name, this.info, dtype);

@@ -1,6 +1,6 @@
 /** The functions that solve linear systems. Each `b` is a vector if it has one axis, and batches broadcast. */
-import { NdArray, type ResultOptions } from '@warpline/array';
-import { broadcastShapes, Call, overlap, sameShape, showShape, viewOf } from '@warpline/array/unstable';
+import type { NdArray, ResultOptions } from '@warpline/array';
+import { broadcastShapes, Call, sameShape, showShape, viewOf } from '@warpline/array/unstable';
 import type { Diag, Uplo } from '@warpline/blas';
 import { checkChoice, invalid, show } from '@warpline/kit';
 import type { LuFactors } from './factorisations.js';
@@ -167,8 +167,6 @@ export function luSolve<T extends FloatDtype, Info extends MaybeInfo = undefined
       `luSolve: pivots is ${pivots.dtype as string} ${showShape(pivots.shape)}, but must be ${wanted}.`,
     );
   }
-  if (options?.info instanceof NdArray && overlap(options.info, pivots))
-    throw invalid('luSolve: info shares memory with the pivots. Give it an array of its own.');
   return solveBy(call, FROM_LU, { key: 'lu', a: lu, pivots, b }, options);
 }
 

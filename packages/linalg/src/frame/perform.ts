@@ -50,6 +50,10 @@ export const TUNABLE_KERNELS = ['lu', 'cholesky', 'qr', 'substitution', 'small',
 
 function checkInfo(call: Call, info: unknown, batch: Shape): asserts info is NdArray {
   call.checkWritable('info', info);
+  if (call.touches(info))
+    throw invalid(
+      `${call.name}: info shares memory with an operand or with out. Give it an array of its own.`,
+    );
   const fits = sameShape(info.shape, batch) || sameShape(info.shape, [countOf(batch)]);
   if (fits && (info.dtype === 'i32' || info.dtype === 'u32')) return;
   const [has, wanted] = [`${info.dtype} ${showShape(info.shape)}`, `i32 ${showShape(batch)}`];

@@ -1,5 +1,5 @@
 /** What the direct methods take and give, in the small kernels and in the blocked ones. */
-import { array, scope } from '@warpline/array';
+import { array, asArray, scope } from '@warpline/array';
 import { cpu } from '@warpline/driver-cpu';
 import {
   cholesky,
@@ -134,6 +134,9 @@ await onEach([cpu({ mode: 'basic' })], (fixture) => {
     expect(() => luSolve({ lu: a, pivots: integers([3]) }, a)).toThrow(/must be u32 \[3\]/);
     const pivots = array(fixture.device, Uint32Array.of(0, 1, 2));
     expect(() => luSolve({ lu: a, pivots }, a, { info: pivots.slice(1) })).toThrow(/info shares memory/);
+    const within = asArray(a.buffer.reinterpret('i32'), [9]).slice(4);
+    expect(() => cholesky(a, { info: within })).toThrow(/info shares memory/);
+    expect(() => cholesky(of(SPD), { info: within, out: a })).toThrow(/info shares memory/);
     expect(() => inv(a, { info: integers([2]) })).toThrow(/info is i32 \[2\]/);
     expect(() => qr(a, { full: true })).toThrow(/no argument called "full"/);
   });
