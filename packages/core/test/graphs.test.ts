@@ -121,6 +121,19 @@ describe.each([false, true])('with a driver that has graphs: %s', (graphs) => {
       expect(device.memoryUsage().pooled).toBeLessThanOrEqual(2 * most);
     });
 
+    test('is not kept on a device that is nearly full', async () => {
+      const { device, stream } = await open();
+      device.alloc('u8', (7 / 8) * device.info.memory.global);
+      expect(evictable(stream, 512).disposed).toBe(true);
+    });
+
+    test('leaves nothing in use if its function throws', async () => {
+      const { device, stream } = await open();
+      const capture = () => stream.capture(() => stream.alloc('u8', 8).subarray(9), { evictable: true });
+      expect(capture).toThrow(failure('invalid-argument'));
+      expect(device.memoryUsage().inUse).toBe(0);
+    });
+
     test('leaves its memory to a graph that holds it', async () => {
       const { fake, device, stream } = await open();
       const [inner, x] = [evictable(stream, 512), device.alloc('u8', 256)];

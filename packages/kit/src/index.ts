@@ -12,7 +12,7 @@ export {
   streamOf,
 } from './checks.js';
 export { Executor, type Job, type Run } from './executor.js';
-export { forgetGraphs, keptGraph } from './kept-graphs.js';
+export { forgetGraphs, runOrReplay } from './kept-graphs.js';
 export { findMeeting, latticeOf, meet, type Axis, type Lattice } from './operands/lattice.js';
 export * from './operands/scalar.js';
 export * from './operands/stored-vector.js';

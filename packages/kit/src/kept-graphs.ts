@@ -2,7 +2,7 @@
 import { WarplineError, type Graph, type Stream } from '@warpline/core';
 import type { Executor } from './executor.js';
 
-/** A capture costs a few calls, so the first ones go without. Each eviction doubles their number, up to the most. */
+/** The calls before a capture, which costs a few of them. Each eviction doubles their number, up to the most. */
 const PLAIN_CALLS = { least: 2, most: 64 };
 /** Those that a stream remembers. A loop over more of them is never captured. */
 const MOST_KEYS = 32;
@@ -11,6 +11,7 @@ interface Entry {
   plainCalls: number;
   calls: number;
   graph?: Graph | undefined;
+  isReady?: boolean;
 }
 
 /** The last to be used comes last. */
@@ -32,36 +33,50 @@ function entryOf(stream: Stream, key: string): Entry {
   return entry;
 }
 
-/** Gives nothing if the device is full, since the plain call may need less. */
-function capture(stream: Stream, enqueue: () => unknown): Graph | undefined {
-  try {
-    const graph = stream.capture(enqueue, { evictable: true });
-    for (const held of graphs) if (held.deref()?.disposed ?? true) graphs.delete(held);
-    graphs.add(new WeakRef(graph));
-    return graph;
-  } catch (error) {
-    if (error instanceof WarplineError && error.code === 'out-of-memory') return undefined;
-    throw error;
-  }
+function giveUp(entry: Entry): void {
+  entry.graph?.dispose();
+  entry.graph = undefined;
+  entry.isReady = false;
+  entry.calls = 0;
+  entry.plainCalls = Math.min(2 * entry.plainCalls, PLAIN_CALLS.most);
 }
 
-/**
- * The graph of `enqueue`, or nothing if the caller is to do the work plainly. `key` tells all that the commands depend on,
- * except tuned parameters. Use the graph before anything else is allocated, which could evict it.
- */
-export function keptGraph<Result>(
-  { stream, device, trial }: Executor,
-  key: string,
-  enqueue: () => Result,
-): Graph<Result> | undefined {
-  if (trial || device.capturing) return undefined;
-  const entry = entryOf(stream, key);
-  if (entry.calls++ < entry.plainCalls) return undefined;
-  entry.graph ??= capture(stream, enqueue);
-  if (entry.graph?.disposed === false) return entry.graph as Graph<Result>;
-  entry.plainCalls = Math.min(2 * entry.plainCalls, PLAIN_CALLS.most);
-  entry.calls = 1;
-  return (entry.graph = undefined);
+/** The graph is not used until its code and memory are known to exist, so no call fails for its sake. */
+function capture(stream: Stream, entry: Entry, record: () => unknown): void {
+  let graph: Graph;
+  try {
+    graph = entry.graph = stream.capture(record, { evictable: true });
+  } catch (error) {
+    if (error instanceof WarplineError && error.code === 'out-of-memory') return giveUp(entry);
+    throw error;
+  }
+  if (graph.disposed) return;
+  for (const held of graphs) if (held.deref()?.disposed ?? true) graphs.delete(held);
+  graphs.add(new WeakRef(graph));
+  stream.device.prepare(graph).then(
+    () => (entry.isReady ||= entry.graph === graph),
+    () => graph.dispose(),
+  );
+}
+
+/** One piece of work, with a graph and without. */
+export interface Repeatable<Result> {
+  /** Tells all that the recorded commands depend on, except tuned parameters. */
+  readonly key: string;
+  readonly plain: () => void;
+  readonly record: () => Result;
+  /** It must allocate nothing, which could evict the graph. */
+  readonly replay: (graph: Graph<Result>) => void;
+}
+
+/** Does the work by its graph, if the stream has one. A capture comes after the plain work, while the device is busy. */
+export function runOrReplay<Result>({ stream, device, trial }: Executor, work: Repeatable<Result>): void {
+  if (trial || device.capturing) return work.plain();
+  const entry = entryOf(stream, work.key);
+  if (entry.graph?.disposed) giveUp(entry);
+  if (entry.isReady) return work.replay(entry.graph as Graph<Result>);
+  work.plain();
+  if (!entry.graph && ++entry.calls >= entry.plainCalls) capture(stream, entry, work.record);
 }
 
 /** For when the kernels or their parameters change. */

@@ -48,6 +48,7 @@ export class Graph<Result = unknown> implements Disposable {
       void handled(Promise.resolve(result));
       throw promiseRefusal();
     } catch (error) {
+      if (evictable) for (const allocation of capture.lent) allocation.dispose();
       capture.recording.release();
       throw error;
     } finally {

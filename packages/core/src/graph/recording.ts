@@ -103,8 +103,11 @@ export class Recording implements Cache {
     this.context.pool.cache(this);
   }
 
-  prepare(): Promise<Outcome> {
-    return this.#driverGraph?.build() ?? compiled(this.#commands);
+  /** It waits for the memory too, since a failed allocation evicts the graph. */
+  async prepare(): Promise<Outcome> {
+    const building = this.#driverGraph?.build() ?? compiled(this.#commands);
+    for (const { block } of [...this.#uses.keys()]) await block.confirmed;
+    return building;
   }
 
   replayOn(lane: Lane): void {

@@ -22,6 +22,8 @@ export interface Block extends Link<Block> {
   /** The same for blocks that can stand in for one another. Absent if it must not be reused. */
   shelf: Shelf | undefined;
   usage: Usage;
+  /** Settles when a driver that fails late has told whether the memory exists. */
+  confirmed?: Promise<unknown> | undefined;
   /** The vendor's handle, if foreign code has been given it. */
   handle?: unknown;
   /** What must not be collected before the memory is freed. */
@@ -60,6 +62,8 @@ const MAX_SPARE_BLOCKS = 1024;
 const ASSUMED_MEMORY = 2 ** 32;
 /** Where failure comes late, being ready for a second try delays commands, so less than this is not worth it. */
 const RETRY_SPARE_BYTES = 2 ** 24;
+/** Past this share of the device, no cache is kept, since one that is busy cannot make room at once. */
+const NEARLY_FULL = 7 / 8;
 /** How many times the size that was asked for a block may have. */
 const MOST_OVERSIZE = 2;
 /** How many busy blocks a search looks past, so that a long list of them costs little. */
@@ -165,7 +169,8 @@ export class Pool {
   /** Counts its blocks as spare. Caches may have half of the budget, and the oldest make room. */
   cache(cache: Cache): void {
     let room = this.#budget.atRest / 2;
-    if (cache.bytes > room) return cache.release();
+    const isNearlyFull = this.#heldBytes > NEARLY_FULL * (this.#context.info.memory.global ?? Infinity);
+    if (cache.bytes > room || isNearlyFull) return cache.release();
     this.#caches.add(cache);
     this.#usedBytes -= cache.bytes;
     this.#budget.add(cache.bytes);
@@ -245,8 +250,11 @@ export class Pool {
     const block = this.adopt('device', driver.allocate(size, flags), size);
     block.shelf = shelfOf(size, flags);
     this.#heldBytes += size;
-    const makeRoom = this.#budget.bytes < RETRY_SPARE_BYTES ? undefined : () => this.trim();
-    void driver.confirm?.(block.memory, makeRoom).then((exists) => exists || this.#condemn(block));
+    const mayRetry = this.#budget.bytes >= RETRY_SPARE_BYTES || this.#caches.size > 0;
+    const makeRoom = mayRetry ? () => this.trim() : undefined;
+    block.confirmed = driver
+      .confirm?.(block.memory, makeRoom)
+      .then((exists) => exists || this.#condemn(block));
     return block;
   }
 

@@ -3,8 +3,8 @@
  * freezes its buffers, so it has operands of its own, which the call's are copied to and from.
  */
 import { copyElements, type Strided } from '@warpline/array/unstable';
-import { sizeOf, type BufferView } from '@warpline/core';
-import { keptGraph, ratesOf } from '@warpline/kit';
+import { sizeOf, type BufferView, type Graph } from '@warpline/core';
+import { ratesOf, runOrReplay } from '@warpline/kit';
 import type { Task } from './task.js';
 import { countIn, type Members } from './views.js';
 
@@ -50,6 +50,39 @@ export function columnsIn(buffer: BufferView, count: number): Members {
   return { buffer, offset: 0, rows, cols: 1, rowStride: 1, colStride: 1, batch: { count, stride: rows } };
 }
 
+/** What a graph reads and writes. */
+interface Stage {
+  readonly standIns: Operands;
+  readonly status: BufferView;
+}
+
+function record(
+  task: Task,
+  present: readonly Named[],
+  work: (task: Task, operands: Operands) => void,
+): Stage {
+  const own = task.fork();
+  try {
+    const standIns = Object.fromEntries(present.map(([name, a]) => [name, standInFor(own, a)]));
+    work(own, standIns);
+    for (const { buffer } of Object.values(standIns)) own.keep(buffer);
+    return { standIns, status: own.keep(own.status) };
+  } finally {
+    own.dispose();
+  }
+}
+
+function replay(task: Task, graph: Graph<Stage>, inputs: Operands, outputs: Operands): void {
+  const { standIns, status } = graph.result;
+  const copy = (from: Members, to: Members): void =>
+    copyElements(task.executor, elementsOf(from), elementsOf(to));
+  const words = (buffer: BufferView): Members => columnsIn(buffer.reinterpret('u32'), task.count);
+  for (const [name, a] of presentIn(inputs)) copy(a, standIns[name]!);
+  task.executor.stream.replay(graph);
+  for (const [name, a] of presentIn(outputs)) copy(standIns[name]!, a);
+  copy(words(status), words(task.claimStatus()));
+}
+
 /**
  * Does `work`, which writes all of each output and is the first to use the task's status. Its commands must follow from the
  * task, the operands' shapes and `variant` alone.
@@ -63,31 +96,13 @@ export function replaying<Inputs extends Operands, Outputs extends Operands>(
 ): void {
   const operands = { ...inputs, ...outputs };
   const present = presentIn(operands);
-
-  function record(): { readonly standIns: Operands; readonly status: BufferView } {
-    const own = task.fork();
-    try {
-      const standIns = Object.fromEntries(present.map(([name, a]) => [name, standInFor(own, a)]));
-      work(own, standIns as Inputs & Outputs);
-      for (const { buffer } of Object.values(standIns)) own.keep(buffer);
-      return { standIns, status: own.keep(own.status) };
-    } finally {
-      own.dispose();
-    }
-  }
-
-  const { executor, dtype, count, splitF32 } = task;
+  const plain = (): void => work(task, operands);
+  if (!pays(task, present)) return plain();
   const shapes = present.map(([name, a]) => `${name} ${distinctIn(a)} ${a.rows} ${a.cols}`);
-  const key = `linalg/${variant} ${dtype} ${count} ${splitF32} ${shapes.join()}`;
-  const graph = pays(task, present) && keptGraph(executor, key, record);
-  if (!graph) return work(task, operands);
-
-  const { standIns, status } = graph.result;
-  for (const [name, a] of presentIn(inputs))
-    copyElements(executor, elementsOf(a), elementsOf(standIns[name]!));
-  executor.stream.replay(graph);
-  for (const [name, a] of presentIn(outputs))
-    copyElements(executor, elementsOf(standIns[name]!), elementsOf(a));
-  const words = (buffer: BufferView): Strided => elementsOf(columnsIn(buffer.reinterpret('u32'), count));
-  copyElements(executor, words(status), words(task.claimStatus()));
+  runOrReplay(task.executor, {
+    key: `linalg/${variant} ${task.dtype} ${task.count} ${task.splitF32} ${shapes.join()}`,
+    plain,
+    record: () => record(task, present, (own, standIns) => work(own, standIns as Inputs & Outputs)),
+    replay: (graph) => replay(task, graph, inputs, outputs),
+  });
 }

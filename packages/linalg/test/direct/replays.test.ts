@@ -1,8 +1,9 @@
 /** A call that is repeated becomes a replay, which nothing but its speed may tell from the first. */
-import { array, scope, zeros } from '@warpline/array';
+import { array, zeros } from '@warpline/array';
 import { clearCache } from '@warpline/blas';
 import { WarplineError } from '@warpline/core';
 import { cpu } from '@warpline/driver-cpu';
+import { webgpu } from '@warpline/driver-webgpu';
 import { forgetGraphs } from '@warpline/kit';
 import * as linalg from '@warpline/linalg';
 import fc from 'fast-check';
@@ -10,6 +11,8 @@ import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { draws, DRIVERS, isRealGpu, onEach } from '../../../array/test/drivers.js';
 import { layouts, lengths } from '../../../array/test/host.js';
 import { cpuAsGpu } from '../../../blas/test/drivers.js';
+import { limitMemory } from '../../../driver-webgpu/test/limit-memory.js';
+import { adopt } from '../../../driver-webgpu/test/native-device.js';
 import { generate } from '../oracle/generate.js';
 import { toDevice } from '../oracle/host-matrix.js';
 import { numerical } from './pitfalls.js';
@@ -51,6 +54,18 @@ async function outcomeOf(call) {
 function countReplays(stream) {
   const spy = vi.spyOn(stream, 'replay');
   return () => spy.mock.calls.length;
+}
+
+function diagonalOn(device, n, value) {
+  const values = Float32Array.from({ length: n * n }, (_, at) => (at % (n + 1) ? 0 : value));
+  return array(device, values, [n, n]);
+}
+
+async function rootOf(a, options) {
+  const l = await cholesky(a, options);
+  const root = await l.slice(-1, -1).item();
+  l.dispose();
+  return root;
 }
 
 afterEach(() => vi.restoreAllMocks());
@@ -116,25 +131,17 @@ await onEach([cpuAsGpu(cpu({ mode: 'checked' }))], (fixture) => {
 await onEach([asGpu], (fixture) => {
   beforeEach(() => useSmallBlocks(fixture.device));
 
-  const diagonal = (n, value) =>
-    array(
-      fixture.device,
-      Float32Array.from({ length: n * n }, (_, at) => (at % (n + 1) ? 0 : value)),
-      [n, n],
-    );
-
-  async function rootOf(a, options) {
-    const l = await cholesky(a, options);
-    const root = await l.slice(-1, -1).item();
-    l.dispose();
-    return root;
-  }
+  const diagonal = (n, value) => diagonalOn(fixture.device, n, value);
 
   /** Those of `turns` calls that were replays. */
   async function replaysIn(turns, call) {
     const replays = countReplays(fixture.device.stream);
     const start = replays();
-    for (let turn = 0; turn < turns; turn++) await call(turn);
+    const { results } = vi.spyOn(fixture.device, 'prepare').mock;
+    for (let turn = 0; turn < turns; turn++) {
+      await call(turn);
+      await results.at(-1)?.value;
+    }
     return replays() - start;
   }
 
@@ -206,7 +213,7 @@ await onEach([asGpu], (fixture) => {
   it("writes over its operand, and leaves a user's graph nothing that could be evicted", async () => {
     const { device } = fixture;
     const [a, info] = [diagonal(20, 2 ** 64), zeros(device, 'u32', [])];
-    expect(await replaysIn(4, () => scope(() => cholesky(a, { info, out: a })))).toBe(2);
+    expect(await replaysIn(4, () => cholesky(a, { info, out: a }).read())).toBe(2);
     const graph = device.stream.capture(() => cholesky(a, { info, out: a }));
     device.trim();
     device.stream.replay(graph);
@@ -218,4 +225,31 @@ await onEach([asGpu], (fixture) => {
     const a = zeros(fixture.device, 'f32', [0, 20, 20]);
     for (let turn = 0; turn < 4; turn++) expect((await slogdet(a)).sign.shape).toEqual([0]);
   });
+});
+
+await onEach([webgpu()], () => {
+  const SIDE = 128;
+  const BYTES = 4 * SIDE * SIDE;
+
+  it.for([4.5, 5.5, 6.5, 7.5, 8.5, 9.5])(
+    'where allocations fail late, a graph takes no room from calls or from the user, with room for %d matrices',
+    async (room) => {
+      const { device, native } = await adopt();
+      const a = diagonalOn(device, SIDE, 4);
+      await rootOf(a);
+      await device.sync();
+      device.trim();
+      limitMemory(native, (room - 1) * BYTES);
+      // These follow one another before WebGPU can have told of a failure.
+      const info = zeros(device, 'i32', []);
+      for (let turn = 0; turn < 4; turn++) {
+        cholesky(a, { info }).dispose();
+        for (let tick = 0; tick < 100; tick++) await Promise.resolve();
+      }
+      for (let turn = 0; turn < 12; turn++) expect(await rootOf(a)).toBeCloseTo(2, 5);
+      // Without a graph, the operand, the result and two working copies are all that the device holds.
+      const rest = device.alloc('u8', Math.max((room - 4.5) * BYTES, 4));
+      expect([...(await rest.subarray(0, 4).read())]).toEqual([0, 0, 0, 0]);
+    },
+  );
 });
