@@ -37,6 +37,10 @@ const CALLS = {
   unit: (a, b, options) => linalg.solveTriangular(a, b, { ...options, uplo: 'upper', diag: 'unit' }),
 };
 
+/** JavaScript leaves a NaN's sign open, so each becomes a double that no f32 equals. */
+const bitsOf = (values) =>
+  Buffer.from(Float64Array.from(values, (x) => (Number.isNaN(x) ? 0.1 : x)).buffer).toString('base64');
+
 /** The result's values, or the error's message. */
 async function outcomeOf(call) {
   try {
@@ -44,7 +48,7 @@ async function outcomeOf(call) {
     const arrays = found.shape ? [found] : Object.values(found);
     const values = await Promise.all(arrays.map((x) => x.read()));
     for (const x of arrays) x.dispose();
-    return values.map((each) => Buffer.from(each.buffer).toString('hex'));
+    return values.map(bitsOf);
   } catch (error) {
     if (error.code !== 'numerical') throw error;
     return error.message;
